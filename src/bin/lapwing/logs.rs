@@ -1,0 +1,10 @@
+//! Commands.
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Inspect,
+}
+
+pub fn run(_command: Command) -> anyhow::Result<std::process::ExitCode> {
+    anyhow::bail!("this command is not built yet")
+}

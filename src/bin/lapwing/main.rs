@@ -1,0 +1,51 @@
+//! The command line: files in, a task, text or JSON out.
+
+mod evaluate;
+mod fleet;
+mod link;
+mod logs;
+mod operator;
+mod simulate;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+/// Finds sensor faults in drone logs: which sensor, when, how, and what it should have read.
+#[derive(Parser)]
+#[command(name = "lapwing", version)]
+enum Command {
+    #[command(flatten)]
+    Operator(operator::Command),
+    #[command(flatten)]
+    Logs(logs::Command),
+    Simulate(simulate::Arguments),
+    Evaluate(evaluate::Arguments),
+    Fleet(fleet::Arguments),
+    Link(link::Arguments),
+    /// Print a completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Operator(command) => operator::run(command),
+        Command::Logs(command) => logs::run(command),
+        Command::Simulate(arguments) => simulate::run(arguments),
+        Command::Evaluate(arguments) => evaluate::run(arguments),
+        Command::Fleet(arguments) => fleet::run(arguments),
+        Command::Link(arguments) => link::run(arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "lapwing", &mut script);
+            terminal::print(String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+        }
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("lapwing: {error:#}");
+        ExitCode::from(terminal::UNUSABLE_INPUT)
+    })
+}

@@ -1,0 +1,1 @@
+//! Drawings, written once for canvas and SVG.

@@ -1,0 +1,1 @@
+//! The whole answer for one flight: outcome, verdict and advice, in words.

@@ -1,0 +1,4 @@
+//! Which sensor went wrong in a flight, when, how, and what it should have read.
+
+pub mod assess;
+pub mod sensors;

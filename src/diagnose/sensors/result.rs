@@ -1,0 +1,139 @@
+//! What checking a flight's sensors gives. Values are in the engine's units.
+
+use serde::{Deserialize, Serialize};
+
+use crate::flight::{Channel, Sensor};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SensorCheck {
+    /// Whether the log trained its own model.
+    pub self_trained: bool,
+    /// One for each stream in the log.
+    pub sensors: Vec<SensorStatus>,
+    /// Faults of the sensors in use, earliest first.
+    pub findings: Vec<Finding>,
+    /// Faults of further instances. They are advice, and leave the verdict alone.
+    pub spare_findings: Vec<Finding>,
+    pub learned: Vec<Learned>,
+    pub levels: Vec<Level>,
+    /// Ways in which the log differs from the flights that a saved model was trained on.
+    pub model_mismatches: Vec<ModelMismatch>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    Healthy,
+    Fault,
+    NotChecked,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SensorStatus {
+    pub sensor: Sensor,
+    pub instance: u8,
+    /// The autopilot's own name for the part; empty if unknown.
+    pub device: String,
+    pub in_use: bool,
+    pub status: Status,
+    /// A sentence: what it was checked against, or why it could not be.
+    pub reason: String,
+    pub judged_s: f64,
+    /// The smallest sudden offset that would have raised an alarm, in the unit of the first channel.
+    pub smallest_visible_bias: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Stuck,
+    Bias,
+    Gain,
+    Drift,
+    Noise,
+    Dropout,
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub sensor: Sensor,
+    pub instance: u8,
+    /// For a dropout, the sensor's first channel.
+    pub channel: Channel,
+    pub kind: Kind,
+    pub start_s: f64,
+    /// When the causal monitor raised its alarm.
+    pub detected_s: f64,
+    pub end_s: f64,
+    /// Whether it was still there when judging stopped.
+    pub lasts_to_end: bool,
+    /// The fit `measured = gain × estimate + offset`. For a stuck channel: 0 and the held value.
+    pub gain: f32,
+    pub offset: f32,
+    /// For a drift, its growth each second.
+    pub drift_per_s: f32,
+    /// For a drift, the time from its start until it reaches the sensor's limit.
+    pub drift_limit_s: Option<f64>,
+    /// The root mean square of measured less estimate while it lasted.
+    pub error_rms: f32,
+    /// The sensors that agree with each other and not with this one.
+    pub witnesses: Vec<Sensor>,
+    /// A sensor whose fault would explain the evidence equally well.
+    pub alternative: Option<Sensor>,
+    /// Sensors that went wrong because of this one.
+    pub consequences: Vec<Sensor>,
+    /// How long after `start_s` the reconstruction stays within the sensor's limit; `None` for throughout.
+    pub trusted_s: Option<f64>,
+}
+
+/// What the network added to the relations for one sensor, measured on held-out blocks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Learned {
+    pub sensor: Sensor,
+    /// The residual with the network over the residual without it.
+    pub residual_ratio: f32,
+    /// The root mean square of the learned correction, in the unit of the first channel.
+    pub effect: f32,
+}
+
+/// How far a channel sat from its estimate over the whole flight, for trends across flights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Level {
+    pub channel: Channel,
+    pub offset: f32,
+    /// The offset that counts as a fault.
+    pub limit: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelMismatch {
+    pub value: f32,
+    pub limit: f32,
+    /// A sentence with the cause and what to do.
+    pub text: String,
+}
+
+/// The evidence for one channel of a sensor in use, on a regular grid. NaN is a gap.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trace {
+    pub channel: Channel,
+    pub start_s: f64,
+    pub period_s: f64,
+    pub measured: Vec<f32>,
+    /// What it should have read. During a finding this is the reconstruction, which never reads it.
+    pub estimate: Vec<f32>,
+    /// One standard deviation of `estimate`.
+    pub uncertainty: Vec<f32>,
+    pub residual: Vec<f32>,
+    /// The magnitude of a lasting residual that raises an alarm.
+    pub threshold: Vec<f32>,
+}
+
+impl Trace {
+    pub fn time_s(&self, index: usize) -> f64 {
+        self.start_s + index as f64 * self.period_s
+    }
+}

@@ -1,0 +1,1 @@
+//! A model as C, `no_std` Rust or ONNX.

@@ -1,0 +1,70 @@
+//! Channels that explain a flight but are never diagnosed.
+
+use strum::{Display, EnumString, FromRepr};
+
+/// Displays as its column name in Lapwing's CSV. States and counters hold until their next sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Context {
+    /// A propulsion motor's demand from 0 to 1, numbered from 1.
+    #[strum(to_string = "motor_{0}")]
+    Motor(u8),
+    /// Revolutions a minute, numbered from 1.
+    #[strum(to_string = "rpm_{0}")]
+    Rpm(u8),
+    Current,
+    Voltage,
+    WindNorth,
+    WindEast,
+    /// Demanded attitude.
+    CommandRoll,
+    CommandPitch,
+    CommandYaw,
+    /// Sticks from −1 to 1: positive is right, forward and clockwise.
+    CommandStickRoll,
+    CommandStickPitch,
+    CommandStickYaw,
+    /// From 0 to 1.
+    CommandStickThrottle,
+    /// 1 while the autopilot believes that it is in the air, or a rover is driving.
+    Airborne,
+    /// 1 while armed.
+    Armed,
+    /// A key of `Flight::mode_names`.
+    Mode,
+    /// The code of an [`Airframe`].
+    Airframe,
+    Satellites,
+    Hdop,
+    /// The receiver's own horizontal accuracy in metres.
+    GnssAccuracy,
+    /// The autopilot's vibration level in m/s², on the worst axis of the accelerometer in use.
+    Vibration,
+    /// Counts the samples at which the accelerometer in use has clipped.
+    Clipping,
+    /// Changes whenever the state filter resets its attitude or the autopilot switches filter.
+    FilterResets,
+    /// Changes whenever the autopilot switches to another instance of a sensor.
+    SensorSwitches,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, Display, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[repr(u8)]
+pub enum Airframe {
+    Multirotor = 1,
+    Plane = 2,
+    Rover = 3,
+}
+
+impl Context {
+    /// The context channel that displays as `name`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        match name.split_once('_') {
+            Some(("motor", number)) => number.parse().ok().map(Self::Motor),
+            Some(("rpm", number)) => number.parse().ok().map(Self::Rpm),
+            _ => name.parse().ok(),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! One flight, in the same units and frames whatever log it came from.
+//!
+//! SI units, radians and gauss. Body axes are forward-right-down, earth axes north-east-down.
+//! Times are seconds on the log's own clock. A flight holds no absolute coordinates.
+
+mod context;
+mod names;
+mod phases;
+mod signal;
+pub mod units;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use crate::onboard::sensor::{Channel, Sensor};
+pub use context::{Airframe, Context};
+pub use names::UnknownName;
+pub use signal::{Signal, Span};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Flight {
+    /// At most one for each sensor and instance.
+    pub streams: Vec<Stream>,
+    pub context: BTreeMap<Context, Series>,
+    /// What the values of [`Context::Mode`] are called.
+    pub mode_names: BTreeMap<u32, String>,
+    /// In time order.
+    pub events: Vec<Event>,
+    /// The autopilot's settings at the start, less those that hold a place or a serial number.
+    pub parameters: BTreeMap<String, f32>,
+    /// Such as "ArduCopter V3.5.5" or "PX4 v1.11.0"; empty if the log does not say.
+    pub firmware: String,
+    /// Sensors that the autopilot was set to use, but that gave only zeros or NaN.
+    pub silent_sensors: Vec<Sensor>,
+}
+
+/// The samples of one instance of a sensor.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stream {
+    pub sensor: Sensor,
+    /// Instance 0 is the one that the autopilot flies on.
+    pub instance: u8,
+    /// The autopilot's own name for the part, such as "MAG2"; empty if unknown.
+    pub device: String,
+    /// Finite and strictly increasing.
+    pub time_s: Vec<f64>,
+    /// One for each of `sensor.channels()`, as long as `time_s`. NaN is no sample.
+    pub columns: Vec<Vec<f32>>,
+}
+
+/// The samples of one context channel.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Series {
+    /// Finite and strictly increasing.
+    pub time_s: Vec<f64>,
+    pub values: Vec<f32>,
+}
+
+/// Something that the autopilot said, in words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub time_s: f64,
+    pub level: EventLevel,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EventLevel {
+    Info,
+    Warning,
+    Error,
+    Failsafe,
+}
+
+impl Flight {
+    pub fn stream(&self, sensor: Sensor, instance: u8) -> Option<&Stream> {
+        self.streams.iter().find(|stream| stream.sensor == sensor && stream.instance == instance)
+    }
+
+    pub fn stream_mut(&mut self, sensor: Sensor, instance: u8) -> Option<&mut Stream> {
+        self.streams.iter_mut().find(|stream| stream.sensor == sensor && stream.instance == instance)
+    }
+
+    /// A channel of one instance, if it has any sample.
+    pub fn channel(&self, channel: Channel, instance: u8) -> Option<Signal<'_>> {
+        self.stream(channel.sensor(), instance).map(|stream| stream.signal(channel.axis())).filter(Signal::has_samples)
+    }
+
+    /// A context channel, if it has any sample.
+    pub fn context(&self, name: Context) -> Option<Signal<'_>> {
+        self.context.get(&name).map(Series::signal).filter(Signal::has_samples)
+    }
+
+    /// From the first sensor sample to the last.
+    pub fn span(&self) -> Option<Span> {
+        let ends = self.streams.iter().filter_map(|stream| Some((*stream.time_s.first()?, *stream.time_s.last()?)));
+        let (start_s, end_s) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        Some(Span { start_s, end_s })
+    }
+
+    /// What the vehicle flew as at a time; a VTOL changes in flight.
+    pub fn airframe_at(&self, time_s: f64) -> Option<Airframe> {
+        let codes = self.context(Context::Airframe)?;
+        let code = codes.held_at(time_s).or_else(|| Some(codes.samples().next()?.1))?;
+        Airframe::from_repr(code as u8)
+    }
+}
+
+impl Stream {
+    pub fn new(sensor: Sensor, instance: u8) -> Self {
+        let columns = vec![Vec::new(); sensor.channels().len()];
+        Self { sensor, instance, device: String::new(), time_s: Vec::new(), columns }
+    }
+
+    /// Appends one value for each channel. The caller keeps the times increasing.
+    pub fn push(&mut self, time_s: f64, values: &[f32]) {
+        debug_assert_eq!(values.len(), self.columns.len());
+        self.time_s.push(time_s);
+        for (column, &value) in self.columns.iter_mut().zip(values) {
+            column.push(value);
+        }
+    }
+
+    pub fn signal(&self, axis: usize) -> Signal<'_> {
+        Signal { time_s: &self.time_s, values: &self.columns[axis] }
+    }
+}
+
+impl Series {
+    /// The caller keeps the times increasing.
+    pub fn push(&mut self, time_s: f64, value: f32) {
+        self.time_s.push(time_s);
+        self.values.push(value);
+    }
+
+    pub fn signal(&self) -> Signal<'_> {
+        Signal { time_s: &self.time_s, values: &self.values }
+    }
+}

@@ -1,0 +1,76 @@
+//! Looking at one channel over time.
+
+use serde::{Deserialize, Serialize};
+
+/// A stretch of the log's clock, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub start_s: f64,
+    pub end_s: f64,
+}
+
+impl Span {
+    pub fn new(start_s: f64, end_s: f64) -> Self {
+        Self { start_s, end_s }
+    }
+
+    pub fn seconds(self) -> f64 {
+        self.end_s - self.start_s
+    }
+
+    pub fn contains(self, time_s: f64) -> bool {
+        (self.start_s..=self.end_s).contains(&time_s)
+    }
+
+    /// The time that both cover, if any.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let both = Self::new(self.start_s.max(other.start_s), self.end_s.min(other.end_s));
+        (both.seconds() > 0.0).then_some(both)
+    }
+}
+
+/// One channel's values at increasing times. NaN is no sample.
+#[derive(Clone, Copy, Debug)]
+pub struct Signal<'a> {
+    pub time_s: &'a [f64],
+    pub values: &'a [f32],
+}
+
+impl<'a> Signal<'a> {
+    pub fn samples(self) -> impl DoubleEndedIterator<Item = (f64, f32)> + Clone + 'a {
+        self.time_s.iter().copied().zip(self.values.iter().copied()).filter(|(_, value)| value.is_finite())
+    }
+
+    pub fn has_samples(&self) -> bool {
+        self.samples().next().is_some()
+    }
+
+    pub fn within(self, span: Span) -> Self {
+        let start = self.time_s.partition_point(|&time| time < span.start_s);
+        let end = self.time_s.partition_point(|&time| time <= span.end_s).max(start);
+        Self { time_s: &self.time_s[start..end], values: &self.values[start..end] }
+    }
+
+    /// The last sample at or before a time.
+    pub fn held_at(self, time_s: f64) -> Option<f32> {
+        Some(self.within(Span::new(f64::NEG_INFINITY, time_s)).samples().next_back()?.1)
+    }
+
+    /// The straight line between the samples around a time, unless they are over `max_gap_s` apart.
+    pub fn at(self, time_s: f64, max_gap_s: f64) -> Option<f32> {
+        let before = self.within(Span::new(time_s - max_gap_s, time_s)).samples().next_back()?;
+        if before.0 == time_s {
+            return Some(before.1);
+        }
+        let after = self.within(Span::new(time_s, before.0 + max_gap_s)).samples().next()?;
+        Some(before.1 + (after.1 - before.1) * ((time_s - before.0) / (after.0 - before.0)) as f32)
+    }
+
+    /// The median time between samples, which gaps do not disturb.
+    pub fn period_s(self) -> Option<f64> {
+        let times = self.samples().map(|(time, _)| time);
+        let mut steps: Vec<f64> = times.clone().zip(times.skip(1)).map(|(a, b)| b - a).collect();
+        let middle = steps.len() / 2;
+        (!steps.is_empty()).then(|| *steps.select_nth_unstable_by(middle, f64::total_cmp).1)
+    }
+}

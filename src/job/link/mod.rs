@@ -1,0 +1,20 @@
+//! The link experiment.
+
+use serde::{Deserialize, Serialize};
+
+use super::{JobError, Task, tasks};
+use crate::log::LogFile;
+use crate::progress::OnProgress;
+
+tasks!(Link: LinkJob { Experiment(Experiment) });
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Experiment {}
+
+impl Task for Experiment {
+    type Output = ();
+
+    fn run(&self, _files: &[&dyn LogFile], _progress: OnProgress) -> Result<(), JobError> {
+        Err(JobError("this task is not built yet".into()))
+    }
+}

@@ -1,0 +1,95 @@
+//! Units of work. One serialisable description serves the worker and the command line.
+
+pub mod fleet;
+pub mod link;
+pub mod logs;
+pub mod operator;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::log::LogFile;
+use crate::progress::OnProgress;
+
+/// Why a job could not be done: a sentence with the cause and the remedy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JobError(pub String);
+
+impl std::fmt::Display for JobError {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl<E: std::error::Error> From<E> for JobError {
+    fn from(error: E) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// A description of work. The same description and files give the same output.
+pub trait Task: Serialize + DeserializeOwned {
+    type Output: Serialize + DeserializeOwned;
+
+    fn run(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Self::Output, JobError>;
+}
+
+/// Declares an enum of one area's tasks, and lets each task become a [`Job`].
+macro_rules! tasks {
+    ($area:ident: $group:ident { $($variant:ident($task:ty)),* $(,)? }) => {
+        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum $group {
+            $($variant(Box<$task>)),*
+        }
+
+        impl $group {
+            pub(in crate::job) fn reply(
+                &self,
+                files: &[&dyn $crate::log::LogFile],
+                progress: $crate::progress::OnProgress,
+            ) -> Result<Vec<u8>, $crate::job::JobError> {
+                match self {
+                    $(Self::$variant(task) => $crate::job::encode(&$crate::job::Task::run(&**task, files, progress)?)),*
+                }
+            }
+        }
+
+        $(impl From<$task> for $crate::job::Job {
+            fn from(task: $task) -> Self {
+                Self::$area($group::$variant(Box::new(task)))
+            }
+        })*
+    };
+}
+use tasks;
+
+/// Any task, as it travels to a worker.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Job {
+    Logs(logs::LogsJob),
+    Operator(operator::OperatorJob),
+    Fleet(fleet::FleetJob),
+    Link(link::LinkJob),
+}
+
+impl Job {
+    /// Runs the task and encodes its output, for [`decode`] on the other side.
+    pub fn reply(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Vec<u8>, JobError> {
+        match self {
+            Self::Logs(job) => job.reply(files, progress),
+            Self::Operator(job) => job.reply(files, progress),
+            Self::Fleet(job) => job.reply(files, progress),
+            Self::Link(job) => job.reply(files, progress),
+        }
+    }
+}
+
+/// The form in which values cross between the page and a worker. Unlike JSON it keeps NaN.
+pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, JobError> {
+    Ok(rmp_serde::to_vec_named(value)?)
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, JobError> {
+    Ok(rmp_serde::from_slice(bytes)?)
+}

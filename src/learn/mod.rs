@@ -1,0 +1,3 @@
+//! Learning algorithms. They know nothing about flights.
+
+pub mod broad;

@@ -1,0 +1,1 @@
+//! Carrying the operator link through lost and distorted packets.

@@ -1,0 +1,1 @@
+//! A fleet vehicle's trigger and diagnoser.

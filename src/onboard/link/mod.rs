@@ -1,0 +1,1 @@
+//! The predictor at each end of the operator link.

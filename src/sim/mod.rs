@@ -1,0 +1,1 @@
+//! Simulated vehicles, and faults to write into their sensors or into a log.
