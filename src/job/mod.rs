@@ -3,6 +3,7 @@
 pub mod fleet;
 pub mod link;
 pub mod logs;
+pub mod model_file;
 pub mod operator;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};

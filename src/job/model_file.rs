@@ -1,0 +1,1 @@
+//! The versioned `.lapwing` file that holds any kind of model.
