@@ -1,1 +1,120 @@
 //! The whole answer for one flight: outcome, verdict and advice, in words.
+
+mod explain;
+mod outcome;
+mod result;
+mod statistics;
+pub mod trend;
+pub mod words;
+
+use super::sensors::{SensorStatus, Settings, Status, Trace, VehicleModel, check_sensors};
+use crate::flight::{Airframe, Flight, Sensor, Span};
+use crate::progress::OnProgress;
+use outcome::Course;
+pub use result::*;
+
+/// The stretches in which sensors are judged: in the air, and before any impact or loss of control.
+pub fn judged(flight: &Flight) -> Vec<Span> {
+    Course::of(flight).judged
+}
+
+/// The answer, and the evidence for each channel in use.
+pub fn diagnose(
+    flight: &Flight,
+    settings: &Settings,
+    model: Option<&VehicleModel>,
+    progress: OnProgress,
+) -> (Diagnosis, Vec<Trace>) {
+    let course = Course::of(flight);
+    let (check, traces) = check_sensors(flight, &course.judged, settings, model, progress);
+    let advice: Vec<Advice> = Vec::new();
+    let sensors = with_absent(flight, &course, check.sensors);
+    let findings: Vec<Explained> = (check.findings.into_iter())
+        .map(|finding| {
+            let (device, ending) = (device(flight, finding.sensor, finding.instance), course.ending(finding.end_s));
+            explain::explain(finding, device, ending)
+        })
+        .collect();
+    let (verdict, coverage) = verdict(&course, &sensors, !findings.is_empty());
+    let diagnosis = Diagnosis {
+        headline: headline(&course.outcome, &findings, &advice, &coverage),
+        verdict,
+        coverage,
+        self_trained: check.self_trained,
+        outcome: course.outcome,
+        advice,
+        sensors,
+        findings,
+        airborne: course.airborne,
+        judged: course.judged,
+        learned: check.learned,
+        levels: check.levels,
+    };
+    (diagnosis, traces)
+}
+
+/// The autopilot's own name for a part, where the vehicle has several that could be mixed up.
+fn device(flight: &Flight, sensor: Sensor, instance: u8) -> &str {
+    let has_several = flight.streams.iter().any(|stream| stream.sensor == sensor && stream.instance > 0);
+    flight.stream(sensor, instance).filter(|_| has_several).map_or("", |stream| &stream.device)
+}
+
+/// Adds the sensors that such a vehicle usually flies on and that the log lacks.
+fn with_absent(flight: &Flight, course: &Course, mut sensors: Vec<SensorStatus>) -> Vec<SensorStatus> {
+    let airframes = course.airborne.iter().flat_map(|span| [span.start_s, (span.start_s + span.end_s) / 2.0]);
+    let airframes: Vec<Airframe> = airframes.filter_map(|time_s| flight.airframe_at(time_s)).collect();
+    for sensor in Sensor::ALL {
+        let silent = flight.silent_sensors.contains(&sensor);
+        let usual = match sensor {
+            Sensor::Airspeed => airframes.contains(&Airframe::Plane),
+            Sensor::Baro => !airframes.contains(&Airframe::Rover),
+            _ => true,
+        };
+        if (usual || silent) && !sensors.iter().any(|status| status.sensor == sensor && status.instance == 0) {
+            let lack = if silent { "gave no readings" } else { "is not in this log" };
+            sensors.push(SensorStatus {
+                sensor,
+                instance: 0,
+                device: String::new(),
+                in_use: true,
+                status: Status::NotChecked,
+                reason: format!("The {} {lack}.", words::noun(sensor)),
+                judged_s: 0.0,
+                smallest_visible_bias: 0.0,
+            });
+        }
+    }
+    sensors.sort_by_key(|status| (status.sensor, status.instance));
+    sensors
+}
+
+fn verdict(course: &Course, sensors: &[SensorStatus], has_findings: bool) -> (Status, String) {
+    let flown_on: Vec<&SensorStatus> = sensors.iter().filter(|status| status.instance == 0).collect();
+    let checked = flown_on.iter().filter(|status| status.status != Status::NotChecked).count();
+    if has_findings {
+        return (Status::Fault, format!("{checked} of {} sensors were checked.", flown_on.len()));
+    } else if checked > 0 {
+        return (Status::Healthy, format!("No sensor fault found in {checked} of {} sensors.", flown_on.len()));
+    }
+    let mut reasons: Vec<&str> = Vec::new();
+    for status in flown_on {
+        if !reasons.contains(&status.reason.as_str()) {
+            reasons.push(&status.reason);
+        }
+    }
+    let reason = if course.airborne.is_empty() { course.outcome.text.clone() } else { reasons.join(" ") };
+    (Status::NotChecked, format!("No sensor could be checked. {reason}"))
+}
+
+fn headline(outcome: &Outcome, findings: &[Explained], advice: &[Advice], coverage: &str) -> String {
+    let mut sentences: Vec<&str> = Vec::new();
+    sentences.extend(outcome.kind.is_bad().then_some(outcome.text.as_str()));
+    sentences.extend(findings.iter().map(|finding| finding.text.as_str()));
+    if let [only] = findings {
+        sentences.push(&only.action);
+    }
+    sentences.extend(advice.iter().filter(|advice| advice.severe).map(|advice| advice.text.as_str()));
+    sentences.extend(findings.is_empty().then_some(coverage));
+    sentences.extend((outcome.kind == OutcomeKind::EndsAirborne).then_some(outcome.text.as_str()));
+    sentences.join(" ")
+}

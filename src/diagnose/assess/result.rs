@@ -1,0 +1,172 @@
+//! The three-part answer for one flight.
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnose::sensors::{Finding, Learned, Level, SensorStatus, Status};
+use crate::flight::Span;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Diagnosis {
+    /// A few sentences, the gravest first: a bad outcome, each finding, severe advice.
+    pub headline: String,
+    /// Whether a sensor in use went wrong.
+    pub verdict: Status,
+    /// How much could be checked, or why nothing could: "No sensor fault found in 4 of 6 sensors."
+    pub coverage: String,
+    pub self_trained: bool,
+    pub outcome: Outcome,
+    /// Severe advice first.
+    pub advice: Vec<Advice>,
+    /// Every instance in the log, and every usual sensor that it lacks.
+    pub sensors: Vec<SensorStatus>,
+    /// Earliest first.
+    pub findings: Vec<Explained>,
+    pub airborne: Vec<Span>,
+    /// The part of `airborne` before any impact or loss of control.
+    pub judged: Vec<Span>,
+    pub learned: Vec<Learned>,
+    pub levels: Vec<Level>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub kind: OutcomeKind,
+    /// When it happened; the end of the log if that is not known.
+    pub time_s: f64,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OutcomeKind {
+    Landed,
+    Impact,
+    LossOfControl,
+    EndsAirborne,
+    Unknown,
+}
+
+/// Something other than a sensor fault that needs attention.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Advice {
+    pub topic: Topic,
+    /// Whether the vehicle should stay on the ground until it is put right.
+    pub severe: bool,
+    /// What was measured and what is acceptable, both in `unit`.
+    pub value: f32,
+    pub limit: f32,
+    pub unit: String,
+    /// What was seen, in one sentence, and then what to do.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    Vibration,
+    Clipping,
+    CompassInterference,
+    Reception,
+    SpareSensor,
+    SilentSensor,
+    SafetyChecks,
+    Failsafe,
+    AutopilotError,
+    ModelMismatch,
+    LearnedEffect,
+}
+
+/// A finding, with the words for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Explained {
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// One sentence: what went wrong, by how much, and when.
+    pub text: String,
+    /// Sentences on the evidence, its consequences and the reconstruction.
+    pub evidence: Vec<String>,
+    /// What to do next.
+    pub action: String,
+}
+
+/// How much attention a flight needs, the most first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Concern {
+    Crash,
+    Fault,
+    SevereAdvice,
+    NotChecked,
+    Advice,
+    Clear,
+}
+
+impl Diagnosis {
+    pub fn concern(&self) -> Concern {
+        match self.verdict {
+            _ if self.outcome.kind.is_bad() => Concern::Crash,
+            Status::Fault => Concern::Fault,
+            _ if self.advice.iter().any(|advice| advice.severe) => Concern::SevereAdvice,
+            Status::NotChecked => Concern::NotChecked,
+            Status::Healthy if self.advice.is_empty() => Concern::Clear,
+            Status::Healthy => Concern::Advice,
+        }
+    }
+
+    pub fn airborne_s(&self) -> f64 {
+        self.airborne.iter().fold(0.0, |sum, span| sum + span.seconds())
+    }
+}
+
+impl Concern {
+    /// Whether the vehicle should be looked at before it flies again.
+    pub fn grounds(self) -> bool {
+        self <= Self::SevereAdvice
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Crash => "Crash",
+            Self::Fault => "Sensor fault",
+            Self::SevereAdvice => "Needs attention",
+            Self::NotChecked => "Not checked",
+            Self::Advice => "No fault found, with advice",
+            Self::Clear => "No fault found",
+        }
+    }
+}
+
+impl OutcomeKind {
+    pub fn is_bad(self) -> bool {
+        matches!(self, Self::Impact | Self::LossOfControl)
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Landed => "Landed",
+            Self::Impact => "Impact",
+            Self::LossOfControl => "Loss of control",
+            Self::EndsAirborne => "Log ends in the air",
+            Self::Unknown => "Unknown",
+        }
+    }
+}
+
+impl Topic {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Vibration => "Vibration",
+            Self::Clipping => "Clipping",
+            Self::CompassInterference => "Compass interference",
+            Self::Reception => "GNSS reception",
+            Self::SpareSensor => "Spare sensor",
+            Self::SilentSensor => "Silent sensor",
+            Self::SafetyChecks => "Safety checks",
+            Self::Failsafe => "Failsafe",
+            Self::AutopilotError => "Autopilot error",
+            Self::ModelMismatch => "Saved model",
+            Self::LearnedEffect => "Learned effect",
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Numbers and lists as people write them.
+
+use crate::flight::{Channel, Sensor};
+
+/// A number to two significant digits, or to the whole number where that has more.
+pub fn number(value: f32) -> String {
+    let decimals = [9.95, 0.995, 0.0995, 0.009_95].iter().take_while(|&&bound| value.abs() < bound).count();
+    if value.abs() < 5e-5 { "0".into() } else { format!("{value:.decimals$}") }
+}
+
+/// A channel's value in the unit that people read it in, such as "3.1 °/s".
+pub fn quantity(channel: Channel, value: f32) -> String {
+    let unit = channel.unit();
+    format!("{}{}{}", number(value * unit.per_si), if unit.symbol == "°" { "" } else { " " }, unit.symbol)
+}
+
+/// A length of time, such as "4.2 s" or "3 min".
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..120.0 => format!("{} s", number(seconds as f32)),
+        ..7200.0 => format!("{} min", number(seconds as f32 / 60.0)),
+        _ => format!("{} h", number(seconds as f32 / 3600.0)),
+    }
+}
+
+/// Such as "1 flight" or "3 flights".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Such as "a, b and c".
+pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
+    let items: Vec<S> = items.into_iter().collect();
+    match items.iter().map(S::as_ref).collect::<Vec<_>>().as_slice() {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        fewer => fewer.concat(),
+    }
+}
+
+/// What a sensor is called in the middle of a sentence, after "the".
+pub fn noun(sensor: Sensor) -> &'static str {
+    match sensor {
+        Sensor::Attitude => "attitude estimate",
+        Sensor::Gyro => "gyro",
+        Sensor::Accel => "accelerometer",
+        Sensor::Mag => "compass",
+        Sensor::Baro => "barometer",
+        Sensor::Gnss => "GNSS receiver",
+        Sensor::Airspeed => "airspeed sensor",
+    }
+}
+
+/// Such as "the gyro and the compass".
+pub fn sensors(sensors: &[Sensor]) -> String {
+    list(sensors.iter().map(|&sensor| format!("the {}", noun(sensor))))
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
