@@ -7,6 +7,7 @@ mod context;
 mod names;
 mod phases;
 mod signal;
+pub mod statistics;
 pub mod units;
 
 use std::collections::BTreeMap;
