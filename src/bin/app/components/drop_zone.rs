@@ -1,0 +1,102 @@
+//! Ways to hand files to a page.
+
+use leptos::ev;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::{File, HtmlInputElement};
+
+use super::{Glyph, Icon, Notice, Tone};
+use crate::browser::dropped_files;
+use crate::shell::page_is_showing;
+
+/// Takes files and folders, dropped or chosen. `on_files` gets at least one file, in order of name.
+#[component]
+pub fn DropZone(
+    #[prop(into)] prompt: TextProp,
+    #[prop(into)] on_files: Callback<Vec<File>>,
+    /// A line about what may be dropped.
+    #[prop(into, optional)]
+    hint: String,
+    /// Shrinks it to one line, as when a result is on screen.
+    #[prop(into, optional)]
+    compact: Signal<bool>,
+    /// Takes a drop anywhere on its page. A page may have one such zone.
+    #[prop(optional)]
+    whole_page: bool,
+    /// More buttons.
+    #[prop(optional)]
+    children: Option<Children>,
+) -> impl IntoView {
+    let over = RwSignal::new(false);
+    let problem = RwSignal::new(None::<String>);
+    let accept = Callback::new(move |mut files: Vec<File>| {
+        files.sort_by_cached_key(File::name);
+        problem.set(files.is_empty().then(|| "That holds no file. Drop a log, or a folder with logs in it.".into()));
+        if !files.is_empty() {
+            on_files.run(files);
+        }
+    });
+    let drop = move |event: ev::DragEvent| {
+        event.prevent_default();
+        event.stop_propagation();
+        over.set(false);
+        let Some(files) = event.data_transfer().as_ref().map(dropped_files) else { return };
+        spawn_local(async move {
+            match files.await {
+                Ok(files) => _ = accept.try_run(files),
+                Err(error) => _ = problem.try_set(Some(error.0)),
+            }
+        });
+    };
+    if whole_page {
+        let showing = page_is_showing();
+        let listeners = [
+            window_event_listener(ev::dragover, move |_| over.set(showing.get_untracked())),
+            window_event_listener(ev::dragleave, move |_| over.set(false)),
+            window_event_listener(ev::drop, move |event| _ = showing.get_untracked().then(|| drop(event))),
+        ];
+        on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+    }
+    view! {
+        <div
+            class="drop-zone"
+            class:compact=compact
+            class:over=over
+            on:dragover=move |_| over.set(true)
+            on:dragleave=move |_| over.set(false)
+            on:drop=drop
+        >
+            <Icon glyph=Glyph::Open />
+            <strong>{move || prompt.get()}</strong>
+            <div class="row">
+                <FileButton label="Choose logs" on_files=accept primary=true />
+                {children.map(|children| children())}
+            </div>
+            <p class="muted small">{hint}</p>
+        </div>
+        {move || problem.get().map(|text| view! { <div role="alert"><Notice tone=Tone::Warn>{text}</Notice></div> })}
+    }
+}
+
+/// A button that opens the browser's file chooser.
+#[component]
+pub fn FileButton(
+    label: &'static str,
+    #[prop(into)] on_files: Callback<Vec<File>>,
+    #[prop(optional)] primary: bool,
+) -> impl IntoView {
+    let change = move |event| {
+        let input: HtmlInputElement = event_target(&event);
+        let Some(list) = input.files().filter(|list| list.length() > 0) else { return };
+        let files = (0..list.length()).filter_map(|index| list.get(index)).collect();
+        // So that choosing the same file again is a change.
+        input.set_value("");
+        on_files.run(files);
+    };
+    view! {
+        <label class="button" class:primary=primary>
+            {label}
+            <input class="visually-hidden" type="file" multiple on:change=change />
+        </label>
+    }
+}

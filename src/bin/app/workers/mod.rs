@@ -1,0 +1,105 @@
+//! The pool of web workers that does all reading and training, so that the page never blocks.
+
+mod connection;
+mod reply;
+
+use std::cell::RefCell;
+
+use futures::channel::oneshot;
+use lapwing::job::{Job, JobError, Task, decode};
+use lapwing::progress::Progress;
+use leptos::prelude::window;
+use web_sys::File;
+
+use connection::Connection;
+use reply::Reply;
+
+/// Each worker may hold a long flight, so memory sets this limit.
+const MOST_WORKERS: usize = 6;
+/// WebAssembly memory never shrinks, so a worker that grew past this is replaced.
+const KEPT_MEMORY_BYTES: usize = 96 << 20;
+
+#[derive(Default)]
+struct Pool {
+    idle: Vec<Connection>,
+    busy: usize,
+    waiting: Vec<oneshot::Sender<()>>,
+}
+
+thread_local! {
+    static POOL: RefCell<Pool> = RefCell::default();
+}
+
+/// Runs a task in a worker, as soon as one is free. Dropping the future cancels it at once.
+pub async fn run<T: Task + Into<Job>>(
+    task: T,
+    files: &[File],
+    mut on_progress: impl FnMut(Progress),
+) -> Result<T::Output, JobError> {
+    decode(&run_job(task.into(), files, &mut on_progress).await?)
+}
+
+/// How many tasks run at once.
+pub fn count() -> usize {
+    (window().navigator().hardware_concurrency() as usize).clamp(2, MOST_WORKERS)
+}
+
+/// Has a worker ready for the next task.
+pub fn warm() {
+    wasm_bindgen_futures::spawn_local(async {
+        let wanted = || POOL.with_borrow(|pool| pool.idle.is_empty() && pool.busy == 0);
+        // A failure to start is reported by the task that next needs a worker.
+        if wanted()
+            && let Ok(connection) = Connection::start().await
+            && wanted()
+        {
+            POOL.with_borrow_mut(|pool| pool.idle.push(connection));
+        }
+    });
+}
+
+async fn run_job(job: Job, files: &[File], on_progress: &mut dyn FnMut(Progress)) -> Result<Vec<u8>, JobError> {
+    let _turn = Turn::wait().await;
+    let mut connection = match POOL.with_borrow_mut(|pool| pool.idle.pop()) {
+        Some(connection) => connection,
+        None => Connection::start().await?,
+    };
+    connection.post(&job, files)?;
+    loop {
+        match connection.next().await? {
+            (Reply::Progress(progress), _) => on_progress(progress),
+            (reply, output) => {
+                if matches!(reply, Reply::Done { memory_bytes: ..=KEPT_MEMORY_BYTES }) {
+                    POOL.with_borrow_mut(|pool| pool.idle.push(connection));
+                }
+                return Ok(output.to_vec());
+            }
+        }
+    }
+}
+
+/// The right to use one worker.
+struct Turn;
+
+impl Turn {
+    async fn wait() -> Self {
+        while POOL.with_borrow(|pool| pool.busy) >= count() {
+            let (wake, woken) = oneshot::channel();
+            POOL.with_borrow_mut(|pool| pool.waiting.push(wake));
+            _ = woken.await;
+        }
+        POOL.with_borrow_mut(|pool| pool.busy += 1);
+        Self
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        POOL.with_borrow_mut(|pool| {
+            pool.busy -= 1;
+            // Wakes them all, since any of them may be cancelled before it takes the turn.
+            pool.waiting.clear();
+        });
+        warm();
+    }
+}

@@ -1,0 +1,63 @@
+//! The plots that show why a channel was or was not blamed.
+
+use super::{Colour, Curve, Mark, Shade, Stroke, TimePlot, Times};
+use crate::diagnose::sensors::{Finding, Kind, Trace};
+use crate::flight::{Channel, Span};
+
+/// How many standard deviations the band around an estimate spans on each side.
+const BAND_SIGMAS: f32 = 2.0;
+
+/// What a channel read against what it should have read, with the uncertainty of the latter.
+pub fn reading(trace: &Trace, findings: &[Finding]) -> TimePlot {
+    let band: Vec<f32> = trace.uncertainty.iter().map(|sigma| BAND_SIGMAS * sigma).collect();
+    let curves = vec![
+        curve(trace, "Measured", Colour::Blue, &trace.measured).with_stroke(Stroke::Thick),
+        curve(trace, "Should have read", Colour::Orange, &trace.estimate).with_band(band),
+    ];
+    let mut plot = in_unit_of(trace.channel, trace.channel.label(), curves);
+    for finding in affecting(trace.channel, findings) {
+        let trusted_until_s = finding.trusted_s.map_or(finding.end_s, |trusted_s| finding.start_s + trusted_s);
+        plot.shades.push(fault_shade(finding));
+        if trusted_until_s < finding.end_s {
+            let label = "Reconstruction unsure from here".into();
+            plot.marks.push(Mark { time_s: trusted_until_s, label, colour: Colour::Orange });
+        }
+    }
+    plot
+}
+
+/// The residual against the threshold, with the moment of each alarm.
+pub fn residual(trace: &Trace, findings: &[Finding]) -> TimePlot {
+    let zero = vec![0.0; trace.threshold.len()];
+    let curves = vec![
+        curve(trace, "Residual", Colour::Purple, &trace.residual),
+        curve(trace, "Threshold", Colour::Green, &zero).with_stroke(Stroke::Area).with_band(&trace.threshold[..]),
+    ];
+    let mut plot = in_unit_of(trace.channel, &format!("{} residual", trace.channel.label()), curves);
+    for finding in affecting(trace.channel, findings) {
+        plot.shades.push(Shade { label: String::new(), ..fault_shade(finding) });
+        plot.marks.push(Mark { time_s: finding.detected_s, label: "Alarm".into(), colour: Colour::Red });
+    }
+    plot
+}
+
+/// A plot of curves that hold a channel's values in the engine's units.
+pub fn in_unit_of(channel: Channel, title: &str, curves: Vec<Curve>) -> TimePlot {
+    TimePlot { scale: channel.unit().per_si, ..TimePlot::new(title, channel.unit().symbol, curves) }
+}
+
+fn curve(trace: &Trace, label: &str, colour: Colour, values: &[f32]) -> Curve {
+    Curve::new(label, colour, Times::Regular { start_s: trace.start_s, period_s: trace.period_s }, values)
+}
+
+/// A dropout takes every channel of its sensor.
+pub fn affecting(channel: Channel, findings: &[Finding]) -> impl Iterator<Item = &Finding> {
+    findings.iter().filter(move |finding| {
+        finding.channel == channel || (finding.kind == Kind::Dropout && finding.sensor == channel.sensor())
+    })
+}
+
+fn fault_shade(finding: &Finding) -> Shade {
+    let label = format!("Fault: {}", finding.kind);
+    Shade { span: Span::new(finding.start_s, finding.end_s), label, colour: Colour::Red }
+}

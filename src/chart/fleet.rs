@@ -1,0 +1,1 @@
+//! Drawings of the Fleet page. Not built yet.

@@ -1,0 +1,174 @@
+//! Axes: where a value lands on the sheet, and the grid that shows it.
+
+use plotters::prelude::DrawingBackend;
+
+use super::{Align, Colour, Point, Sheet};
+use crate::flight::units::clock;
+
+const LEFT: f64 = 50.0;
+const RIGHT: f64 = 10.0;
+const TOP: f64 = 8.0;
+const BOTTOM: f64 = 22.0;
+const TICK_SPACING: Point = (80.0, 34.0);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Range {
+    /// Holds every finite value with a little room to spare, and is never empty.
+    pub fn around(values: impl IntoIterator<Item = f64>) -> Self {
+        let finite = values.into_iter().filter(|value| value.is_finite()).map(|value| (value, value));
+        let (low, high) = finite.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 0.0));
+        let room = if high > low { ((high - low) * 0.06).max(low.abs() * 1e-6) } else { (low.abs() * 0.1).max(1.0) };
+        Self { low: low - room, high: high + room }
+    }
+
+    pub fn width(self) -> f64 {
+        self.high - self.low
+    }
+
+    /// The same centre with another width.
+    pub fn with_width(self, width: f64) -> Self {
+        let centre = (self.low + self.high) / 2.0;
+        Self { low: centre - width / 2.0, high: centre + width / 2.0 }
+    }
+
+    fn ticks(self, step: f64) -> impl Iterator<Item = f64> {
+        const MOST: usize = 64;
+        let first = (self.low / step).ceil();
+        (0..MOST).map(move |index| (first + index as f64) * step).take_while(move |&tick| tick <= self.high)
+    }
+}
+
+/// The rectangle of a sheet that holds the data.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    pub left: f64,
+    pub right: f64,
+    pub top: f64,
+    pub bottom: f64,
+    pub x: Range,
+    pub y: Range,
+}
+
+impl Frame {
+    /// The margins are fixed, so that plots above one another share an axis.
+    pub fn new((width, height): Point, x: Range, y: Range) -> Self {
+        let (right, bottom) = ((width - RIGHT).max(LEFT + 1.0), (height - BOTTOM).max(TOP + 1.0));
+        Self { left: LEFT, right, top: TOP, bottom, x, y }
+    }
+
+    /// Widens one range until a unit is as long across as it is up.
+    pub fn to_same_scale(self) -> Self {
+        let (width, height) = (self.right - self.left, self.bottom - self.top);
+        let per_pixel = (self.x.width() / width).max(self.y.width() / height);
+        Self { x: self.x.with_width(per_pixel * width), y: self.y.with_width(per_pixel * height), ..self }
+    }
+
+    /// Where a value lands. One outside the frame is held at its edge.
+    pub fn place(&self, (x, y): Point) -> Point {
+        let share = |value: f64, range: Range| ((value - range.low) / range.width()).clamp(0.0, 1.0);
+        (
+            self.left + share(x, self.x) * (self.right - self.left),
+            self.bottom - share(y, self.y) * (self.bottom - self.top),
+        )
+    }
+
+    pub fn across(&self, x: f64) -> f64 {
+        self.place((x, self.y.low)).0
+    }
+
+    /// The inverse of [`Self::across`].
+    pub fn x_at(&self, across: f64) -> f64 {
+        self.x.low + ((across - self.left) / (self.right - self.left)).clamp(0.0, 1.0) * self.x.width()
+    }
+
+    pub fn draw_y_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+        let step = round_step(self.y.width() * TICK_SPACING.1 / (self.bottom - self.top));
+        self.draw_y_ticks(sheet, step, |tick| tick_label(tick, step));
+    }
+
+    /// For a frame whose values up are logarithms.
+    pub fn draw_log_y_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+        let step = round_step(self.y.width() * TICK_SPACING.1 / (self.bottom - self.top));
+        self.draw_y_ticks(sheet, step, |tick| number(libm::exp10(tick)));
+    }
+
+    pub fn draw_x_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+        let step = round_step(self.least_x_step());
+        self.draw_x_ticks(sheet, step, |tick| tick_label(tick, step));
+    }
+
+    /// Labels seconds as minutes and seconds, as verdicts do.
+    pub fn draw_time_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+        const STEPS_S: [f64; 11] = [1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1200.0];
+        let least = self.least_x_step();
+        let step = if least <= 0.5 {
+            round_step(least)
+        } else {
+            STEPS_S.into_iter().find(|&step| step >= least).unwrap_or_else(|| 60.0 * round_step(least / 60.0))
+        };
+        self.draw_x_ticks(sheet, step, |tick| Self::time_label(tick, decimals(step)));
+    }
+
+    /// Such as "2:14.50".
+    pub fn time_label(time_s: f64, decimals: usize) -> String {
+        let digits = format!("{:.decimals$}", time_s.abs());
+        let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+        let sign = if time_s < 0.0 { "-" } else { "" };
+        format!("{sign}{}{fraction}", clock(whole.parse().unwrap_or(0.0)))
+    }
+
+    fn least_x_step(&self) -> f64 {
+        self.x.width() * TICK_SPACING.0.min((self.right - self.left) / 5.0) / (self.right - self.left)
+    }
+
+    fn draw_y_ticks<B: DrawingBackend>(&self, sheet: &Sheet<B>, step: f64, label: impl Fn(f64) -> String) {
+        for tick in self.y.ticks(step) {
+            let down = self.place((self.x.low, tick)).1;
+            sheet.rectangle((self.left, down), (self.right, down + 1.0), Colour::Grid, 1.0);
+            sheet.text(&label(tick), (self.left - 6.0, down), Align::Right, Colour::Grey);
+        }
+    }
+
+    fn draw_x_ticks<B: DrawingBackend>(&self, sheet: &Sheet<B>, step: f64, label: impl Fn(f64) -> String) {
+        for tick in self.x.ticks(step) {
+            let (across, label) = (self.across(tick), label(tick));
+            sheet.rectangle((across, self.top), (across + 1.0, self.bottom), Colour::Grid, 1.0);
+            if across + sheet.text_width(&label) / 2.0 <= self.right + RIGHT {
+                sheet.text(&label, (across, self.bottom + BOTTOM / 2.0 + 1.0), Align::Centre, Colour::Grey);
+            }
+        }
+    }
+}
+
+/// The smallest of 1, 2 or 5 times a power of ten that is at least `least`.
+fn round_step(least: f64) -> f64 {
+    let power = libm::exp10(libm::log10(least).floor());
+    [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|&step| step >= least).unwrap_or(10.0 * power)
+}
+
+fn decimals(step: f64) -> usize {
+    (-libm::log10(step) - 1e-9).ceil().clamp(0.0, 12.0) as usize
+}
+
+fn tick_label(tick: f64, step: f64) -> String {
+    match step {
+        _ if tick == 0.0 => "0".into(),
+        1e-5..1e5 => format!("{tick:.*}", decimals(step)),
+        _ => format!("{tick:.1e}"),
+    }
+}
+
+/// A value to three significant digits, or to the nearest whole number if that has more.
+pub fn number(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        size @ 1e-4..1e12 => format!("{value:.*}", decimals(size / 100.0)),
+        size if size.is_finite() => format!("{value:.1e}"),
+        _ => "–".into(),
+    }
+}

@@ -1,0 +1,121 @@
+//! One quantity against another: ground tracks, loss curves and sweeps.
+
+use plotters::prelude::DrawingBackend;
+
+use super::{Align, Colour, Figure, Frame, Key, Point, Range, Sheet, Stroke};
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    /// Empty to stay out of the legend.
+    pub label: String,
+    pub colour: Colour,
+    pub stroke: Stroke,
+    /// A point with a NaN breaks the line.
+    pub points: Vec<Point>,
+    /// Whether each point gets a dot.
+    pub dots: bool,
+}
+
+/// A named place, such as the take-off.
+#[derive(Clone, Debug)]
+pub struct Marker {
+    pub at: Point,
+    pub label: String,
+    pub colour: Colour,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LinePlot {
+    /// It names the quantity that goes up, with its unit.
+    pub title: String,
+    pub x_label: String,
+    pub lines: Vec<Line>,
+    pub markers: Vec<Marker>,
+    pub log_y: bool,
+    /// Whether a unit is as long across as it is up, as on a map.
+    pub same_scale: bool,
+}
+
+impl Line {
+    pub fn new(label: impl Into<String>, colour: Colour, points: Vec<Point>) -> Self {
+        Self { label: label.into(), colour, stroke: Stroke::Thick, points, dots: false }
+    }
+
+    pub fn with_stroke(self, stroke: Stroke) -> Self {
+        Self { stroke, ..self }
+    }
+
+    pub fn with_dots(self) -> Self {
+        Self { dots: true, ..self }
+    }
+}
+
+impl LinePlot {
+    pub fn new(title: impl Into<String>, x_label: impl Into<String>, lines: Vec<Line>) -> Self {
+        Self { title: title.into(), x_label: x_label.into(), lines, ..Self::default() }
+    }
+
+    /// A map of lines whose points are metres east and north.
+    pub fn track(title: impl Into<String>, lines: Vec<Line>) -> Self {
+        Self { same_scale: true, ..Self::new(title, "metres east; north is up", lines) }
+    }
+
+    /// Where values land on a sheet of this size.
+    pub fn frame(&self, (width, height): Point) -> Frame {
+        const X_LABEL_HEIGHT: f64 = 16.0;
+        let points = self.lines.iter().flat_map(|line| &line.points).chain(self.markers.iter().map(|mark| &mark.at));
+        let points = points.map(|&point| self.scaled(point));
+        let (x, y) = (Range::around(points.clone().map(|point| point.0)), Range::around(points.map(|point| point.1)));
+        let frame = Frame::new((width, height - X_LABEL_HEIGHT), x, y);
+        if self.same_scale { frame.to_same_scale() } else { frame }
+    }
+
+    fn scaled(&self, (x, y): Point) -> Point {
+        (x, if self.log_y { libm::log10(y) } else { y })
+    }
+}
+
+impl Figure for LinePlot {
+    fn draw<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+        let frame = self.frame(sheet.size());
+        if self.log_y {
+            frame.draw_log_y_axis(sheet)
+        } else {
+            frame.draw_y_axis(sheet)
+        }
+        frame.draw_x_axis(sheet);
+        let middle = (frame.left + frame.right) / 2.0;
+        sheet.text(&self.x_label, (middle, sheet.size().1 - 8.0), Align::Centre, Colour::Grey);
+        for line in &self.lines {
+            let points: Vec<Point> = line.points.iter().map(|&point| self.scaled(point)).collect();
+            for run in points.split(|point| !(point.0.is_finite() && point.1.is_finite())) {
+                let placed = run.iter().map(|&point| frame.place(point));
+                sheet.line(placed.clone(), line.colour, line.stroke);
+                if line.dots {
+                    placed.for_each(|point| sheet.dot(point, 3.0, line.colour));
+                }
+            }
+        }
+        let mut labelled: Vec<Point> = Vec::new();
+        for marker in &self.markers {
+            let (x, y) = frame.place(self.scaled(marker.at));
+            sheet.dot((x, y), 6.0, Colour::Paper);
+            sheet.dot((x, y), 4.0, marker.colour);
+            // A landing is often where the take-off was.
+            let crowd =
+                labelled.iter().filter(|other| (other.0 - x).abs() < 60.0 && (other.1 - y).abs() < 14.0).count();
+            let (offset, align) = if x < middle { (9.0, Align::Left) } else { (-9.0, Align::Right) };
+            sheet.text(&marker.label, (x + offset, y - 8.0 + 15.0 * crowd as f64), align, Colour::Ink);
+            labelled.push((x, y));
+        }
+    }
+
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    fn legend(&self) -> Vec<Key> {
+        let named = self.lines.iter().filter(|line| !line.label.is_empty());
+        named.map(|line| Key { label: line.label.clone(), colour: line.colour, stroke: line.stroke }).collect()
+    }
+}

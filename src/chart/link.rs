@@ -1,0 +1,1 @@
+//! Drawings of the Link page. Not built yet.

@@ -1,0 +1,36 @@
+// The built page on a plain static server, and the browser that opens it. Tests, benchmarks and scripts share these.
+
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer } from "node:http";
+import path from "node:path";
+import sirv from "sirv";
+
+export const ROOT = path.resolve(import.meta.dirname, "../..");
+/** The command line, as `cargo build` or `cargo test` leaves it. */
+export const COMMAND = process.env.LAPWING_COMMAND ?? path.join(ROOT, "target/debug/lapwing");
+const SUB_PATH = "/tools/lapwing/";
+
+/** Serves a folder from a sub-path on a free port, with no special header. */
+export async function serve(folder = path.join(ROOT, "dist")) {
+  const files = sirv(folder, { dev: true });
+  const server = createServer((request, response) => {
+    if (!request.url?.startsWith(SUB_PATH)) return void response.writeHead(404).end();
+    request.url = request.url.slice(SUB_PATH.length - 1);
+    files(request, response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  const close = () => void server.close().closeAllConnections();
+  return { url: `http://127.0.0.1:${port}${SUB_PATH}`, close };
+}
+
+/** LAPWING_BROWSER, or a Chromium on PATH, or else Playwright's own. */
+function browserPath() {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const installed = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  return process.env.LAPWING_BROWSER ?? installed.find(existsSync);
+}
+
+export const LAUNCH = { executablePath: browserPath() };
