@@ -38,3 +38,9 @@ impl Random {
         Vec3::new(self.normal(), self.normal(), self.normal())
     }
 }
+
+/// Moves a first-order Gauss–Markov process on: noise of deviation `sigma` that forgets over `memory_s`.
+pub fn wander(value: f32, sigma: f32, memory_s: f32, dt: f32, random: &mut Random) -> f32 {
+    let keep = memory_s / (memory_s + dt);
+    keep * value + sigma * (1.0 - keep * keep).sqrt() * random.normal()
+}
