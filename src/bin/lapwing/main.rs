@@ -1,5 +1,9 @@
 //! The command line: files in, a task, text or JSON out.
 
+// Browser tests build every target, and this one has nothing to do there.
+#![cfg_attr(target_arch = "wasm32", no_main)]
+#![cfg(not(target_arch = "wasm32"))]
+
 mod evaluate;
 mod fleet;
 mod link;

@@ -1,88 +1,114 @@
 //! Checks every sensor against the others.
+//!
+//! `training` fits a model to a flight, `trial` runs the monitor with it, `hindsight` describes each alarm, and
+//! `examination` gathers the findings.
 
+pub mod calibrate;
+mod examination;
+pub mod feed;
+mod hindsight;
+mod physics;
+mod rebuild;
+mod regress;
 mod result;
+mod samples;
+mod settings;
+mod shape;
+mod status;
+mod stored;
+pub mod teach;
+mod trace;
+pub mod training;
+pub mod trial;
+mod vehicle;
 
-use serde::{Deserialize, Serialize};
-
-use crate::flight::{Flight, Span};
-use crate::progress::OnProgress;
+use crate::flight::{Channel, Flight, Sensor, Span};
+use crate::onboard::monitor::frame::Source;
+use crate::progress::{OnProgress, Progress};
+use examination::Examination;
+use feed::{Feed, Recording};
 pub use result::*;
-
-/// What learns the part of each channel that the relations leave over.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantArray,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Estimator {
-    #[default]
-    Dbn,
-    /// The published 6 layers × 200 passes.
-    PublishedDbn,
-    /// One hidden layer, without pre-training.
-    ShallowBp,
-    Ridge,
-    /// Nothing is learned.
-    Relations,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    pub estimator: Estimator,
-    pub seed: u32,
-    /// Multiplies every threshold, from 0.25 to 4.
-    pub threshold_scale: f32,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { estimator: Estimator::default(), seed: 1, threshold_scale: 1.0 }
-    }
-}
-
-impl Settings {
-    pub fn check(&self) -> Result<(), String> {
-        match self.threshold_scale {
-            0.25..=4.0 => Ok(()),
-            other => Err(format!("the threshold scale is {other}; choose one from 0.25 to 4")),
-        }
-    }
-}
-
-/// What has been learned of one vehicle.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct VehicleModel {}
-
-impl VehicleModel {
-    /// Learns from healthy flights, each with the stretches to learn from.
-    pub fn train(_flights: &[(&Flight, &[Span])], _settings: &Settings, _progress: OnProgress) -> Result<Self, String> {
-        Ok(Self {})
-    }
-
-    /// Refuses a model from a damaged or edited file.
-    pub fn check(&self) -> Result<(), String> {
-        Ok(())
-    }
-}
+pub use settings::{Estimator, Settings};
+use teach::Panel;
+pub use trace::Trace;
+use training::Training;
+pub use vehicle::VehicleModel;
 
 /// Judges the sensors during `judged`, the stretches of flight before any loss of control.
 pub fn check_sensors(
-    _flight: &Flight,
-    _judged: &[Span],
-    _settings: &Settings,
-    _model: Option<&VehicleModel>,
-    _progress: OnProgress,
+    flight: &Flight,
+    judged: &[Span],
+    settings: &Settings,
+    model: Option<&VehicleModel>,
+    progress: OnProgress,
 ) -> (SensorCheck, Vec<Trace>) {
-    Default::default()
+    let (mut check, examination) = check_in_use(Feed::new(flight, judged), settings, model, progress);
+    let traces = Channel::ALL.into_iter().filter_map(|channel| Trace::of(&examination, channel)).collect();
+    drop(examination);
+    check_further_spares(Feed::new(flight, judged), settings, &mut check);
+    check.sensors.sort_by_key(|status| (status.sensor, status.instance));
+    (check, traces)
+}
+
+/// Checks the sensors in use, and the first spare of each.
+fn check_in_use<'a>(
+    feed: Feed<'a>,
+    settings: &Settings,
+    model: Option<&VehicleModel>,
+    progress: OnProgress,
+) -> (SensorCheck, Examination<'a>) {
+    let mut check = SensorCheck::default();
+    let stranger = model.and_then(|model| model.stranger(feed.flight, feed.judged));
+    let examination = match model.filter(|_| stranger.is_none()) {
+        Some(model) => examine_as(model, feed, settings, &mut check, progress),
+        None => {
+            let Training { mut params, recording, taught, .. } =
+                Training::on(&[feed], feed.timing(), settings, progress);
+            progress(Progress::new("Judging the sensors", 0.0));
+            calibrate::scale(&mut params.limits, settings.threshold_scale);
+            (check.self_trained, check.learned) = (true, taught.learned);
+            Examination::new(feed, recording, params, &taught.panel)
+        }
+    };
+    check.model_mismatches.extend(
+        stranger.map(|mismatch| ModelMismatch { text: mismatch.text + " It was judged on its own.", ..mismatch }),
+    );
+    check.sensors = Source::all().filter_map(|source| status::status(&examination, source)).collect();
+    (check.findings, check.spare_findings) = (examination.findings(false), examination.findings(true));
+    check.levels = examination.levels();
+    (check, examination)
+}
+
+fn examine_as<'a>(
+    model: &VehicleModel,
+    feed: Feed<'a>,
+    settings: &Settings,
+    check: &mut SensorCheck,
+    progress: OnProgress,
+) -> Examination<'a> {
+    progress(Progress::new("Judging the sensors", 0.0));
+    let (mut params, mut recording) = (model.params, Recording::default());
+    calibrate::scale(&mut params.limits, settings.threshold_scale);
+    feed.record(&params.timing, &mut recording);
+    check.learned = model.learned.clone();
+    check.model_mismatches = model.recalibrations(feed.flight);
+    if let Some((field, mismatch)) = model.other_site(&recording) {
+        params.physics.field = field;
+        check.model_mismatches.push(mismatch);
+    }
+    Examination::new(feed, recording, params, &Panel(model.network.iter().cloned().collect()))
+}
+
+/// The monitor compares each sensor with one spare, so further ones take turns.
+fn check_further_spares(feed: Feed, settings: &Settings, check: &mut SensorCheck) {
+    let last_instance = feed.flight.streams.iter().map(|stream| stream.instance).max().unwrap_or(0);
+    let settings = Settings { estimator: Estimator::Relations, ..*settings };
+    for spare_instance in 2..=last_instance {
+        let feed = Feed { spare_instance, ..feed };
+        if Sensor::ALL.into_iter().any(|sensor| feed.stream(Source::spare(sensor)).is_some()) {
+            let (further, _) = check_in_use(feed, &settings, None, &mut |_| {});
+            check.sensors.extend(further.sensors.into_iter().filter(|status| !status.in_use));
+            check.spare_findings.extend(further.spare_findings);
+        }
+    }
 }

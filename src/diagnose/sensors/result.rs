@@ -115,25 +115,3 @@ pub struct ModelMismatch {
     /// A sentence with the cause and what to do.
     pub text: String,
 }
-
-/// The evidence for one channel of a sensor in use, on a regular grid. NaN is a gap.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Trace {
-    pub channel: Channel,
-    pub start_s: f64,
-    pub period_s: f64,
-    pub measured: Vec<f32>,
-    /// What it should have read. During a finding this is the reconstruction, which never reads it.
-    pub estimate: Vec<f32>,
-    /// One standard deviation of `estimate`.
-    pub uncertainty: Vec<f32>,
-    pub residual: Vec<f32>,
-    /// The magnitude of a lasting residual that raises an alarm.
-    pub threshold: Vec<f32>,
-}
-
-impl Trace {
-    pub fn time_s(&self, index: usize) -> f64 {
-        self.start_s + index as f64 * self.period_s
-    }
-}

@@ -1,0 +1,205 @@
+//! One flight, judged by one set of parameters: the alarms, and the faults that they turn out to be.
+
+use std::ops::Range;
+
+use super::feed::{Feed, Recording, is_judged};
+use super::hindsight::{Episode, Hindsight};
+use super::rebuild::Predictions;
+use super::teach::Panel;
+use super::trial::{Raised, Trial};
+use super::{Finding, Kind, Level};
+use crate::flight::statistics::{median, rms};
+use crate::flight::{Channel, Sensor};
+use crate::onboard::monitor::Phase;
+use crate::onboard::monitor::frame::{SPARE_LANE, Source, TICK_S};
+use crate::onboard::monitor::params::Params;
+use crate::onboard::monitor::stand_in::{difference, uncertainty};
+use crate::onboard::monitor::suspects::BENDS_ATTITUDE;
+
+/// A reconstruction lets go of its channel this many ticks early, in case the onset was placed late.
+const EARLY_TICKS: usize = 8;
+/// An alarm this soon after a fault's end is that fault's return to normal.
+const AFTERMATH_S: f64 = 5.0;
+
+pub struct Examination<'a> {
+    pub feed: Feed<'a>,
+    pub recording: Recording,
+    pub params: Params,
+    pub trial: Trial,
+    /// Each with the index of the alarm that found it.
+    pub episodes: Vec<(usize, Episode)>,
+    predictions: Predictions,
+}
+
+impl<'a> Examination<'a> {
+    pub fn new(feed: Feed<'a>, recording: Recording, params: Params, panel: &Panel) -> Self {
+        let trial = Trial::run(&recording, &params, panel);
+        let mut spans: Vec<_> = trial.alarms.iter().map(|raised| (raised.alarm.source, raised.ticks.clone())).collect();
+        let predict = |spans: &[(Source, Range<usize>)]| {
+            let mut distrusted = vec![0; recording.frames.len()];
+            for (source, ticks) in spans {
+                distrusted[ticks.clone()].iter_mut().for_each(|set| *set |= source.bit());
+            }
+            Predictions::of(&recording, &distrusted, &params, panel)
+        };
+        let mut predictions = predict(&spans);
+        let mut episodes = Vec::new();
+        // Until the onset is known, the first predictions have learned from the start of the fault.
+        for _ in 0..if spans.is_empty() { 0 } else { 2 } {
+            episodes = describe(
+                &Hindsight { feed, recording: &recording, params: &params, predictions: &predictions },
+                &trial.alarms,
+            );
+            spans = episodes.iter().map(|(_, episode)| (episode.source, alone(&recording, episode))).collect();
+            predictions = predict(&spans);
+        }
+        Self { feed, recording, params, trial, episodes, predictions }
+    }
+
+    /// The faults that take a channel in use away, with the ticks for which they do.
+    pub fn losses(&self, channel: Channel) -> impl Iterator<Item = (&Episode, Range<usize>)> {
+        let episodes = self.episodes.iter().map(|(_, episode)| episode);
+        let takes = move |episode: &&Episode| {
+            let is_whole = matches!(episode.kind, Kind::Dropout | Kind::Other);
+            episode.source == Source::in_use(channel.sensor()) && (is_whole || episode.channel == channel)
+        };
+        episodes.filter(takes).map(|episode| (episode, alone(&self.recording, episode)))
+    }
+
+    /// What a channel in use should have read at each tick.
+    pub fn estimate(&self, channel: Channel) -> Vec<f32> {
+        let alone: Vec<_> = self.losses(channel).map(|(_, ticks)| ticks).collect();
+        let first_anchor = match channel.sensor() {
+            Sensor::Gyro if self.params.anchored => self.params.physics.offset[channel as usize],
+            Sensor::Accel | Sensor::Mag | Sensor::Attitude if self.params.anchored => 0.0,
+            _ => f32::NAN,
+        };
+        self.predictions.estimate(&self.recording, channel, &alone, first_anchor)
+    }
+
+    /// How sure the reconstruction of a channel is, this long into a fault.
+    pub fn uncertainty(&self, channel: Channel, episode: &Episode, alone_s: f32) -> f32 {
+        uncertainty(channel, alone_s, episode.kind == Kind::Dropout, &self.params)
+    }
+
+    pub fn findings(&self, spare: bool) -> Vec<Finding> {
+        let episodes = self.episodes.iter().filter(|(_, episode)| episode.source.spare == spare);
+        let mut findings: Vec<_> =
+            episodes.map(|(alarm, episode)| self.finding(&self.trial.alarms[*alarm], episode)).collect();
+        findings.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
+        findings
+    }
+
+    fn finding(&self, raised: &Raised, episode: &Episode) -> Finding {
+        let (source, channel, span) = (episode.source, episode.channel, episode.span);
+        let (size, frames) = (self.params.timing.fault_size(channel), &self.recording.frames);
+        let estimate = if source.spare { self.spare_estimate(channel, episode) } else { self.estimate(channel) };
+        let lane = source.lanes().start + channel.axis();
+        let errors =
+            self.recording.ticks(span).map(|tick| difference(channel, frames[tick].lanes[lane], estimate[tick]));
+        let noise = || median(self.recording.ticks(span).map(|tick| frames[tick].roughness[lane]));
+        let involved =
+            raised.live.iter().map(|relation| relation.sources()).filter(|sources| sources & source.bit() != 0);
+        let involved = involved.fold(0, |all, sources| all | sources) & !source.bit();
+        let is_witness =
+            |sensor: &Sensor| involved & (Source::in_use(*sensor).bit() | Source::spare(*sensor).bit()) != 0;
+        let is_lost = |alone_s: &f64| {
+            let tick = self.recording.ticks(span).start + (*alone_s / f64::from(TICK_S)) as usize;
+            let has_estimate = estimate.iter().skip(tick).take(30).any(|value| value.is_finite());
+            !has_estimate || self.uncertainty(channel, episode, *alone_s as f32) >= size
+        };
+        Finding {
+            sensor: source.sensor,
+            instance: self.feed.instance(source),
+            channel,
+            kind: episode.kind,
+            start_s: span.start_s,
+            detected_s: self.recording.closed_s[raised.ticks.start],
+            end_s: span.end_s,
+            lasts_to_end: episode.lasts,
+            gain: episode.gain,
+            offset: episode.offset,
+            drift_per_s: episode.drift_per_s,
+            drift_limit_s: (episode.drift_per_s != 0.0).then(|| f64::from(size / episode.drift_per_s.abs())),
+            error_rms: if episode.kind == Kind::Noise { noise() } else { rms(errors) }.unwrap_or(0.0),
+            witnesses: Sensor::ALL.into_iter().filter(is_witness).collect(),
+            alternative: raised.alarm.alternative,
+            consequences: Vec::from_iter(
+                (raised.bent_attitude && source.bit() & BENDS_ATTITUDE != 0).then_some(Sensor::Attitude),
+            ),
+            trusted_s: (0..(span.seconds() - 1.0).max(1.0) as u32).map(f64::from).find(is_lost),
+        }
+    }
+
+    /// The sensor in use, moved by how far the spare stood from it before the fault.
+    fn spare_estimate(&self, channel: Channel, episode: &Episode) -> Vec<f32> {
+        let frames = &self.recording.frames;
+        let before = frames[..alone(&self.recording, episode).start].iter().rev().take(100);
+        let apart = median(before.map(|frame| frame.lanes[SPARE_LANE + channel as usize] - frame.value(channel)));
+        frames.iter().map(|frame| frame.value(channel) + apart.unwrap_or(0.0)).collect()
+    }
+
+    /// The offsets of the sensors that have a true zero.
+    pub fn levels(&self) -> Vec<Level> {
+        let channels =
+            [Sensor::Gyro, Sensor::Accel, Sensor::Mag].into_iter().filter(|&sensor| self.params.timing.has(sensor));
+        let level = |&channel: &Channel| {
+            let ticks = self.recording.frames.iter().zip(&self.predictions.of[channel as usize]);
+            let gaps = ticks
+                .filter(|(frame, _)| is_judged(frame))
+                .map(|(frame, prediction)| frame.value(channel) - prediction);
+            let predicted_offset =
+                if channel.sensor() == Sensor::Gyro { 0.0 } else { self.params.physics.offset[channel as usize] };
+            Some(Level {
+                channel,
+                offset: median(gaps)? + predicted_offset,
+                limit: self.params.timing.fault_size(channel),
+            })
+        };
+        channels.flat_map(Sensor::channels).filter_map(level).collect()
+    }
+}
+
+/// The ticks during which a fault's channel must not be read.
+fn alone(recording: &Recording, episode: &Episode) -> Range<usize> {
+    let ticks = recording.ticks(episode.span);
+    let is_aloft = |tick: &usize| recording.frames[*tick].phase != Phase::Grounded;
+    // A fault that lasts is taken to go on after landing, and one from take-off to have begun before it.
+    let end = if episode.lasts {
+        (ticks.end..recording.frames.len()).find(is_aloft).unwrap_or(recording.frames.len())
+    } else {
+        ticks.end + EARLY_TICKS
+    };
+    let is_from_take_off = ticks.start < recording.frames.len() && !is_aloft(&ticks.start);
+    let start = if is_from_take_off {
+        (0..ticks.start).rfind(is_aloft).unwrap_or(0)
+    } else {
+        ticks.start.saturating_sub(EARLY_TICKS)
+    };
+    start..end.min(recording.frames.len())
+}
+
+/// One fault may set off several alarms, as when a gain shows only in manoeuvres. It is described once.
+fn describe(hindsight: &Hindsight, alarms: &[Raised]) -> Vec<(usize, Episode)> {
+    let mut episodes: Vec<(usize, Episode)> = Vec::new();
+    for (index, raised) in alarms.iter().enumerate() {
+        let alarm_s = hindsight.recording.closed_s[raised.ticks.start];
+        let last =
+            episodes.iter_mut().rfind(|(_, episode)| episode.source == raised.alarm.source).map(|(_, episode)| episode);
+        if last.as_ref().is_some_and(|last| alarm_s <= last.span.end_s + AFTERMATH_S && last.kind != Kind::Dropout) {
+            continue;
+        }
+        let not_before = last.as_ref().map_or(0, |last| hindsight.recording.ticks(last.span).end);
+        let episode = hindsight.examine(raised, not_before);
+        match last {
+            Some(last)
+                if (last.channel, last.kind) == (episode.channel, episode.kind)
+                    && matches!(last.kind, Kind::Gain | Kind::Other) =>
+            {
+                (last.span.end_s, last.lasts) = (episode.span.end_s, episode.lasts);
+            }
+            _ => episodes.push((index, episode)),
+        }
+    }
+    episodes
+}

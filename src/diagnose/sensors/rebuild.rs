@@ -1,0 +1,97 @@
+//! Predicts every channel of a recording from the other sensors, and reconstructs from that.
+
+use std::ops::Range;
+
+use super::feed::{Recording, is_judged};
+use super::teach::Panel;
+use crate::flight::statistics::quantile;
+use crate::flight::{Channel, Sensor};
+use crate::onboard::geometry::{Vec3, known_or};
+use crate::onboard::monitor::frame::{CHANNELS, Frame, Source, TICK_S};
+use crate::onboard::monitor::params::Params;
+use crate::onboard::monitor::relations::Relation;
+use crate::onboard::monitor::stand_in::{StandIn, difference, follow};
+use crate::onboard::monitor::watch::Observer;
+
+pub struct Predictions {
+    /// Each is off by a slowly wandering amount, which an anchor takes out.
+    pub of: [Vec<f32>; CHANNELS],
+    /// For each tick, the mismatches of the Turn and the Accel relation.
+    pub turn: Vec<Vec3>,
+    pub accel: Vec<Vec3>,
+}
+
+impl Predictions {
+    pub fn of(recording: &Recording, distrusted: &[u16], params: &Params, panel: &Panel) -> Self {
+        let (mut observer, mut stand_in) = (Observer::new(params), StandIn::NEW);
+        let mut predictions = Self { of: Default::default(), turn: Vec::new(), accel: Vec::new() };
+        for (tick, (frame, &distrusted)) in recording.frames.iter().zip(distrusted).enumerate() {
+            let seen = observer.step(frame, panel.model(params, tick), distrusted);
+            stand_in.step(frame, &seen, params, distrusted);
+            predictions.of.iter_mut().zip(stand_in.prediction).for_each(|(column, value)| column.push(value));
+            predictions.turn.push(seen.mismatches.of[Relation::Turn as usize]);
+            predictions.accel.push(seen.mismatches.of[Relation::Accel as usize]);
+        }
+        predictions.of[Sensor::Gyro.range()].iter_mut().for_each(|rates| *rates = centred(rates));
+        predictions
+    }
+
+    /// The channel's estimate: its prediction, anchored to it except during `alone`, where it never reads it.
+    pub fn estimate(
+        &self,
+        recording: &Recording,
+        channel: Channel,
+        alone: &[Range<usize>],
+        first_anchor: f32,
+    ) -> Vec<f32> {
+        let mut anchor = first_anchor;
+        let ticks = recording.frames.iter().zip(&self.of[channel as usize]).enumerate();
+        let estimate = |(tick, (frame, &prediction)): (usize, (&Frame, &f32))| {
+            let estimate = difference(channel, prediction, -anchor);
+            if !alone.iter().any(|ticks| ticks.contains(&tick)) {
+                anchor = follow(channel, anchor, frame.value(channel) - prediction);
+            }
+            estimate
+        };
+        ticks.map(estimate).collect()
+    }
+}
+
+/// Rates between ticks, moved to the middle of each tick. Only hindsight has the next one.
+fn centred(rates: &[f32]) -> Vec<f32> {
+    let at = |tick: usize, offset: isize| {
+        tick.checked_add_signed(offset).and_then(|tick| rates.get(tick)).copied().unwrap_or(f32::NAN)
+    };
+    let centre = |tick: usize| {
+        let (near, far) = (at(tick, 0) + at(tick, 1), at(tick, -1) + at(tick, 2));
+        known_or(0.64 * near - 0.14 * far, known_or(0.5 * near, rates[tick]))
+    };
+    (0..rates.len()).map(centre).collect()
+}
+
+/// How far a reconstruction is off at its start and after ten seconds, tried all through healthy flight.
+pub fn errors(recording: &Recording, distrusted: &[u16], params: &Params, panel: &Panel) -> [[f32; 2]; CHANNELS] {
+    /// The share of a normal error that lies within two standard deviations.
+    const TWO_SIGMA: f32 = 0.95;
+    let predictions = Predictions::of(recording, distrusted, params, panel);
+    Channel::ALL.map(|channel| {
+        let (prediction, estimate) =
+            (&predictions.of[channel as usize], predictions.estimate(recording, channel, &[], f32::NAN));
+        let is_healthy = |tick: usize| {
+            is_judged(&recording.frames[tick]) && distrusted[tick] & Source::in_use(channel.sensor()).bit() == 0
+        };
+        let after = |seconds: f32| {
+            let ticks = (seconds / TICK_S) as usize;
+            let starts = (0..estimate.len().saturating_sub(ticks))
+                .step_by(3)
+                .filter(|&start| is_healthy(start) && is_healthy(start + ticks));
+            let error = |start: usize| {
+                let alone = estimate[start] + prediction[start + ticks] - prediction[start];
+                difference(channel, recording.frames[start + ticks].value(channel), alone).abs()
+            };
+            quantile(starts.map(error), TWO_SIGMA).map(|error| error / 2.0)
+        };
+        let size = params.timing.fault_size(channel);
+        [after(0.0).unwrap_or(0.25 * size), after(10.0).unwrap_or(0.5 * size)]
+    })
+}

@@ -1,0 +1,55 @@
+//! What a user can change about a check.
+
+use serde::{Deserialize, Serialize};
+
+/// What learns the part of each channel that the relations leave over.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Estimator {
+    #[default]
+    Dbn,
+    /// The published 6 layers × 200 passes.
+    PublishedDbn,
+    /// One hidden layer, without pre-training.
+    ShallowBp,
+    Ridge,
+    /// Nothing is learned.
+    Relations,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub estimator: Estimator,
+    pub seed: u32,
+    /// Multiplies every threshold, from 0.25 to 4.
+    pub threshold_scale: f32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { estimator: Estimator::default(), seed: 1, threshold_scale: 1.0 }
+    }
+}
+
+impl Settings {
+    pub fn check(&self) -> Result<(), String> {
+        match self.threshold_scale {
+            0.25..=4.0 => Ok(()),
+            other => Err(format!("the threshold scale is {other}; choose one from 0.25 to 4")),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Says of each sensor whether it was checked, against what, and how finely.
+
+use super::examination::Examination;
+use super::trial::GLANCE_TICKS;
+use super::{SensorStatus, Status};
+use crate::flight::statistics::median;
+use crate::flight::{Channel, Sensor};
+use crate::onboard::monitor::frame::{Source, TICK_S};
+use crate::onboard::monitor::relations::Relation;
+
+/// A shorter check says nothing.
+const SHORTEST_S: f64 = 10.0;
+/// Nor does one that would miss an error this many times the fault size.
+const COARSEST: f32 = 5.0;
+
+pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus> {
+    let stream = examination.feed.stream(source)?;
+    let (glances, timing) = (&examination.trial.glances, &examination.params.timing);
+    let visible = |channel: Channel| {
+        glances.iter().map(move |glance| glance.visible[usize::from(source.spare)][channel as usize])
+    };
+    let seen = source.sensor.channels().iter().filter_map(|&channel| Some((channel, median(visible(channel))?)));
+    let finest = seen.clone().map(|(channel, size)| size / timing.fault_size(channel)).fold(f32::INFINITY, f32::min);
+    let counts = seen.clone().map(|(channel, _)| visible(channel).filter(|size| size.is_finite()).count());
+    let judged_s = (counts.max().unwrap_or(0) * GLANCE_TICKS) as f64 * f64::from((TICK_S * 1e3).round()) / 1e3;
+
+    let (status, reason) = if examination.episodes.iter().any(|(_, episode)| episode.source == source) {
+        (Status::Fault, witnesses(examination, source))
+    } else if judged_s >= SHORTEST_S && finest <= COARSEST {
+        (Status::Healthy, witnesses(examination, source))
+    } else {
+        (Status::NotChecked, why_not(examination, source, judged_s))
+    };
+    Some(SensorStatus {
+        sensor: source.sensor,
+        instance: stream.instance,
+        device: stream.device.clone(),
+        in_use: !source.spare,
+        status,
+        reason,
+        judged_s,
+        smallest_visible_bias: seen.map(|(_, size)| size).next().unwrap_or(0.0),
+    })
+}
+
+fn witnesses(examination: &Examination, source: Source) -> String {
+    let live = examination.trial.glances.iter().fold(0, |live, glance| live | glance.live);
+    let is_own = |relation: &Relation| live & 1 << *relation as usize != 0 && relation.sources() & source.bit() != 0;
+    let mut names: Vec<&str> =
+        Relation::ALL.into_iter().filter(is_own).filter_map(|relation| witness(relation, source)).collect();
+    names.dedup();
+    match names.split_last() {
+        None => "Only its own samples could be checked.".into(),
+        Some((last, [])) => format!("Checked against {last}."),
+        Some((last, others)) => format!("Checked against {} and {last}.", others.join(", ")),
+    }
+}
+
+/// What a relation compares a source with, if the relation can find its faults.
+fn witness(relation: Relation, source: Source) -> Option<&'static str> {
+    use {Relation as R, Sensor as S};
+    Some(match (relation, source.sensor) {
+        _ if source.spare => "the one in use",
+        _ if relation.is_spare() => "its spare",
+        (R::Turn, S::Attitude) => "the gyro",
+        (R::Field, S::Attitude) => "the compass",
+        (R::Turn | R::Field, _) => "the attitude",
+        (R::Accel, S::Attitude | S::Gnss) | (R::Climb, S::Baro) => "the accelerometer",
+        (R::Tilt, S::Attitude) | (R::Accel, S::Accel) | (R::Height, S::Baro) => "GNSS velocity",
+        (R::Force, S::Accel) => "thrust and drag",
+        (R::Track, _) => "its own velocity",
+        (R::Height, S::Gnss) | (R::Climb, S::Accel) => "the barometer",
+        (R::Air, S::Airspeed) => "ground speed and wind",
+        _ => return None,
+    })
+}
+
+fn why_not(examination: &Examination, source: Source, judged_s: f64) -> String {
+    let (feed, timing) = (examination.feed, &examination.params.timing);
+    let flown_s: f64 = feed.judged.iter().map(|span| span.seconds()).sum();
+    let period_s = timing.period_s[source.index()];
+    let has_tilt = feed.flight.channel(Channel::Roll, 0).is_some() && feed.flight.channel(Channel::Pitch, 0).is_some();
+    if feed.judged.is_empty() {
+        "The log has no flight to judge it in.".into()
+    } else if flown_s < SHORTEST_S + 3.0 {
+        format!("The flight lasts only {flown_s:.0} s, which is too short to judge it.")
+    } else if period_s == 0.0 && examination.params.anchored {
+        "The saved vehicle was trained without it. Train the vehicle again on logs that have it.".into()
+    } else if period_s == 0.0 {
+        "It has too few samples.".into()
+    } else if !source.spare && !timing.has(source.sensor) {
+        format!("It is logged at {:.1} Hz, too slowly to check. The autopilot's own log has it faster.", 1.0 / period_s)
+    } else if source.sensor == Sensor::Attitude && !has_tilt {
+        "The log has no roll or pitch.".into()
+    } else if judged_s >= SHORTEST_S {
+        "Its comparison with the other sensors is too noisy in this log to show a fault.".into()
+    } else if source.spare {
+        "It could not be compared with the one in use for long enough.".into()
+    } else {
+        let witness = match source.sensor {
+            Sensor::Attitude => "a gyro, a compass or GNSS velocity",
+            Sensor::Gyro | Sensor::Accel | Sensor::Mag => "the attitude",
+            Sensor::Baro => "GNSS or an accelerometer",
+            Sensor::Gnss => "good reception, and both position and velocity or a barometer",
+            Sensor::Airspeed => "GNSS velocity in winged flight",
+        };
+        format!("Checking it needs {witness}, which this log lacks for most of the flight.")
+    }
+}

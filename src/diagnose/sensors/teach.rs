@@ -1,0 +1,214 @@
+//! Trains the network on what the relations leave over, and weights it by what it gains on held-out blocks.
+
+use std::ops::Range;
+
+use ndarray::{Array2, Axis};
+
+use super::feed::{Recording, is_judged};
+use super::{Estimator, Learned, Settings};
+use crate::flight::Sensor;
+use crate::flight::statistics::{mean, rms};
+use crate::learn::{DbnParams, LearnError, Network, RidgeParams};
+use crate::onboard::geometry::{Vec3, known_or};
+use crate::onboard::monitor::Model;
+use crate::onboard::monitor::frame::TICK_S;
+use crate::onboard::monitor::learned::*;
+use crate::onboard::monitor::params::Params;
+use crate::onboard::monitor::relations::Relation;
+use crate::onboard::monitor::watch::Observer;
+use crate::progress::OnProgress;
+
+/// Blocks are dealt to the folds in turn. Each fold is judged by a network that never saw it.
+const FOLDS: usize = 3;
+const BLOCK_TICKS: usize = 60;
+/// Less flight than this teaches a network nothing, and more is thinned out.
+const FEWEST_ROWS: usize = FOLDS * BLOCK_TICKS;
+const MOST_ROWS: usize = 6_000;
+/// Wind and the barometer's wander are taken out of the targets as a mean over this many ticks either side.
+const WANDER_TICKS: usize = 100;
+
+const OUTPUTS_OF: [(Sensor, Range<usize>); 4] = [
+    (Sensor::Gyro, GYRO_OUTPUT..FORCE_OUTPUT),
+    (Sensor::Accel, FORCE_OUTPUT..MAG_OUTPUT),
+    (Sensor::Mag, MAG_OUTPUT..BARO_OUTPUT),
+    (Sensor::Baro, BARO_OUTPUT..OUTPUTS),
+];
+
+/// Networks that take turns to judge a recording, or one that judges all of it.
+#[derive(Clone, Debug, Default)]
+pub struct Panel(pub Vec<Network>);
+
+impl Panel {
+    pub fn model<'a>(&'a self, params: &'a Params, tick: usize) -> Model<'a> {
+        Model { params, network: self.0.get(tick / BLOCK_TICKS % self.0.len().max(1)).map(Network::onboard) }
+    }
+}
+
+/// A row for each tick that can be learned from.
+pub struct Lessons {
+    ticks: Vec<usize>,
+    inputs: Array2<f32>,
+    targets: Array2<f32>,
+}
+
+/// What cross-validation gives.
+#[derive(Default)]
+pub struct Taught {
+    pub panel: Panel,
+    pub learned: Vec<Learned>,
+    /// How far each output has earned trust.
+    weights: [f32; OUTPUTS],
+}
+
+/// Subtracts from each value the mean of those around it.
+fn remove_wander(values: &mut [f32]) {
+    let mut sums = vec![(0.0, 0.0)];
+    for &value in values.iter() {
+        let (sum, count) = sums[sums.len() - 1];
+        sums.push(if value.is_finite() { (sum + f64::from(value), count + 1.0) } else { (sum, count) });
+    }
+    for (tick, value) in values.iter_mut().enumerate() {
+        let (from, to) = (sums[tick.saturating_sub(WANDER_TICKS)], sums[(tick + WANDER_TICKS).min(sums.len() - 1)]);
+        *value -= ((to.0 - from.0) / (to.1 - from.1)) as f32;
+    }
+}
+
+impl Lessons {
+    pub fn gather(recording: &Recording, distrusted: &[u16], params: &Params) -> Self {
+        let mut observer = Observer::new(params);
+        let (mut ticks, mut inputs, mut headings) = (Vec::new(), Vec::new(), Vec::new());
+        let mut columns: [Vec<f32>; OUTPUTS] = Default::default();
+        let mut baro_error = 0.0;
+        for (tick, (frame, &distrusted)) in recording.frames.iter().zip(distrusted).enumerate() {
+            let seen = observer.step(frame, Model { params, network: None }, distrusted);
+            if !is_judged(frame) {
+                continue;
+            }
+            let attitude = seen.motion.attitude;
+            let of = |relation: Relation| match relation.sources() & distrusted {
+                0 => seen.mismatches.of[relation as usize],
+                _ => Vec3::UNKNOWN,
+            };
+            let force = if params.timing.has(Sensor::Accel) { of(Relation::Force) } else { -of(Relation::Tilt) };
+            baro_error -= known_or(of(Relation::Height)[2], 0.0);
+            let vectors = [
+                attitude.undo(of(Relation::Turn)) * (-1.0 / TICK_S),
+                force,
+                attitude.undo(of(Relation::Field) - Vec3(params.physics.field)),
+            ];
+            let baro = if of(Relation::Height)[2].is_finite() { baro_error } else { f32::NAN };
+            columns
+                .iter_mut()
+                .zip(vectors.into_iter().flat_map(|vector| vector.0).chain([baro]))
+                .for_each(|(column, target)| column.push(target));
+            ticks.push(tick);
+            inputs.push(observer.features.values);
+            headings.push(attitude.heading());
+        }
+        for output in [FORCE_OUTPUT, FORCE_OUTPUT + 1, BARO_OUTPUT] {
+            remove_wander(&mut columns[output]);
+        }
+        for (row, heading) in headings.into_iter().enumerate() {
+            let level = heading.undo(Vec3([columns[FORCE_OUTPUT][row], columns[FORCE_OUTPUT + 1][row], 0.0]));
+            (columns[FORCE_OUTPUT][row], columns[FORCE_OUTPUT + 1][row]) = (level[0], level[1]);
+        }
+        let mut rows: Vec<usize> =
+            (0..ticks.len()).filter(|&row| columns.iter().any(|column| column[row].is_finite())).collect();
+        rows = rows.iter().copied().step_by(rows.len().div_ceil(MOST_ROWS).max(1)).collect();
+        Self {
+            ticks: rows.iter().map(|&row| ticks[row]).collect(),
+            inputs: Array2::from_shape_fn((rows.len(), FEATURES), |(row, input)| inputs[rows[row]][input]),
+            targets: Array2::from_shape_fn((rows.len(), OUTPUTS), |(row, output)| columns[output][rows[row]]),
+        }
+    }
+
+    fn fold(&self, row: usize) -> usize {
+        self.ticks[row] / BLOCK_TICKS % FOLDS
+    }
+
+    fn rows(&self, keep: impl Fn(usize) -> bool) -> Vec<usize> {
+        (0..self.ticks.len()).filter(|&row| keep(self.fold(row))).collect()
+    }
+
+    fn fit(&self, rows: &[usize], settings: &Settings, progress: OnProgress) -> Result<Network, LearnError> {
+        let (inputs, targets) = (self.inputs.select(Axis(0), rows), self.targets.select(Axis(0), rows));
+        let params = match settings.estimator {
+            Estimator::Ridge | Estimator::Relations => {
+                return RidgeParams::default().fit(inputs.view(), targets.view());
+            }
+            Estimator::Dbn => DbnParams::default(),
+            Estimator::PublishedDbn => DbnParams::published(),
+            Estimator::ShallowBp => DbnParams::default().shallow(),
+        };
+        DbnParams { seed: settings.seed.into(), ..params }.fit(inputs.view(), targets.view(), progress)
+    }
+
+    /// Gives no networks where there is too little to learn from, or training fails: the relations then stand alone.
+    pub fn cross_validate(&self, settings: &Settings, progress: OnProgress) -> Taught {
+        if settings.estimator == Estimator::Relations || self.ticks.len() < FEWEST_ROWS {
+            return Taught::default();
+        }
+        let mut networks = Vec::new();
+        let mut predicted = Array2::zeros(self.targets.dim());
+        for fold in 0..FOLDS {
+            let fitted = self.fit(&self.rows(|other| other != fold), settings, &mut |mut step| {
+                step.stage = format!("{}, network {} of {FOLDS}", step.stage, fold + 1);
+                progress(step);
+            });
+            let Ok(network) = fitted else { return Taught::default() };
+            let held_out = self.rows(|other| other == fold);
+            let predictions = network.predict(self.inputs.select(Axis(0), &held_out).view());
+            held_out
+                .iter()
+                .zip(predictions.rows())
+                .for_each(|(&row, prediction)| predicted.row_mut(row).assign(&prediction));
+            networks.push(network);
+        }
+        // A fold's weights come from the other folds, so that its own score stays honest.
+        let fold_weights: Vec<_> =
+            (0..FOLDS).map(|fold| self.weights(&predicted, &self.rows(|other| other != fold))).collect();
+        let weights = self.weights(&predicted, &self.rows(|_| true));
+        predicted.indexed_iter_mut().for_each(|((row, output), value)| *value *= fold_weights[self.fold(row)][output]);
+        networks.iter_mut().zip(fold_weights).for_each(|(network, weights)| weigh(network, weights));
+        Taught { panel: Panel(networks), learned: self.learned(&predicted), weights }
+    }
+
+    /// One network from all the rows, trusted as far as cross-validation found right.
+    pub fn fit_whole(&self, taught: &Taught, settings: &Settings, progress: OnProgress) -> Option<Network> {
+        taught.panel.0.first()?;
+        let mut network = self.fit(&self.rows(|_| true), settings, progress).ok()?;
+        weigh(&mut network, taught.weights);
+        Some(network)
+    }
+
+    /// The least-squares share of each prediction, shrunk to nothing where the gain is slight.
+    fn weights(&self, predicted: &Array2<f32>, rows: &[usize]) -> [f32; OUTPUTS] {
+        const SLIGHT_GAIN: f32 = 0.03;
+        std::array::from_fn(|output| {
+            let pairs = rows
+                .iter()
+                .map(|&row| (self.targets[[row, output]], predicted[[row, output]]))
+                .filter(|pair| pair.0.is_finite());
+            let moment = |of: fn((f32, f32)) -> f32| mean(pairs.clone().map(of)).unwrap_or(0.0);
+            let (both, target, prediction) = (moment(|(t, p)| t * p), moment(|(t, _)| t * t), moment(|(_, p)| p * p));
+            let gain = both * both / (target * prediction);
+            known_or(both / prediction * gain / (gain + SLIGHT_GAIN), 0.0).clamp(0.0, 1.0)
+        })
+    }
+
+    fn learned(&self, predicted: &Array2<f32>) -> Vec<Learned> {
+        let learned = |(sensor, outputs): (Sensor, Range<usize>)| {
+            let cells = (0..self.ticks.len()).flat_map(|row| outputs.clone().map(move |output| [row, output]));
+            let known = cells.filter(|&cell| self.targets[cell].is_finite());
+            let spread = |of: &dyn Fn([usize; 2]) -> f32| rms(known.clone().map(of));
+            let alone = spread(&|cell| self.targets[cell]).filter(|&alone| alone > 0.0)?;
+            let residual_ratio = spread(&|cell| self.targets[cell] - predicted[cell])? / alone;
+            Some(Learned { sensor, residual_ratio, effect: spread(&|cell| predicted[cell])? })
+        };
+        OUTPUTS_OF.into_iter().filter_map(learned).collect()
+    }
+}
+
+fn weigh(network: &mut Network, weights: [f32; OUTPUTS]) {
+    weights.into_iter().enumerate().for_each(|(output, weight)| network.scale_output(output, weight));
+}

@@ -1,0 +1,134 @@
+//! Runs the monitor over a recording, and notes its alarms and how sharp it was.
+
+use std::ops::Range;
+
+use super::feed::{Recording, is_judged};
+use super::teach::Panel;
+use crate::flight::{Channel, Sensor};
+use crate::onboard::geometry::{Rotation, Vec3};
+use crate::onboard::monitor::Alarm;
+use crate::onboard::monitor::frame::{CHANNELS, SOURCES, Source, TICK_S};
+use crate::onboard::monitor::params::Params;
+use crate::onboard::monitor::relations::Relation;
+use crate::onboard::monitor::suspects::{SUSPECTS, Scene};
+use crate::onboard::monitor::views::{Band, VIEWS};
+use crate::onboard::monitor::watch::Watch;
+
+/// Thresholds move slowly, so they are read at every this many ticks.
+pub const GLANCE_TICKS: usize = 5;
+/// An offset is visible if it would raise an alarm within this many ticks.
+const PATIENCE_TICKS: usize = 100;
+
+pub struct Raised {
+    pub alarm: Alarm,
+    /// The ticks for which it stood.
+    pub ticks: Range<usize>,
+    /// The relations that were speaking when it was raised.
+    pub live: Vec<Relation>,
+    pub bent_attitude: bool,
+}
+
+/// What could be seen at one moment. NaN is nothing at all.
+#[derive(Clone, Copy)]
+pub struct Glance {
+    /// The smallest sudden offset in each channel in use, and in each spare, that would raise an alarm.
+    pub visible: [[f32; CHANNELS]; 2],
+    /// The set of relations that had something to say.
+    pub live: u16,
+}
+
+pub struct Trial {
+    pub alarms: Vec<Raised>,
+    pub glances: Vec<Glance>,
+}
+
+impl Trial {
+    pub fn run(recording: &Recording, params: &Params, panel: &Panel) -> Self {
+        let mut watch = Watch::new(params);
+        let mut trial = Self { alarms: Vec::new(), glances: Vec::new() };
+        let mut standing: [Option<usize>; SOURCES] = [None; SOURCES];
+        let responses = [false, true].map(peak_responses);
+        for (tick, frame) in recording.frames.iter().enumerate() {
+            let seen = watch.step(frame, panel.model(params, tick));
+            if tick.is_multiple_of(GLANCE_TICKS) {
+                trial.glances.push(match is_judged(frame) {
+                    true => glance(&watch, &watch.scenes(&seen, params), seen.motion.attitude, params, &responses),
+                    false => Glance { visible: [[f32::NAN; CHANNELS]; 2], live: 0 },
+                });
+            }
+            for (standing, alarm) in standing.iter_mut().zip(watch.judge.alarms) {
+                *standing = alarm.map(|alarm| {
+                    let index = standing.unwrap_or_else(|| {
+                        let live = trial.glances.iter().rev().take(4).fold(0, |live, glance| live | glance.live);
+                        let live =
+                            Relation::ALL.into_iter().filter(|&relation| live & 1 << relation as usize != 0).collect();
+                        trial.alarms.push(Raised { alarm, ticks: tick..tick, live, bent_attitude: false });
+                        trial.alarms.len() - 1
+                    });
+                    trial.alarms[index].ticks.end = tick + 1;
+                    trial.alarms[index].bent_attitude = watch.judge.attitude_bent;
+                    index
+                });
+            }
+        }
+        trial
+    }
+}
+
+/// The most that each view shows of a unit step, or of the ramp that it integrates to.
+fn peak_responses(integrated: bool) -> [f32; VIEWS] {
+    let (mut band, mut peaks) = (Band::default(), [0.0f32; VIEWS]);
+    for tick in 0..PATIENCE_TICKS {
+        band.step(if integrated { TICK_S } else { f32::from(u8::from(tick == 0)) }, true);
+        peaks.iter_mut().zip(band.output).for_each(|(peak, output)| *peak = peak.max(output));
+    }
+    peaks
+}
+
+fn glance(
+    watch: &Watch,
+    scenes: &[Scene; VIEWS],
+    attitude: Rotation,
+    params: &Params,
+    responses: &[[f32; VIEWS]; 2],
+) -> Glance {
+    let mut visible = [[f32::NAN; CHANNELS]; 2];
+    for suspect in SUSPECTS.iter().filter(|suspect| suspect.credit == 1.0) {
+        let (source, first) = (suspect.source, suspect.first_channel);
+        let is_rate = matches!(first, Channel::GyroX | Channel::GnssVelNorth);
+        for axis in 0..source.sensor.channels().len().min(3) {
+            let direction = match source.sensor {
+                Sensor::Attitude => attitude.heading().apply(Vec3::AXES[axis]),
+                Sensor::Gyro | Sensor::Accel | Sensor::Mag => attitude.apply(Vec3::AXES[axis]),
+                Sensor::Gnss => Vec3::AXES[axis],
+                Sensor::Baro | Sensor::Airspeed => Vec3::AXES[2],
+            };
+            let sharpness = |(scene, response): (&Scene, f32)| {
+                let effects = suspect.effects.iter().map(|&effect| scene.response(effect));
+                let own = effects.filter(|(relation, _)| source.spare || !relation.is_spare());
+                let ratios =
+                    own.map(|(_, units)| (0..3).fold(Vec3::ZERO, |sum, axis| sum + units[axis] * direction[axis]));
+                ratios.map(|ratio| ratio.dot(ratio)).sum::<f32>().sqrt() * response
+            };
+            let sharpest = scenes.iter().zip(responses[usize::from(is_rate)]).map(sharpness).fold(0.0, f32::max);
+            if sharpest > 0.0 {
+                visible[usize::from(source.spare)][first as usize + axis] = 1.0 / sharpest;
+            }
+        }
+    }
+    let speaks = |relation: &Relation| scenes[0].weights[*relation as usize] != Vec3::ZERO;
+    if speaks(&Relation::Turn) {
+        let [tilt, yaw] = watch.jump_thresholds(params);
+        visible[0][Source::in_use(Sensor::Attitude).lanes()]
+            .iter_mut()
+            .zip([tilt, tilt, yaw])
+            .for_each(|(least, jump)| *least = least.min(jump));
+    }
+    Glance {
+        visible,
+        live: Relation::ALL
+            .iter()
+            .filter(|relation| speaks(relation))
+            .fold(0, |live, &relation| live | 1 << relation as usize),
+    }
+}

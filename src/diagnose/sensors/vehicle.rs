@@ -1,0 +1,188 @@
+//! What has been learned of one vehicle, and whether a log comes from it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::feed::{Feed, Recording, is_judged};
+use super::stored::{StoredParams, is_sound};
+use super::training::Training;
+use super::{Learned, ModelMismatch, Settings, physics};
+use crate::flight::statistics::{mean, median};
+use crate::flight::{Airframe, Context, Flight, Sensor, Span};
+use crate::learn::Network;
+use crate::onboard::geometry::Vec3;
+use crate::onboard::monitor::Model;
+use crate::onboard::monitor::frame::Source;
+use crate::onboard::monitor::learned::{FEATURES, OUTPUTS};
+use crate::onboard::monitor::params::Params;
+use crate::onboard::monitor::watch::NETWORK_UNITS;
+use crate::progress::OnProgress;
+
+const LEAST_FLIGHT_S: f64 = 30.0;
+/// Logs of one vehicle differ by less than these factors, in a sensor's rate and in hover throttle.
+const RATE_FACTOR: f32 = 1.6;
+const THROTTLE_FACTOR: f32 = 1.3;
+/// The horizontal field of another site differs by more than this many gauss.
+const SITE_FIELD: f32 = 0.03;
+
+/// Parameters that hold a calibration: the start and the middle of their names, and the change that counts.
+const CALIBRATIONS: [(Sensor, &str, &str, f32); 4] = [
+    (Sensor::Accel, "INS_ACC", "OFFS_", 0.15),
+    (Sensor::Accel, "CAL_ACC", "OFF", 0.15),
+    (Sensor::Mag, "COMPASS_OFS", "_", 30.0),
+    (Sensor::Mag, "CAL_MAG", "OFF", 0.03),
+];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VehicleModel {
+    #[serde(with = "StoredParams")]
+    pub params: Params,
+    pub network: Option<Network>,
+    /// What the network gained on held-out blocks.
+    pub learned: Vec<Learned>,
+    airframe: Option<Airframe>,
+    motors: usize,
+    calibration: BTreeMap<String, f32>,
+}
+
+fn motors(flight: &Flight) -> usize {
+    flight.context.keys().filter(|name| matches!(name, Context::Motor(_))).count()
+}
+
+fn calibration_of(name: &str) -> Option<(Sensor, f32)> {
+    let is_it = |(_, start, middle, _): &&(Sensor, &str, &str, f32)| {
+        name.strip_prefix(start).is_some_and(|rest| rest.contains(middle))
+    };
+    CALIBRATIONS.iter().find(is_it).map(|&(sensor, _, _, change)| (sensor, change))
+}
+
+impl VehicleModel {
+    /// Learns from healthy flights, each with the stretches to learn from.
+    pub fn train(flights: &[(&Flight, &[Span])], settings: &Settings, progress: OnProgress) -> Result<Self, String> {
+        let feeds: Vec<Feed> = flights.iter().map(|&(flight, judged)| Feed::new(flight, judged)).collect();
+        let flown_s: f64 = feeds.iter().flat_map(|feed| feed.judged).map(|span| span.seconds()).sum();
+        let Some(first) = feeds.first().filter(|_| flown_s >= LEAST_FLIGHT_S) else {
+            return Err(format!(
+                "the logs hold {flown_s:.0} s of healthy flight; add logs to reach {LEAST_FLIGHT_S} s"
+            ));
+        };
+        let Training { params, lessons, taught, .. } = Training::on(&feeds, first.timing(), settings, progress);
+        let calibration =
+            first.flight.parameters.iter().filter(|(name, value)| calibration_of(name).is_some() && value.is_finite());
+        let model = Self {
+            params: Params { anchored: true, ..params },
+            network: lessons.fit_whole(&taught, settings, progress),
+            learned: taught.learned,
+            airframe: first.flight.airframe_at(f64::NEG_INFINITY),
+            motors: motors(first.flight),
+            calibration: calibration.map(|(name, &value)| (name.clone(), value)).collect(),
+        };
+        model.check().map_err(|_| "the logs hold values that no sensor gives; check their units".to_string())?;
+        Ok(model)
+    }
+
+    /// Refuses a model from a damaged or edited file.
+    pub fn check(&self) -> Result<(), String> {
+        if !is_sound(&self.params) {
+            return Err("a lag, a rate or a threshold is out of range".into());
+        }
+        let Some(network) = &self.network else { return Ok(()) };
+        network.check().map_err(|error| error.to_string())?;
+        match (network.inputs(), network.outputs(), network.onboard().scratch_len()) {
+            (FEATURES, OUTPUTS, ..=NETWORK_UNITS) => Ok(()),
+            _ => Err("its network does not have the shape of a vehicle's".into()),
+        }
+    }
+
+    /// The model as a vehicle runs it.
+    pub fn onboard(&self) -> Model<'_> {
+        Model { params: &self.params, network: self.network.as_ref().map(Network::onboard) }
+    }
+
+    /// Why a flight cannot be this vehicle's, or cannot be judged as it.
+    pub fn stranger(&self, flight: &Flight, judged: &[Span]) -> Option<ModelMismatch> {
+        let differs = |value: f32, limit: f32, what: String| ModelMismatch {
+            value,
+            limit,
+            text: format!(
+                "This log seems to come from another vehicle or another kind of logging than the saved one: {what}."
+            ),
+        };
+        let (airframe, count) = (flight.airframe_at(f64::NEG_INFINITY), motors(flight));
+        if let (Some(here), Some(saved)) = (airframe, self.airframe)
+            && here != saved
+        {
+            return Some(differs(here as u8 as f32, saved as u8 as f32, format!("it is a {here}, not a {saved}")));
+        }
+        if count.min(self.motors) > 0 && count != self.motors {
+            return Some(differs(
+                count as f32,
+                self.motors as f32,
+                format!("it has {count} motors, not {}", self.motors),
+            ));
+        }
+        let apart = |a: f32, b: f32| if a.min(b) > 0.0 { (a / b).max(b / a) } else { 1.0 };
+        let timing = Feed::new(flight, judged).timing();
+        for sensor in Sensor::ALL {
+            let [here, saved] =
+                [timing, self.params.timing].map(|timing| timing.period_s[Source::in_use(sensor).index()]);
+            if apart(here, saved) > RATE_FACTOR {
+                let (here, saved) = (1.0 / here, 1.0 / saved);
+                return Some(differs(
+                    here,
+                    saved,
+                    format!("its {sensor} is logged at {here:.0} Hz, not {saved:.0} Hz"),
+                ));
+            }
+        }
+        let demands = (1..=count as u8).filter_map(|motor| flight.context(Context::Motor(motor)));
+        let in_flight =
+            demands.filter_map(|demand| median(judged.iter().flat_map(|&span| demand.within(span).values).copied()));
+        let (here, saved) = (mean(in_flight)?, self.params.physics.hover_throttle);
+        (airframe == Some(Airframe::Multirotor) && apart(here, saved) > THROTTLE_FACTOR).then(|| {
+            differs(here, saved, format!("it hovers at {:.0}% throttle, not {:.0}%", 100.0 * here, 100.0 * saved))
+        })
+    }
+
+    /// The sensors that have been calibrated anew since training.
+    pub(super) fn recalibrations(&self, flight: &Flight) -> Vec<ModelMismatch> {
+        let change = |(name, saved): (&String, &f32)| {
+            let ((sensor, limit), now) = (calibration_of(name)?, flight.parameters.get(name)?);
+            let text = format!(
+                "{} calibration differs from the saved vehicle's: {name} was {saved} and is {now}. \
+                 If this is the same vehicle, train it again on flights since the change.",
+                sensor.label()
+            );
+            ((now - saved).abs() > limit).then_some((sensor, ModelMismatch { value: (now - saved).abs(), limit, text }))
+        };
+        let by_sensor: BTreeMap<Sensor, ModelMismatch> = self.calibration.iter().filter_map(change).collect();
+        by_sensor.into_values().collect()
+    }
+
+    /// The earth's field at this flight's site, if that is far from where the vehicle was trained.
+    ///
+    /// Only turning tells the earth's field from the compass's offset, so without it the two are not told apart.
+    pub(super) fn other_site(&self, recording: &Recording) -> Option<([f32; 3], ModelMismatch)> {
+        const STRAIGHTEST: f32 = 0.85;
+        let noses = recording
+            .frames
+            .iter()
+            .filter(|frame| is_judged(frame))
+            .map(|frame| frame.attitude().heading().apply(Vec3::AXES[0]));
+        let mean_nose = Vec3([mean(noses.clone().map(|nose| nose[0]))?, mean(noses.map(|nose| nose[1]))?, 0.0]);
+        let (mut own, trusted) = (self.params, vec![0; recording.frames.len()]);
+        for _ in 0..2 {
+            physics::refine(recording, &trusted, &mut own);
+        }
+        physics::centre(recording, &trusted, &mut own);
+        let moved = (Vec3(own.physics.field) - Vec3(self.params.physics.field)).with_z(0.0).length();
+        let text = format!(
+            "The earth's field differs by {moved:.2} gauss from where the vehicle was trained, so this flight's own was used. \
+             Train the vehicle at this site before exporting it."
+        );
+        let is_there = Vec3(own.physics.field) != Vec3::ZERO && Vec3(self.params.physics.field) != Vec3::ZERO;
+        (is_there && mean_nose.length() < STRAIGHTEST && moved > SITE_FIELD)
+            .then_some((own.physics.field, ModelMismatch { value: moved, limit: SITE_FIELD, text }))
+    }
+}

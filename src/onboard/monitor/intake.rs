@@ -1,0 +1,293 @@
+//! Turns samples at mixed rates into frames.
+//!
+//! Each lane is drawn as straight lines between its samples, moved back by its lag, and averaged over each tick.
+//! Times are microseconds that may wrap.
+
+use core::array::from_fn;
+
+use super::super::geometry::{Rotation, Vec3};
+use super::super::sensor::{Channel, Sensor};
+use super::frame::*;
+use super::params::Timing;
+use super::pulse::Pulse;
+
+/// The ticks that can be open at once. It bounds the latency.
+const OPEN_TICKS: usize = 16;
+pub const MAX_LATENCY_S: f32 = (OPEN_TICKS - 3) as f32 * TICK_S;
+/// A longer silence of all sensors starts the stream afresh.
+pub const BREAK_US: i32 = 3_000_000;
+/// How long values may go on settling after a reset or a switch.
+const EXCUSE_US: i32 = 1_000_000;
+/// No sensor reads this much. Larger values would overflow the sums.
+const LARGEST_VALUE: f32 = 1e7;
+
+pub fn micros(seconds: f32) -> i32 {
+    (seconds * 1e6) as i32
+}
+
+/// Samples further apart than this are not joined.
+fn longest_join_us(period_s: f32) -> i32 {
+    micros(2.6 * period_s + 0.05)
+}
+
+/// Something to tell the monitor. In a sample, NaN is no value for that channel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Input<'a> {
+    /// One value for each of the sensor's channels.
+    Sample(Source, &'a [f32]),
+    /// A motor, numbered from 0, and its demand from 0 to 1.
+    Motor(usize, f32),
+    /// The battery's current in amperes.
+    Current(f32),
+    /// It holds until the next. A monitor starts grounded.
+    Phase(Phase),
+    /// Whether GNSS has too few satellites to be judged. It holds until the next.
+    PoorReception(bool),
+    /// The filter has reset or the autopilot has switched sensor, so that values may step.
+    Excuse,
+    /// The stream starts afresh, with a tick that begins now. A break in the stream does the same.
+    Restart,
+}
+
+#[derive(Clone, Copy)]
+struct Point {
+    time_us: u32,
+    value: f32,
+}
+
+pub struct Intake {
+    started: bool,
+    now_us: u32,
+    /// The start of the oldest open tick, and its place in `sums`.
+    tick_us: u32,
+    oldest: usize,
+    sums: [[f32; LANES]; OPEN_TICKS],
+    last: [Point; LANES],
+    pulses: [Pulse; SENSOR_LANES],
+    heard_us: [u32; SOURCES],
+    silent_s: [f32; SOURCES],
+    /// The sources that have ever spoken, and those that spoke during this tick.
+    ever_heard: u16,
+    just_heard: u16,
+    attitude: Rotation,
+    gyro_turn: Rotation,
+    excused_ticks: i32,
+    phase: Phase,
+    poor_reception: bool,
+}
+
+impl Intake {
+    pub const NEW: Self = Self {
+        started: false,
+        now_us: 0,
+        tick_us: 0,
+        oldest: 0,
+        sums: [[0.0; LANES]; OPEN_TICKS],
+        last: [Point { time_us: 0, value: f32::NAN }; LANES],
+        pulses: [Pulse::NEW; SENSOR_LANES],
+        heard_us: [0; SOURCES],
+        silent_s: [0.0; SOURCES],
+        ever_heard: 0,
+        just_heard: 0,
+        attitude: Rotation::IDENTITY,
+        gyro_turn: Rotation::IDENTITY,
+        excused_ticks: 0,
+        phase: Phase::Grounded,
+        poor_reception: false,
+    };
+
+    /// Takes one input, after handing over each tick that its time completes.
+    pub fn push(&mut self, timing: &Timing, time_us: u32, input: Input, mut on_frame: impl FnMut(&Frame)) {
+        let step_us = time_us.wrapping_sub(self.now_us) as i32;
+        if !self.started || input == Input::Restart || !(-BREAK_US..=BREAK_US).contains(&step_us) {
+            self.restart(time_us);
+        } else if step_us > 0 {
+            self.now_us = time_us;
+        }
+        while self.since_tick(self.now_us) >= TICK_US + micros(timing.latency_s) {
+            on_frame(&self.close(timing));
+        }
+        let power_join_us = longest_join_us(timing.power_period_s);
+        match input {
+            Input::Sample(source, _) if source.sensor == Sensor::Gnss && self.poor_reception => {}
+            Input::Sample(source, values) => self.take_sample(timing, source, time_us, values),
+            Input::Motor(motor @ ..MOTORS, demand) => {
+                self.draw(MOTOR_LANE + motor, time_us, usable(demand), power_join_us)
+            }
+            Input::Motor(..) | Input::Restart => {}
+            Input::Current(amperes) => self.draw(CURRENT_LANE, time_us, usable(amperes), power_join_us),
+            Input::Phase(phase) => self.phase = phase,
+            Input::PoorReception(is_poor) => self.poor_reception = is_poor,
+            Input::Excuse => self.excused_ticks = (self.since_tick(self.now_us) + EXCUSE_US) / TICK_US,
+        }
+    }
+
+    fn take_sample(&mut self, timing: &Timing, source: Source, time_us: u32, values: &[f32]) {
+        let period_s = timing.period_s[source.index()];
+        let values: [f32; 6] = from_fn(|axis| values.get(axis).map_or(f32::NAN, |&value| usable(value)));
+        let count = source.lanes().len();
+        if period_s == 0.0 || values[..count].iter().all(|value| value.is_nan()) {
+            return;
+        }
+        let join_us = longest_join_us(period_s);
+        let since_us = time_us.wrapping_sub(self.heard_us[source.index()]) as i32;
+        let joined = (0..=join_us).contains(&since_us);
+        self.heard_us[source.index()] = time_us;
+        self.just_heard |= source.bit();
+
+        let lags = if source.spare { &timing.spare_lag_s } else { &timing.lag_s };
+        let lagged = |channel: Channel| time_us.wrapping_sub(micros(lags[channel as usize]) as u32);
+        let is_attitude = source.sensor == Sensor::Attitude;
+        if source == Source::in_use(Sensor::Gyro) {
+            self.integrate_gyro(lagged(Channel::GyroX), Vec3::at(&values, 0), join_us);
+        } else if source == Source::in_use(Sensor::Attitude) {
+            self.take_attitude(time_us, Vec3::at(&values, 0), join_us);
+        }
+        for ((lane, &channel), value) in source.lanes().zip(source.sensor.channels()).zip(values) {
+            if !joined {
+                self.pulses[lane].interrupt();
+            }
+            if !value.is_nan() {
+                self.pulses[lane].push(value, is_attitude, period_s, timing.fault_size(channel));
+                if !is_attitude {
+                    self.draw(lane, lagged(channel), value, join_us);
+                }
+            }
+        }
+    }
+
+    /// The integrated gyro as of its latest sample.
+    pub fn gyro_turn(&self) -> Rotation {
+        self.gyro_turn
+    }
+
+    fn since_tick(&self, time_us: u32) -> i32 {
+        time_us.wrapping_sub(self.tick_us) as i32
+    }
+
+    fn restart(&mut self, time_us: u32) {
+        (self.started, self.now_us, self.tick_us) = (true, time_us, time_us);
+        self.sums = [[0.0; LANES]; OPEN_TICKS];
+        self.last.iter_mut().for_each(|point| point.value = f32::NAN);
+        self.excused_ticks = 1;
+    }
+
+    fn take_attitude(&mut self, time_us: u32, angles: Vec3, join_us: i32) {
+        let attitude = Rotation::from_angles(angles);
+        if attitude.is_known() {
+            // A quaternion and its negative are the same attitude, but their mean is none.
+            self.attitude = attitude.times(1f32.copysign(attitude.dot(self.attitude)));
+            self.draw_rotation(ATTITUDE_LANE, time_us, self.attitude, join_us);
+        }
+    }
+
+    fn integrate_gyro(&mut self, time_us: u32, rate: Vec3, join_us: i32) {
+        let first = Channel::GyroX as usize;
+        let last_rate = Vec3(from_fn(|axis| self.last[first + axis].value));
+        let step_us = time_us.wrapping_sub(self.last[first].time_us) as i32;
+        let turn = (rate + last_rate) * (step_us as f32 * 0.5e-6);
+        if (1..=join_us).contains(&step_us) && turn.dot(turn) < 4.0 {
+            self.gyro_turn = (self.gyro_turn * Rotation::from_turn(turn)).normalised();
+        }
+        if rate.is_known() {
+            self.draw_rotation(GYRO_TURN_LANE, time_us, self.gyro_turn, join_us);
+        }
+    }
+
+    fn draw_rotation(&mut self, first_lane: usize, time_us: u32, rotation: Rotation, join_us: i32) {
+        for (part, value) in rotation.parts().into_iter().enumerate() {
+            self.draw(first_lane + part, time_us, value, join_us);
+        }
+    }
+
+    /// Adds the area under the line from a lane's last sample to this one to the ticks that it crosses.
+    fn draw(&mut self, lane: usize, time_us: u32, value: f32, join_us: i32) {
+        let from = self.last[lane];
+        let (start, end) = (self.since_tick(from.time_us), self.since_tick(time_us));
+        let length = end.wrapping_sub(start);
+        if value.is_nan() || (!from.value.is_nan() && (-BREAK_US..=0).contains(&length)) {
+            return;
+        }
+        self.last[lane] = Point { time_us, value };
+        let joined = !from.value.is_nan() && (1..=join_us).contains(&length);
+        let slope = if joined { (value - from.value) / length as f32 } else { f32::NAN };
+        let mut at = if from.value.is_nan() { 0 } else { start.max(0) };
+        let end_of_open = end.min(OPEN_TICKS as i32 * TICK_US);
+        while at < end_of_open {
+            let tick = at / TICK_US;
+            let until = end_of_open.min((tick + 1) * TICK_US);
+            let middle = value - slope * (0.5 * ((end - at) as f32 + (end - until) as f32));
+            self.sums[(self.oldest + tick as usize) % OPEN_TICKS][lane] += middle * (until - at) as f32;
+            at = until;
+        }
+    }
+
+    fn close(&mut self, timing: &Timing) -> Frame {
+        let mut lanes: [f32; LANES] = from_fn(|lane| {
+            let covered = !self.last[lane].value.is_nan() && self.since_tick(self.last[lane].time_us) >= TICK_US;
+            if covered { self.sums[self.oldest][lane] / TICK_US as f32 } else { f32::NAN }
+        });
+        let angles = Rotation::at(&lanes, ATTITUDE_LANE).angles();
+        lanes[..3].copy_from_slice(&angles.0);
+        self.count_silence(timing);
+        let mut vitals = [Vital::default(); SOURCES];
+        for source in Source::all() {
+            vitals[source.index()] = self.vital(timing, source);
+        }
+        let frame = Frame {
+            time_us: self.tick_us.wrapping_add(TICK_US as u32 / 2),
+            closed_us: self.now_us,
+            phase: self.phase,
+            excused: self.excused_ticks > 0,
+            lanes,
+            roughness: from_fn(|lane| self.pulses[lane].roughness),
+            vitals,
+        };
+        self.sums[self.oldest] = [0.0; LANES];
+        self.oldest = (self.oldest + 1) % OPEN_TICKS;
+        self.tick_us = self.tick_us.wrapping_add(TICK_US as u32);
+        self.excused_ticks = (self.excused_ticks - 1).max(0);
+        // Left alone, an old sample would seem new again when the clock wraps.
+        for point in &mut self.last {
+            if (self.tick_us.wrapping_sub(point.time_us) as i32) > 4 * BREAK_US {
+                point.value = f32::NAN;
+            }
+        }
+        frame
+    }
+
+    /// Silence counts only while other sensors speak, so that a gap in logging is not a dropout.
+    fn count_silence(&mut self, timing: &Timing) {
+        self.ever_heard |= self.just_heard;
+        let mut spoken_s: f32 = 0.0;
+        for sensor in Sensor::ALL {
+            if self.just_heard & Source::in_use(sensor).bit() != 0 {
+                let period_s = timing.period_s[sensor as usize].max(TICK_S);
+                spoken_s = if spoken_s == 0.0 { period_s } else { spoken_s.min(period_s) };
+            }
+        }
+        for source in Source::all() {
+            let is_excused = source.sensor == Sensor::Gnss && self.poor_reception;
+            let is_silent = self.ever_heard & !self.just_heard & source.bit() != 0 && !is_excused;
+            let silent_s = &mut self.silent_s[source.index()];
+            *silent_s = if is_silent { *silent_s + spoken_s.min(TICK_S) } else { 0.0 };
+        }
+        self.just_heard = 0;
+    }
+
+    fn vital(&self, timing: &Timing, source: Source) -> Vital {
+        let period_s = timing.period_s[source.index()];
+        let mut vital = Vital { silent_s: (self.silent_s[source.index()] - period_s).max(0.0), ..Vital::default() };
+        for (axis, lane) in source.lanes().enumerate() {
+            let frozen = self.pulses[lane].frozen(period_s);
+            if frozen > vital.frozen {
+                (vital.frozen, vital.frozen_axis) = (frozen, axis as u8);
+            }
+        }
+        vital
+    }
+}
+
+fn usable(value: f32) -> f32 {
+    if value.abs() < LARGEST_VALUE { value } else { f32::NAN }
+}

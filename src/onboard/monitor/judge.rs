@@ -1,0 +1,276 @@
+//! Raises and clears alarms.
+
+use core::array::from_fn;
+
+use super::super::geometry::{Rotation, Vec3};
+use super::super::math::sqrt;
+use super::super::sensor::{Channel, Sensor};
+use super::frame::{Frame, SOURCES, Source, TICK_S};
+use super::params::Params;
+use super::relations::Relation;
+use super::suspects::{BENDS_ATTITUDE, Case, SUSPECTS, Scene};
+use super::views::VIEWS;
+
+/// What gave a fault away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symptom {
+    Disagrees,
+    Jumps,
+    Frozen,
+    Noisy,
+    Silent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alarm {
+    pub source: Source,
+    pub channel: Channel,
+    pub symptom: Symptom,
+    /// The time of the sample at which it was raised.
+    pub raised_us: u32,
+    /// A sensor whose fault would explain the evidence as well.
+    pub alternative: Option<Sensor>,
+}
+
+/// Silence beyond this, and three more periods, is a dropout.
+const SILENT_S: f32 = 1.0;
+/// Below this ratio in every relation, nobody is worth suspecting.
+const QUIET_RATIO: f32 = 0.3;
+/// Evidence must last this long, so that the slower witnesses have their say.
+const CONFIRM_S: f32 = 0.45;
+/// A gyro waits longer, until a step of the attitude has had time to show as one.
+const CONFIRM_GYRO_S: f32 = 0.75;
+/// How far one suspect's score must lead, and how long a tie is waited out.
+const LEAD: f32 = 0.3;
+const TIE_S: f32 = 6.0;
+/// Scores are averaged over this long.
+const SCORE_MEMORY_S: f32 = 0.5;
+/// A spare's word alone does not convict the sensor in use: other relations must explain this much.
+const WITHOUT_SPARE: f32 = 0.15;
+/// A suspect whose samples look wrong has its score multiplied by this.
+const SICK_CREDIT: f32 = 1.6;
+/// A frozen channel is convicted on this much evidence that it should have moved.
+const FROZEN_STRENGTH: f32 = 0.35;
+/// A channel that agrees with its stand-in for this long is trusted again.
+const RECOVERY_S: f32 = 8.0;
+
+/// What the judge is shown of one tick.
+pub struct Evidence<'a> {
+    pub frame: &'a Frame,
+    pub attitude: Rotation,
+    pub scenes: &'a [Scene; VIEWS],
+    /// A step of the attitude past its threshold, in earth axes.
+    pub jump: Option<Vec3>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Judge {
+    /// The alarm that stands against each source.
+    pub alarms: [Option<Alarm>; SOURCES],
+    /// Whether the attitude has gone wrong because of a sensor with an alarm.
+    pub attitude_bent: bool,
+    scores: [f32; SUSPECTS.len()],
+    suspected_s: [f32; SOURCES],
+    noisy_s: [f32; SOURCES],
+    recovered_s: [f32; SOURCES],
+}
+
+/// The best case against one source.
+#[derive(Clone, Copy, Default)]
+struct Charge {
+    suspect: usize,
+    score: f32,
+    case: Case,
+}
+
+impl Judge {
+    pub const NEW: Self = Self {
+        alarms: [None; SOURCES],
+        attitude_bent: false,
+        scores: [0.0; SUSPECTS.len()],
+        suspected_s: [0.0; SOURCES],
+        noisy_s: [0.0; SOURCES],
+        recovered_s: [0.0; SOURCES],
+    };
+
+    /// The set of sources that have an alarm.
+    pub fn distrusted(&self) -> u16 {
+        self.alarms.iter().flatten().fold(0, |set, alarm| set | alarm.source.bit())
+    }
+
+    pub fn step(&mut self, evidence: &Evidence, params: &Params) {
+        let frame = evidence.frame;
+        let mut noise = [(0, 0.0); SOURCES];
+        for source in Source::all() {
+            noise[source.index()] = noisiest(frame, source, params);
+            self.check_samples(frame, source, noise[source.index()], params);
+        }
+        if let Some(step) = evidence.jump {
+            let channel = channel_of(Channel::Roll, step, evidence.attitude);
+            self.raise(frame, Source::in_use(Sensor::Attitude), channel, Symptom::Jumps, None);
+        }
+        let charges = self.charges(evidence, &noise);
+        for source in Source::all() {
+            if self.weigh(evidence, source, &charges, noise[source.index()]) {
+                // Its relations are about to be set aside, and with them the case against the others.
+                self.scores = [0.0; SUSPECTS.len()];
+                self.suspected_s = [0.0; SOURCES];
+                break;
+            }
+        }
+    }
+
+    /// Clears a source's alarm once it has looked right for long enough.
+    pub fn review(&mut self, frame: &Frame, source: Source, agrees: bool, params: &Params) {
+        let Some(alarm) = self.alarms[source.index()] else { return };
+        let vital = frame.vitals[source.index()];
+        let (looks_right, needed_s) = match alarm.symptom {
+            Symptom::Silent => (vital.silent_s < SILENT_S, SILENT_S),
+            Symptom::Frozen => (vital.frozen < 0.5, RECOVERY_S),
+            Symptom::Noisy => (noisiest(frame, source, params).1 < 0.5, RECOVERY_S),
+            Symptom::Disagrees | Symptom::Jumps => (agrees && vital.frozen < 0.5, RECOVERY_S),
+        };
+        let recovered_s = &mut self.recovered_s[source.index()];
+        *recovered_s = if looks_right { *recovered_s + TICK_S } else { 0.0 };
+        if *recovered_s >= needed_s {
+            (self.alarms[source.index()], *recovered_s) = (None, 0.0);
+        }
+    }
+
+    fn raise(
+        &mut self,
+        frame: &Frame,
+        source: Source,
+        channel: Channel,
+        symptom: Symptom,
+        alternative: Option<Sensor>,
+    ) {
+        let is_knock_on = self.distrusted() & BENDS_ATTITUDE != 0 && symptom == Symptom::Disagrees;
+        if source == Source::in_use(Sensor::Attitude) && is_knock_on {
+            self.attitude_bent = true;
+        } else {
+            let alarm = Alarm { source, channel, symptom, raised_us: frame.closed_us, alternative };
+            self.alarms[source.index()].get_or_insert(alarm);
+        }
+    }
+
+    /// The faults that show in a source's own samples.
+    fn check_samples(&mut self, frame: &Frame, source: Source, (noisy_axis, noise): (usize, f32), params: &Params) {
+        let (vital, channels) = (frame.vitals[source.index()], source.sensor.channels());
+        if vital.silent_s > SILENT_S + 3.0 * params.timing.period_s[source.index()] {
+            self.raise(frame, source, channels[0], Symptom::Silent, None);
+        }
+        // In flight these never rest. The others can, and need a relation to say that they should have moved.
+        let frozen = channels[usize::from(vital.frozen_axis)];
+        let never_rests = matches!(source.sensor, Sensor::Gyro | Sensor::Accel | Sensor::Mag)
+            && usual_roughness(source, params)[frozen as usize] > 0.002 * params.timing.fault_size(frozen);
+        if never_rests && vital.frozen >= 1.0 {
+            self.raise(frame, source, frozen, Symptom::Frozen, None);
+        }
+        let noisy_s = &mut self.noisy_s[source.index()];
+        *noisy_s = if noise >= 1.0 { *noisy_s + TICK_S } else { (*noisy_s - TICK_S).max(0.0) }.min(2.0);
+        if *noisy_s >= 1.0 {
+            self.raise(frame, source, channels[noisy_axis], Symptom::Noisy, None);
+        }
+    }
+
+    fn charges(&mut self, evidence: &Evidence, noise: &[(usize, f32); SOURCES]) -> [Charge; SOURCES] {
+        let loud = Relation::ALL.into_iter().any(|relation| loudness(evidence.scenes, relation) > QUIET_RATIO);
+        let mut charges = [Charge::default(); SOURCES];
+        for (index, suspect) in SUSPECTS.iter().enumerate() {
+            let source = suspect.source.index();
+            let case = if loud { suspect.case(evidence.scenes) } else { Case::default() };
+            self.scores[index] += (case.score - self.scores[index]) * (TICK_S / SCORE_MEMORY_S);
+            let is_sick = evidence.frame.vitals[source].frozen > 0.5 || noise[source].1 > 0.6;
+            let score = self.scores[index] * if is_sick { SICK_CREDIT } else { 1.0 };
+            if score > charges[source].score {
+                charges[source] = Charge { suspect: index, score, case };
+            }
+        }
+        charges
+    }
+
+    /// Whether the relations have just convicted a source.
+    fn weigh(&mut self, evidence: &Evidence, source: Source, charges: &[Charge; SOURCES], noise: (usize, f32)) -> bool {
+        let (charge, vital) = (charges[source.index()], evidence.frame.vitals[source.index()]);
+        let (suspect, fit) = (SUSPECTS[charge.suspect], charge.case.strongest);
+        let is_frozen = vital.frozen >= 1.0;
+        let is_suspected = fit.explained >= if is_frozen { FROZEN_STRENGTH } else { 1.0 }
+            && (source.spare || fit.explained_alone >= WITHOUT_SPARE);
+        let suspected_s = &mut self.suspected_s[source.index()];
+        *suspected_s = (*suspected_s + if is_suspected { TICK_S } else { -0.25 * TICK_S }).max(0.0);
+        let suspected_s = *suspected_s;
+        if !is_suspected || suspected_s < if source.sensor == Sensor::Gyro { CONFIRM_GYRO_S } else { CONFIRM_S } {
+            return false;
+        }
+
+        let rival = rival(evidence.scenes, source, charges);
+        let lead = charge.score - rival.map_or(0.0, |rival| charges[rival.index()].score);
+        let tied_with = rival.filter(|rival| !source.spare && !rival.spare && self.distrusted() == 0);
+        let alternative = match tied_with {
+            _ if lead >= LEAD * if is_frozen { FROZEN_STRENGTH } else { 1.0 } => None,
+            Some(rival) if lead >= 0.0 && suspected_s >= TIE_S => Some(rival.sensor),
+            _ => return false,
+        };
+        let channels = source.sensor.channels();
+        let (channel, symptom) = match (is_frozen, noise) {
+            (true, _) => (channels[usize::from(vital.frozen_axis)], Symptom::Frozen),
+            (_, (axis, 1.0..)) => (channels[axis], Symptom::Noisy),
+            _ => (channel_of(suspect.first_channel, fit.error, evidence.attitude), Symptom::Disagrees),
+        };
+        let before = self.distrusted();
+        self.raise(evidence.frame, source, channel, symptom, alternative);
+        self.distrusted() != before
+    }
+}
+
+/// A relation's largest ratio to its threshold, in any view.
+fn loudness(scenes: &[Scene; VIEWS], relation: Relation) -> f32 {
+    sqrt(scenes.iter().map(|scene| scene.ratios[relation as usize]).fold(0.0, |most, ratio| ratio.dot(ratio).max(most)))
+}
+
+/// The best-scoring other source in the relation that speaks loudest against `source`.
+fn rival(scenes: &[Scene; VIEWS], source: Source, charges: &[Charge; SOURCES]) -> Option<Source> {
+    let own = Relation::ALL.into_iter().filter(|relation| relation.sources() & source.bit() != 0);
+    let loudest = own.max_by(|a, b| loudness(scenes, *a).total_cmp(&loudness(scenes, *b)))?;
+    let others = Source::all().filter(|&other| other != source && loudest.sources() & other.bit() != 0);
+    others.max_by(|a, b| charges[a.index()].score.total_cmp(&charges[b.index()].score))
+}
+
+/// The channel, of three from `first` on, that an error in earth axes lies along.
+fn channel_of(first: Channel, error: Vec3, attitude: Rotation) -> Channel {
+    let axis = match first.sensor() {
+        Sensor::Attitude if attitude.is_known() => attitude.heading().undo(error).largest_axis(),
+        Sensor::Gyro | Sensor::Accel | Sensor::Mag => attitude.undo(error).largest_axis(),
+        Sensor::Attitude | Sensor::Gnss => error.largest_axis(),
+        Sensor::Baro | Sensor::Airspeed => 0,
+    };
+    Channel::ALL[first as usize + axis]
+}
+
+fn usual_roughness(source: Source, params: &Params) -> &[f32] {
+    if source.spare { &params.limits.spare_roughness } else { &params.limits.usual_roughness }
+}
+
+/// The axis with the most added noise, and that noise over its threshold.
+pub fn noisiest(frame: &Frame, source: Source, params: &Params) -> (usize, f32) {
+    /// Added noise counts from this share of the fault size, and from this rise over what is expected.
+    const SIZE_SHARE: f32 = 0.9;
+    const RISE: f32 = 0.45;
+    let (channels, now) = (source.sensor.channels(), &frame.roughness[source.lanes()]);
+    let usual = &usual_roughness(source, params)[source.sensor.range()];
+    let rises: [f32; 6] = from_fn(|axis| now.get(axis).map_or(1.0, |now| now / (usual[axis] + f32::MIN_POSITIVE)));
+    let mut worst = (0, 0.0);
+    for (axis, &channel) in channels.iter().enumerate() {
+        // Vibration and hard flying roughen all axes together.
+        let others = (0..channels.len()).filter(|&other| other != axis && usual[other] > 0.0);
+        let expected = usual[axis] * others.fold(1.0, |most: f32, other| most.max(rises[other]));
+        let added = sqrt(now[axis] * now[axis] - expected * expected);
+        let by_size = added / (SIZE_SHARE * params.timing.fault_size(channel));
+        let noise = by_size.min((now[axis] - expected) / (RISE * expected));
+        if noise > worst.1 {
+            worst = (axis, noise);
+        }
+    }
+    worst
+}

@@ -1,0 +1,66 @@
+//! What the network sees, and what it adds to the relations.
+//!
+//! It sees no gyro, accelerometer, compass or barometer, so it cannot explain their faults away.
+
+use super::super::geometry::{Vec3, known_or};
+use super::super::sensor::Sensor;
+use super::frame::{CURRENT_LANE, Frame, MOTOR_LANE, MOTORS, Source, TICK_S};
+use super::motion::Motion;
+use super::params::Params;
+
+pub const FEATURES: usize = 16 + MOTORS;
+
+// The network's outputs. The gyro and compass are in body axes, the force in heading axes.
+pub const GYRO_OUTPUT: usize = 0;
+pub const FORCE_OUTPUT: usize = 3;
+pub const MAG_OUTPUT: usize = 6;
+pub const BARO_OUTPUT: usize = 9;
+pub const OUTPUTS: usize = 10;
+
+pub type Correction = [f32; OUTPUTS];
+
+/// Rotors, battery and rotor wash follow the throttle with about this delay.
+const THROTTLE_MEMORY_S: f32 = 0.6;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Features {
+    /// An input that is missing or distrusted keeps its last value. It is NaN until it has had one.
+    pub values: [f32; FEATURES],
+    slow_throttle: f32,
+    rate: Vec3,
+}
+
+impl Features {
+    pub const NEW: Self = Self { values: [f32::NAN; FEATURES], slow_throttle: f32::NAN, rate: Vec3::UNKNOWN };
+
+    pub fn update(&mut self, frame: &Frame, motion: &Motion, params: &Params, distrusted: u16) {
+        let trusted = |sensor: Sensor, vector: Vec3| match distrusted & Source::in_use(sensor).bit() {
+            0 => vector,
+            _ => Vec3::UNKNOWN,
+        };
+        let throttle = frame.throttle();
+        let followed = self.slow_throttle + (throttle - self.slow_throttle) * (TICK_S / THROTTLE_MEMORY_S);
+        self.slow_throttle = known_or(followed, throttle);
+
+        let rate = motion.attitude.undo(motion.turn) * (1.0 / TICK_S);
+        let rate_change = rate - self.rate;
+        self.rate = rate;
+        let level_velocity = motion.velocity.with_z(known_or(motion.velocity[2], 0.0));
+        let velocity = trusted(Sensor::Gnss, motion.attitude.heading().undo(level_velocity));
+        // Without an accelerometer, drag is judged from the tilt, which the network must not copy.
+        let has_imu = params.timing.has(Sensor::Accel);
+        let turning = |vector: Vec3| if has_imu { vector } else { Vec3::UNKNOWN };
+        let groups = [
+            Vec3([throttle, self.slow_throttle, frame.lanes[CURRENT_LANE]]),
+            velocity,
+            trusted(Sensor::Attitude, motion.attitude.undo(Vec3(params.physics.field))),
+            trusted(Sensor::Attitude, turning(rate)),
+            trusted(Sensor::Attitude, turning(rate_change)),
+        ];
+        let motors = frame.lanes[MOTOR_LANE..CURRENT_LANE].iter().map(|motor| motor - throttle);
+        let fresh = groups.into_iter().flat_map(|group| group.0).chain([velocity.with_z(0.0).length()]).chain(motors);
+        for (value, fresh) in self.values.iter_mut().zip(fresh) {
+            *value = known_or(fresh, *value);
+        }
+    }
+}

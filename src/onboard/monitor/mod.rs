@@ -1,0 +1,86 @@
+//! The causal monitor: samples in, alarms and replacement values out.
+//!
+//! `intake` resamples to frames, `relations` compares the sensors, `views` filters each mismatch over several time
+//! scales, `suspects` fits each sensor's fault to them, and `judge` raises the alarms.
+
+pub mod frame;
+pub mod intake;
+pub mod judge;
+pub mod jump;
+pub mod learned;
+pub mod motion;
+pub mod params;
+mod pulse;
+pub mod relations;
+pub mod stand_in;
+pub mod suspects;
+pub mod views;
+pub mod watch;
+mod wind;
+
+use super::geometry::{Rotation, Vec3};
+use super::sensor::{Channel, Sensor};
+pub use frame::Phase;
+use frame::Source;
+pub use intake::Input;
+use intake::Intake;
+pub use judge::{Alarm, Symptom};
+pub use watch::Model;
+use watch::Watch;
+
+/// What a channel with an alarm should read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Replacement {
+    pub value: f32,
+    /// One standard deviation.
+    pub uncertainty: f32,
+    /// Whether it is still closer to the truth than a fault would be.
+    pub is_valid: bool,
+}
+
+pub struct Monitor {
+    intake: Intake,
+    watch: Watch,
+    /// The integrated gyro at the last frame.
+    frame_gyro_turn: Rotation,
+}
+
+impl Monitor {
+    /// A new monitor is also how to reset one.
+    pub fn new(model: Model) -> Self {
+        Self { intake: Intake::NEW, watch: Watch::new(model.params), frame_gyro_turn: Rotation::UNKNOWN }
+    }
+
+    /// Takes one input. Times are microseconds that may wrap; inputs should come in roughly their order.
+    pub fn push(&mut self, model: Model, time_us: u32, input: Input) {
+        self.intake.push(&model.params.timing, time_us, input, |frame| {
+            self.watch.step(frame, model);
+            self.frame_gyro_turn = frame.gyro_turn();
+        });
+    }
+
+    pub fn alarm(&self, source: Source) -> Option<Alarm> {
+        self.watch.judge.alarms[source.index()]
+    }
+
+    pub fn alarms(&self) -> impl Iterator<Item = Alarm> {
+        self.watch.judge.alarms.into_iter().flatten()
+    }
+
+    /// The attitude is brought up to the latest gyro sample. Other channels are late by the model's latency.
+    pub fn replacement(&self, model: Model, channel: Channel) -> Replacement {
+        let stand_in = &self.watch.stand_in;
+        let mut value = stand_in.estimate(channel);
+        if channel.sensor() == Sensor::Attitude && model.params.timing.has(Sensor::Gyro) {
+            let angles = [Channel::Roll, Channel::Pitch, Channel::Yaw].map(|angle| stand_in.estimate(angle));
+            let since_frame = self.frame_gyro_turn.inverse() * self.intake.gyro_turn();
+            value = (Rotation::from_angles(Vec3(angles)) * since_frame).angles()[channel.axis()];
+        }
+        let is_silent =
+            self.alarm(Source::in_use(channel.sensor())).is_some_and(|alarm| alarm.symptom == Symptom::Silent);
+        let alone_s = stand_in.alone_s[channel.sensor() as usize];
+        let uncertainty = stand_in::uncertainty(channel, alone_s, is_silent, model.params);
+        let is_valid = value.is_finite() && uncertainty < model.params.timing.fault_size(channel);
+        Replacement { value, uncertainty, is_valid }
+    }
+}

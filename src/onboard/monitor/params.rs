@@ -1,0 +1,88 @@
+//! What the monitor must know of a vehicle. All of it is fitted from logs.
+
+use super::super::sensor::{Channel, Sensor};
+use super::frame::{CHANNELS, SOURCES};
+use super::relations::RELATIONS;
+use super::views::VIEWS;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Params {
+    pub timing: Timing,
+    pub physics: Physics,
+    pub limits: Limits,
+    /// Whether to trust `physics` from take-off, rather than learn the flight's own baselines.
+    pub anchored: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Timing {
+    /// The usual time between samples of each source; 0 for one that the vehicle lacks.
+    pub period_s: [f32; SOURCES],
+    /// The same for the motors and the current.
+    pub power_period_s: f32,
+    /// How much later than the attitude each channel shows an event.
+    pub lag_s: [f32; CHANNELS],
+    pub spare_lag_s: [f32; CHANNELS],
+    /// How long a tick waits for its slowest samples.
+    pub latency_s: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Physics {
+    /// What each body-axis channel reads beyond the truth.
+    pub offset: [f32; CHANNELS],
+    /// What each reads beyond its spare.
+    pub spare_offset: [f32; CHANNELS],
+    /// The earth's field where the vehicle flies, in earth axes.
+    pub field: [f32; 3],
+    /// Deceleration for each m/s of horizontal speed, and for its square.
+    pub drag: [f32; 2],
+    pub hover_throttle: f32,
+    /// Upward acceleration for each unit of throttle above hover.
+    pub thrust: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Limits {
+    /// For each relation and view, the horizontal and vertical threshold in calm flight; 0 turns it off.
+    pub calm: [[[f32; 2]; VIEWS]; RELATIONS],
+    /// Multiplies what manoeuvres add to the thresholds.
+    pub manoeuvre: f32,
+    /// For a step in tilt and in yaw: the threshold in calm flight (0 turns it off), and the share of a turn added.
+    pub jump: [[f32; 2]; 2],
+    pub usual_roughness: [f32; CHANNELS],
+    pub spare_roughness: [f32; CHANNELS],
+    /// The standard deviation of a reconstruction at its start, and after ten seconds.
+    pub reconstruction_error: [[f32; 2]; CHANNELS],
+}
+
+/// The error from which a channel counts as faulty.
+pub const fn fault_size(channel: Channel, has_gyro: bool) -> f32 {
+    const DEGREE: f32 = core::f32::consts::PI / 180.0;
+    match channel.sensor() {
+        Sensor::Attitude if has_gyro => 2.0 * DEGREE,
+        Sensor::Attitude => 10.0 * DEGREE,
+        Sensor::Gyro => 3.0 * DEGREE,
+        Sensor::Accel => 1.0,
+        Sensor::Mag => 0.1,
+        Sensor::Baro => 5.0,
+        Sensor::Gnss if channel.axis() < 3 => 10.0,
+        Sensor::Gnss => 2.0,
+        Sensor::Airspeed => 3.0,
+    }
+}
+
+impl Timing {
+    /// Slower than this, a gyro's samples cannot be integrated, nor an accelerometer's averaged.
+    const SLOWEST_IMU_PERIOD_S: f32 = 0.13;
+
+    pub fn has(&self, sensor: Sensor) -> bool {
+        let period_s = self.period_s[sensor as usize];
+        let is_imu = matches!(sensor, Sensor::Gyro | Sensor::Accel);
+        period_s > 0.0 && (!is_imu || period_s < Self::SLOWEST_IMU_PERIOD_S)
+    }
+
+    pub fn fault_size(&self, channel: Channel) -> f32 {
+        fault_size(channel, self.has(Sensor::Gyro))
+    }
+}

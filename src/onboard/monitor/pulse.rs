@@ -1,0 +1,65 @@
+//! Watches the raw samples of one channel for added noise and for a frozen value.
+
+use super::super::math::{ln, wrap_angle};
+
+/// Turns the mean absolute second difference of white noise into its standard deviation.
+const SIGMA_PER_BEND: f32 = 0.5117;
+/// Roughness is averaged over this long, and over no fewer samples than this.
+const ROUGHNESS_S: f32 = 1.0;
+const ROUGHNESS_SAMPLES: f32 = 10.0;
+/// A hold is beyond chance once it has lasted this long, and is this unlikely (as a logarithm).
+const FROZEN_S: f32 = 1.0;
+const FROZEN_SURPRISE: f32 = 30.0;
+/// A hold must also outlast every earlier one by this factor.
+const FROZEN_MARGIN: f32 = 2.5;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pulse {
+    last: f32,
+    last_change: f32,
+    pub roughness: f32,
+    /// The share of samples that repeat the one before, up to the current hold.
+    repeat_share: f32,
+    repeats: f32,
+    /// The longest hold of the recent past.
+    longest: f32,
+}
+
+impl Pulse {
+    pub const NEW: Self =
+        Self { last: f32::NAN, last_change: f32::NAN, roughness: 0.0, repeat_share: 0.7, repeats: 0.0, longest: 0.0 };
+
+    /// Forgets the last samples, which are too old to compare with.
+    pub fn interrupt(&mut self) {
+        (self.last, self.last_change) = (f32::NAN, f32::NAN);
+    }
+
+    pub fn push(&mut self, value: f32, is_angle: bool, period_s: f32, fault_size: f32) {
+        let change = if is_angle { wrap_angle(value - self.last) } else { value - self.last };
+        let bend = (change - self.last_change).abs() * SIGMA_PER_BEND;
+        (self.last, self.last_change) = (value, change);
+        if change == 0.0 {
+            self.repeats += 1.0;
+        } else if change.is_finite() {
+            let share = self.repeats / (self.repeats + 1.0);
+            self.repeat_share += (share - self.repeat_share) * (0.04 * (self.repeats + 1.0)).min(1.0);
+            self.longest = self.repeats.max(self.longest * (1.0 - 0.05 * period_s));
+            self.repeats = 0.0;
+        }
+        if bend.is_finite() {
+            // A step bends only two samples, and clipping keeps them from passing for noise.
+            let clipped = bend.min(2.5 * fault_size + 2.0 * self.roughness);
+            self.roughness += (clipped - self.roughness) * (period_s / ROUGHNESS_S).min(1.0 / ROUGHNESS_SAMPLES);
+        }
+    }
+
+    /// At 1 or more, chance cannot explain the current hold.
+    pub fn frozen(&self, period_s: f32) -> f32 {
+        if self.repeats == 0.0 {
+            return 0.0;
+        }
+        let surprise = -self.repeats * ln(self.repeat_share.clamp(0.03, 1.0));
+        let outlasts = self.repeats / (FROZEN_MARGIN * self.longest + 1.0);
+        (self.repeats * period_s / FROZEN_S).min(surprise / FROZEN_SURPRISE).min(outlasts)
+    }
+}

@@ -1,0 +1,160 @@
+//! Takes frames through the relations and the views to the judge.
+
+use core::array::from_fn;
+
+use super::super::geometry::Vec3;
+use super::super::network::Network;
+use super::super::sensor::{Channel, Sensor};
+use super::frame::{Frame, Phase, Source, TICK_S};
+use super::judge::{Evidence, Judge};
+use super::jump::Jumps;
+use super::learned::{FEATURES, Features, OUTPUTS};
+use super::motion::{GRAVITY, Motion};
+use super::params::Params;
+use super::relations::{RELATIONS, Relation, Relations};
+use super::stand_in::{Observation, StandIn, difference};
+use super::suspects::Scene;
+use super::views::{VIEWS, Views};
+
+/// The most inputs and units that a network may have in all.
+pub const NETWORK_UNITS: usize = 384;
+
+/// A channel agrees with its stand-in within this share of the fault size.
+const AGREEMENT: f32 = 0.3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Model<'a> {
+    pub params: &'a Params,
+    pub network: Option<Network<'a>>,
+}
+
+/// Everything up to the thresholds. It decides nothing, so that training can use it too.
+#[derive(Clone, Copy, Debug)]
+pub struct Observer {
+    previous: Option<Frame>,
+    pub features: Features,
+    relations: Relations,
+}
+
+impl Observer {
+    pub fn new(params: &Params) -> Self {
+        Self { previous: None, features: Features::NEW, relations: Relations::new(params) }
+    }
+
+    pub fn step(&mut self, frame: &Frame, model: Model, distrusted: u16) -> Observation {
+        let params = model.params;
+        let motion = Motion::between(self.previous.as_ref().unwrap_or(frame), frame, params);
+        self.previous = Some(*frame);
+        self.features.update(frame, &motion, params, distrusted);
+        let mut correction = [0.0; OUTPUTS];
+        if let Some(network) = model.network {
+            // Outside what it was trained on a network guesses, so its inputs are kept near that.
+            let inputs: [f32; FEATURES] = from_fn(|input| {
+                let (origin, reach) = (network.input_origin[input], 3.5 * network.input_spread[input].abs());
+                self.features.values[input].clamp(origin - reach, origin + reach)
+            });
+            network.predict(&inputs, &mut correction, &mut [0.0; NETWORK_UNITS]);
+        }
+        let mismatches = self.relations.step(frame, &motion, &correction, params, distrusted);
+        Observation { motion, correction, mismatches, gyro_offset: self.relations.gyro_offset() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Watch {
+    pub observer: Observer,
+    pub views: Views,
+    pub jumps: Jumps,
+    pub stand_in: StandIn,
+    pub judge: Judge,
+    /// For each sensor with an alarm, how far its channel has lately been from its stand-in.
+    disagreement: [f32; Sensor::ALL.len()],
+}
+
+impl Watch {
+    pub fn new(params: &Params) -> Self {
+        Self {
+            observer: Observer::new(params),
+            views: Views::new(params),
+            jumps: Jumps::NEW,
+            stand_in: StandIn::NEW,
+            judge: Judge::NEW,
+            disagreement: [0.0; Sensor::ALL.len()],
+        }
+    }
+
+    pub fn step(&mut self, frame: &Frame, model: Model) -> Observation {
+        let distrusted = self.judge.distrusted();
+        let seen = self.observe(frame, model, distrusted);
+        if frame.phase == Phase::Grounded {
+            return seen;
+        }
+        let params = model.params;
+        let evidence = Evidence {
+            frame,
+            attitude: seen.motion.attitude,
+            scenes: &self.scenes(&seen, params),
+            jump: self.jumps.step().filter(|&step| self.jump_ratio(step, params) >= 1.0),
+        };
+        self.judge.step(&evidence, params);
+        for alarm in self.judge.alarms.into_iter().flatten() {
+            let agrees = !alarm.source.spare && self.agrees(frame, alarm.channel, params);
+            self.judge.review(frame, alarm.source, agrees, params);
+        }
+        seen
+    }
+
+    /// Moves everything on but the judge, with the sources in `distrusted` set aside.
+    pub fn observe(&mut self, frame: &Frame, model: Model, distrusted: u16) -> Observation {
+        let seen = self.observer.step(frame, model, distrusted);
+        self.views.step(frame, &seen.motion, &seen.mismatches, model.params, distrusted);
+        self.stand_in.step(frame, &seen, model.params, distrusted);
+        let is_judged = frame.phase != Phase::Grounded && !frame.excused && Relation::Turn.sources() & distrusted == 0;
+        let mismatch = if is_judged { seen.mismatches.of[Relation::Turn as usize] } else { Vec3::UNKNOWN };
+        self.jumps.push(mismatch, seen.motion.turn - seen.motion.turn_beyond_gyro);
+        seen
+    }
+
+    pub fn scenes(&self, seen: &Observation, params: &Params) -> [Scene; VIEWS] {
+        from_fn(|view| {
+            let mut scene = Scene {
+                ratios: [Vec3::ZERO; RELATIONS],
+                weights: [Vec3::ZERO; RELATIONS],
+                field: Vec3(params.physics.field),
+                force: seen.motion.force.or(Vec3::AXES[2] * -GRAVITY),
+            };
+            for relation in Relation::ALL {
+                let (residual, threshold) =
+                    (self.views.residual(relation, view), self.views.threshold(relation, view, params));
+                for axis in (0..3).filter(|&axis| (residual[axis] + threshold[axis]).is_finite()) {
+                    scene.weights[relation as usize][axis] = 1.0 / threshold[axis];
+                    scene.ratios[relation as usize][axis] = residual[axis] / threshold[axis];
+                }
+            }
+            scene
+        })
+    }
+
+    /// The threshold for a step in tilt and in yaw.
+    pub fn jump_thresholds(&self, params: &Params) -> [f32; 2] {
+        params
+            .limits
+            .jump
+            .map(|[calm, share]| if calm > 0.0 { calm + share * self.views.turning() } else { f32::INFINITY })
+    }
+
+    fn jump_ratio(&self, step: Vec3, params: &Params) -> f32 {
+        let [tilt, yaw] = self.jump_thresholds(params);
+        (step.with_z(0.0).length() / tilt).max(step[2].abs() / yaw)
+    }
+
+    fn agrees(&mut self, frame: &Frame, channel: Channel, params: &Params) -> bool {
+        let size = params.timing.fault_size(channel);
+        let gap = difference(channel, frame.value(channel), self.stand_in.estimate(channel));
+        let lately = &mut self.disagreement[Source::in_use(channel.sensor()).index()];
+        if gap.is_finite() {
+            *lately += (gap.clamp(-3.0 * size, 3.0 * size) - *lately) * (TICK_S / 1.5);
+        }
+        gap.is_finite() && lately.abs() < AGREEMENT * size
+    }
+}
