@@ -1,33 +1,66 @@
-//! Bytes to flights, with a module for each format.
+//! Bytes to flights.
+//!
+//! A parser for each container (`ulog`, `dataflash`, ...) pulls bytes through an `Input` and pushes rows into a
+//! `Recorder`, which keeps only the fields that are wanted. A module for each autopilot (`px4`, `ardupilot`, ...)
+//! then turns those tables into a [`Flight`], through a `Draft` that upholds the flight's invariants.
 
-use std::io::{self, Cursor, Read, Seek};
+mod ardupilot;
+mod csv;
+mod dataflash;
+mod draft;
+mod error;
+mod file;
+mod format;
+mod input;
+pub mod limits;
+mod mav_type;
+mod px4;
+mod record;
+mod source;
+mod ulog;
 
-pub trait ReadSeek: Read + Seek {}
-impl<T: Read + Seek> ReadSeek for T {}
+use serde::{Deserialize, Serialize};
 
-/// A file that the caller lends to the engine: on disk, dropped on the page, or in memory.
-pub trait LogFile {
-    fn name(&self) -> &str;
-    fn size(&self) -> u64;
-    /// Starts reading from the first byte. It may be called again.
-    fn open(&self) -> io::Result<Box<dyn ReadSeek + '_>>;
+pub use self::csv::{ExtraColumn, write_csv, write_csv_with};
+pub use error::ReadError;
+pub use file::{LogFile, MemoryFile, ReadSeek};
+pub use format::Format;
+
+use crate::flight::Flight;
+use crate::progress::OnProgress;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReadOptions {}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Log {
+    pub format: Format,
+    /// One for each boot, session or vehicle in the file, and never none. A flight may have no streams.
+    pub flights: Vec<Flight>,
+    /// The stretches of the file that could not be read.
+    pub damage: Vec<Damage>,
+    /// What else the user should know about how the file was read, in sentences.
+    pub notes: Vec<String>,
+    /// Of the whole file, in hexadecimal.
+    pub sha256: String,
 }
 
-pub struct MemoryFile {
-    pub name: String,
-    pub bytes: Vec<u8>,
+/// Bytes that were skipped. In a compressed file, offsets count unpacked bytes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Damage {
+    pub offset: u64,
+    pub bytes: u64,
+    pub reason: String,
 }
 
-impl LogFile for MemoryFile {
-    fn name(&self) -> &str {
-        &self.name
+/// Reads a log of any known format, in one pass. Damage costs only the damaged records.
+pub fn read(file: &dyn LogFile, options: &ReadOptions, progress: OnProgress) -> Result<Log, ReadError> {
+    let scan = source::scan(file, options, None, progress)?;
+    let mut notes = scan.notes;
+    let mut flights: Vec<Flight> = Vec::new();
+    for (dialect, recording) in scan.recordings {
+        flights.push(dialect.flight(recording, &mut notes));
     }
-
-    fn size(&self) -> u64 {
-        self.bytes.len() as u64
-    }
-
-    fn open(&self) -> io::Result<Box<dyn ReadSeek + '_>> {
-        Ok(Box::new(Cursor::new(&self.bytes)))
-    }
+    Ok(Log { format: scan.format, flights, damage: scan.damage, notes, sha256: scan.sha256 })
 }

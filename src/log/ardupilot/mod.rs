@@ -1,0 +1,81 @@
+//! What ArduPilot's DataFlash messages mean, from 3.0 to today. Fields are chosen by presence, never by version.
+
+mod context;
+mod errors;
+mod motors;
+mod sensors;
+mod vehicle;
+
+use std::borrow::Cow;
+
+use vehicle::Vehicle;
+pub use vehicle::copter_mode_number;
+
+use super::draft::{Draft, spread_repeats};
+use super::record::{Recording, Table, Want, want};
+
+pub const WANTED: &[Want] = &[
+    want("ATT", "Roll Pitch Yaw DesRoll DesPitch DesYaw RollIn PitchIn NavYaw AEKF"),
+    want("IMU IMU2 IMU3", "GyrX GyrY GyrZ AccX AccY AccZ"),
+    want("MAG MAG2 MAG3", "MagX MagY MagZ S"),
+    want("BARO BAR2 BAR3", "Alt SMS"),
+    want("CTUN", "BarAlt BAlt"),
+    want("GPS GPS2", "Status NSats HDop Lat Lng Alt Spd GCrs VZ U GMS TimeMS Time"),
+    want("GPA GPA2", "HAcc VV"),
+    want("ARSP ASP2", "Airspeed U Pri"),
+    want("XKFS", "MI BI"),
+    want("XKF2 NKF2 EKF2", "VWN VWE MI"),
+    want("XKF4 NKF4", "PI"),
+    want("RCOU RCO2", "C1 C2 C3 C4 C5 C6 C7 C8 C9 C10 C11 C12 C13 C14 C15 C16 C17 C18"),
+    want("RCOU", "Ch1 Ch2 Ch3 Ch4 Ch5 Ch6 Ch7 Ch8 Chan1 Chan2 Chan3 Chan4 Chan5 Chan6 Chan7 Chan8"),
+    want("MOT", "Mot1 Mot2 Mot3 Mot4 Mot5 Mot6 Mot7 Mot8"),
+    want("RCIN", "C1 C2 C3 C4 C5 C6 C7 C8"),
+    want("ESC ESC1 ESC2 ESC3 ESC4 ESC5 ESC6 ESC7 ESC8", "RPM"),
+    want("BAT CURR", "Volt Curr"),
+    want("VIBE", "VibeX VibeY VibeZ Clip Clip0 Clip1 Clip2"),
+    want("MODE", "Mode"),
+    want("ARM", "ArmState"),
+    want("STAT", "isFlying Armed"),
+    want("EV", "Id"),
+    want("ERR", "Subsys ECode"),
+    want("MSG", "Message"),
+    want("VER", "BU FWS"),
+];
+
+pub fn fill(draft: &mut Draft, log: &Recording) {
+    let banner = log.table("VER").and_then(|table| table.texts("FWS").next()).map(|(_, text)| text);
+    let mut said = log.table("MSG").into_iter().flat_map(|table| table.texts("Message")).map(|(_, text)| text);
+    let banner = banner.or(log.info.get("banner").map(String::as_str));
+    let banner = banner.or_else(|| said.find(|text| Vehicle::named_in(text).is_some())).unwrap_or_default();
+    draft.flight.firmware = banner.split(" (").next().unwrap_or_default().trim().into();
+    let vehicle = Vehicle::of(log, banner);
+    context::states(draft, log, vehicle);
+    context::events(draft, log);
+    let imu = sensors::fill(draft, log);
+    context::measurements(draft, log, imu);
+    motors::fill(draft, log, vehicle);
+}
+
+/// The key under which a text log's own name for a mode is kept.
+pub fn mode_key(mode: u32) -> String {
+    format!("mode {mode}")
+}
+
+/// A table's times. Rows of the oldest logs have none of their own, and carry that of the last row that had one.
+fn times(table: &Table) -> Cow<'_, [f64]> {
+    match table.fields.iter().any(|field| field.name.starts_with("Time")) {
+        true => Cow::Borrowed(&table.time_s),
+        false => Cow::Owned(spread_repeats(&table.time_s)),
+    }
+}
+
+/// A continuous field's samples at [`times`].
+fn samples(table: &Table, fields: &str, convert: impl FnMut(f64) -> f64) -> Vec<(f64, f64)> {
+    times(table).iter().copied().zip(table.map(fields, convert).unwrap_or_default()).collect()
+}
+
+/// The number of a device from 0, whether instances share a message or have one each, as `IMU` and `IMU2`.
+fn device_index(table: &Table) -> usize {
+    let suffix = table.name.chars().last().and_then(|last| last.to_digit(10));
+    suffix.map_or(table.instance.into(), |number| number.saturating_sub(1) as usize)
+}

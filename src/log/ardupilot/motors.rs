@@ -1,0 +1,89 @@
+//! Which of ArduPilot's outputs drive propulsion motors, and how hard.
+
+use super::vehicle::Vehicle;
+use super::{device_index, samples};
+use crate::flight::Context;
+use crate::log::draft::{Draft, physics};
+use crate::log::record::Recording;
+
+const OUTPUTS: u8 = 18;
+
+/// Times and pulse widths of an output, numbered from 1.
+type Pulses<'a> = &'a dyn Fn(u8) -> Vec<(f64, f64)>;
+
+pub fn fill(draft: &mut Draft, log: &Recording, vehicle: Vehicle) {
+    for table in log.instances("ESC ESC1 ESC2 ESC3 ESC4 ESC5 ESC6 ESC7 ESC8") {
+        draft.field(Context::Rpm((device_index(table) as u8).saturating_add(1)), Some(table), "RPM", 1.0);
+    }
+    let tables = log.instances("RCOU RCO2 MOT");
+    from_pulses(draft, log, vehicle, &|output| {
+        let field = format!("C{output}|Ch{output}|Chan{output}|Mot{output}");
+        let table = tables.iter().find(|table| table.has(&field));
+        table.map(|table| samples(table, &field, |pulse| pulse)).unwrap_or_default()
+    });
+}
+
+pub fn from_pulses(draft: &mut Draft, log: &Recording, vehicle: Vehicle, pulses: Pulses) {
+    let setting = |output: u8, name: &str| log.parameter(&format!("SERVO{output}_{name}|RC{output}_{name}"));
+    let own_range = |output| (setting(output, "MIN").unwrap_or(1000.0), setting(output, "MAX").unwrap_or(2000.0));
+    let set = |names| log.parameter(names).filter(|&pulse| pulse > 0.0);
+    let rotor_range = set("MOT_PWM_MIN|Q_M_PWM_MIN|Q_THR_MIN_PWM").zip(set("MOT_PWM_MAX|Q_M_PWM_MAX|Q_THR_MAX_PWM"));
+    let rotor_range = rotor_range.or(set("RC3_MIN").zip(set("RC3_MAX"))).unwrap_or((1000.0, 2000.0));
+
+    let (rotors, throttles) = assignments(log, vehicle, pulses);
+    let outputs = rotors.iter().map(|&output| (output, true)).chain(throttles.iter().map(|&output| (output, false)));
+    for (number, (output, is_rotor)) in (1..).zip(outputs) {
+        let (low, high) = if is_rotor { rotor_range } else { own_range(output) };
+        let centre = setting(output, "TRIM").unwrap_or(1500.0);
+        let effort = |pulse: f64| match vehicle {
+            _ if pulse == 0.0 => 0.0,
+            Vehicle::Rover => physics::share(pulse, (centre, high)).max(physics::share(pulse, (centre, low))),
+            _ if !is_rotor && setting(output, "REVERSED") == Some(1.0) => physics::share(pulse, (high, low)),
+            _ => physics::share(pulse, (low, high)),
+        };
+        draft.series(Context::Motor(number), pulses(output).into_iter().map(|(time_s, pulse)| (time_s, effort(pulse))));
+    }
+}
+
+/// The outputs of the lifting rotors in the order of their motor numbers, and those of forward throttles.
+fn assignments(log: &Recording, vehicle: Vehicle, pulses: Pulses) -> (Vec<u8>, Vec<u8>) {
+    const TRICOPTER: f64 = 7.0;
+    const TRICOPTER_TAIL_SERVO: u8 = 39;
+    const HELICOPTER_ROTOR: u8 = 31;
+    let functions: Vec<(u8, u8)> = (1..=OUTPUTS)
+        .filter_map(|output| Some((log.parameter(&format!("SERVO{output}_FUNCTION"))? as u8, output)))
+        .collect();
+    let with = |wanted: &dyn Fn(u8) -> bool| {
+        let mut found: Vec<_> = functions.iter().filter(|(function, _)| wanted(*function)).collect();
+        found.sort();
+        found.dedup_by_key(|(function, _)| *function);
+        found.into_iter().map(|&(_, output)| output).collect::<Vec<u8>>()
+    };
+    // A helicopter's "motors" move its swash plate.
+    if log.parameter("H_RSC_MODE").is_some() {
+        return (Vec::new(), with(&|function| function == HELICOPTER_ROTOR));
+    }
+    let is_tricopter = log.parameter("FRAME_CLASS|Q_FRAME_CLASS") == Some(TRICOPTER);
+    let rotors = with(&|it| matches!(it, 33..=40 | 82..=85) && !(is_tricopter && it == TRICOPTER_TAIL_SERVO));
+    let throttles = with(&|function| matches!(function, 70 | 73 | 74));
+    match vehicle {
+        _ if !rotors.is_empty() || !throttles.is_empty() => (rotors, throttles),
+        Vehicle::Copter => (unassigned_rotors(pulses), Vec::new()),
+        Vehicle::Plane | Vehicle::Rover => (Vec::new(), vec![3]),
+        Vehicle::Other => (Vec::new(), Vec::new()),
+    }
+}
+
+/// Before outputs had functions, rotors took the first ones. They all idle at one pulse width; a gimbal does not.
+fn unassigned_rotors(pulses: Pulses) -> Vec<u8> {
+    const IDLE_TOLERANCE: f64 = 60.0;
+    let idle = |output: u8| {
+        let widths = pulses(output).into_iter().map(|(_, pulse)| pulse).filter(|&pulse| pulse > 0.0);
+        let (low, high) = widths.fold((f64::MAX, f64::MIN), |(low, high), pulse| (low.min(pulse), high.max(pulse)));
+        (high > low).then_some(low)
+    };
+    let Some(first) = idle(1) else { return Vec::new() };
+    let is_rotor = |output: u8| idle(output).is_some_and(|low| output <= 4 || (low - first).abs() < IDLE_TOLERANCE);
+    let pairs = [5, 7].into_iter().take_while(|&output| is_rotor(output) && is_rotor(output + 1)).count() as u8;
+    (1..=4 + 2 * pairs).filter(|&output| is_rotor(output)).collect()
+}

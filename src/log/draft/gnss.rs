@@ -1,0 +1,78 @@
+//! Receiver fixes as metres from the first one.
+
+use super::{Draft, Reading};
+
+const EQUATORIAL_RADIUS_M: f64 = 6_378_137.0;
+const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_14e-3;
+
+/// One receiver's rows. A column that the log lacks is empty.
+#[derive(Default)]
+pub struct Fixes {
+    pub device: String,
+    pub time_s: Vec<f64>,
+    pub latitude_deg: Vec<f64>,
+    pub longitude_deg: Vec<f64>,
+    pub altitude_m: Vec<f64>,
+    /// North, east and down.
+    pub velocity: [Vec<f32>; 3],
+    /// Whether each row has a 3D fix.
+    pub has_fix: Vec<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Origin {
+    latitude_deg: f64,
+    longitude_deg: f64,
+    altitude_m: f64,
+}
+
+impl Fixes {
+    /// Sets north and east velocity from speed over the ground and its course.
+    pub fn set_course(&mut self, speed: &[f32], course_deg: &[f32]) {
+        let parts = speed.iter().zip(course_deg).map(|(&speed, course)| {
+            let (east, north) = libm::sincosf(course.to_radians());
+            if speed == 0.0 { (0.0, 0.0) } else { (speed * north, speed * east) }
+        });
+        (self.velocity[0], self.velocity[1]) = parts.unzip();
+    }
+
+    fn place(&self, row: usize) -> Option<Origin> {
+        let (latitude_deg, longitude_deg) = (*self.latitude_deg.get(row)?, *self.longitude_deg.get(row)?);
+        let on_earth = latitude_deg.abs() <= 90.0 && longitude_deg.abs() <= 360.0;
+        let fixed = self.has_fix.get(row) != Some(&false) && (latitude_deg, longitude_deg) != (0.0, 0.0);
+        let altitude_m = self.altitude_m.get(row).copied().unwrap_or(f64::NAN);
+        (on_earth && fixed).then_some(Origin { latitude_deg, longitude_deg, altitude_m })
+    }
+}
+
+impl Draft {
+    /// Rows without a fix become NaN. All receivers share the origin of the first that is converted.
+    pub fn localise(&mut self, fixes: Fixes) -> Reading {
+        let mut columns = vec![vec![f32::NAN; fixes.time_s.len()]; 6];
+        for (row, place) in (0..fixes.time_s.len()).filter_map(|row| Some((row, fixes.place(row)?))) {
+            let origin = self.origin.get_or_insert(place);
+            if !origin.altitude_m.is_finite() {
+                origin.altitude_m = place.altitude_m;
+            }
+            let velocity = fixes.velocity.iter().map(|axis| axis.get(row).copied().unwrap_or(f32::NAN));
+            for (column, value) in columns.iter_mut().zip(origin.offset_to(place).into_iter().chain(velocity)) {
+                column[row] = value;
+            }
+        }
+        Reading { device: fixes.device, time_s: fixes.time_s, columns }
+    }
+}
+
+impl Origin {
+    /// North, east and down on the WGS 84 ellipsoid, with the curvature halfway between the two.
+    fn offset_to(self, place: Self) -> [f32; 3] {
+        let (sin, cos) = libm::sincos(self.latitude_deg.midpoint(place.latitude_deg).to_radians());
+        let flatness = 1.0 - ECCENTRICITY_SQUARED * sin * sin;
+        let normal_radius = EQUATORIAL_RADIUS_M / flatness.sqrt();
+        let meridian_radius = normal_radius * (1.0 - ECCENTRICITY_SQUARED) / flatness;
+        let north_deg = place.latitude_deg - self.latitude_deg;
+        let east_deg = libm::remainder(place.longitude_deg - self.longitude_deg, 360.0);
+        let down = self.altitude_m - place.altitude_m;
+        [north_deg.to_radians() * meridian_radius, east_deg.to_radians() * normal_radius * cos, down].map(|m| m as f32)
+    }
+}

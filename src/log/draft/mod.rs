@@ -1,0 +1,204 @@
+//! A flight in the making. Dialects add what they find; this puts it in order.
+
+mod gnss;
+pub mod physics;
+mod privacy;
+mod timeline;
+
+pub use gnss::Fixes;
+pub use timeline::{retain_rows, spread_repeats};
+
+use super::record::{Recording, Table};
+use crate::flight::{Context, Event, EventLevel, Flight, Sensor, Series, Stream};
+
+#[derive(Default)]
+pub struct Draft {
+    pub flight: Flight,
+    origin: Option<gnss::Origin>,
+    /// When each counter steps.
+    steps: Vec<(Context, f64)>,
+    /// Rows whose time is no part of the flight, by what they belong to.
+    strays: Vec<(String, usize)>,
+}
+
+/// The samples of one device, in the engine's units and in file order.
+pub struct Reading {
+    pub device: String,
+    pub time_s: Vec<f64>,
+    pub columns: Vec<Vec<f32>>,
+}
+
+impl Reading {
+    pub fn new(device: impl Into<String>, time_s: &[f64], columns: Vec<Vec<f32>>) -> Self {
+        Self { device: device.into(), time_s: time_s.to_vec(), columns }
+    }
+
+    pub fn retain(mut self, keep: &[bool]) -> Self {
+        retain_rows(&mut self.time_s, &mut self.columns, keep);
+        self
+    }
+
+    /// Leaves out rows that only repeat the sensor's last sample, going by the time at which it took them.
+    pub fn fresh(self, source_times: Option<Vec<f64>>) -> Self {
+        let Some(times) = source_times.filter(|times| times.first() != times.last()) else { return self };
+        let keep: Vec<bool> = (0..times.len()).map(|row| row == 0 || times[row] != times[row - 1]).collect();
+        self.retain(&keep)
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.columns.iter().flatten().all(|&value| value == 0.0 || !value.is_finite())
+    }
+}
+
+impl Draft {
+    /// Adds every device of a sensor. The autopilot flies on `readings[in_use]`; the others are spares.
+    pub fn sensor(&mut self, sensor: Sensor, readings: Vec<Reading>, in_use: Option<usize>) {
+        let mut spares = 0u8;
+        for (index, reading) in readings.into_iter().enumerate() {
+            let is_used = Some(index) == in_use;
+            // A receiver with no fix is working, and says so.
+            if reading.is_silent() && sensor != Sensor::Gnss {
+                self.flight.silent_sensors.extend((is_used && !reading.time_s.is_empty()).then_some(sensor));
+            } else if is_used {
+                self.stream(sensor, 0, reading);
+            } else if spares < u8::MAX {
+                spares += 1;
+                self.stream(sensor, spares, reading);
+            }
+        }
+    }
+
+    pub fn only(&mut self, sensor: Sensor, reading: Option<Reading>) {
+        self.sensor(sensor, Vec::from_iter(reading), Some(0));
+    }
+
+    pub fn stream(&mut self, sensor: Sensor, instance: u8, reading: Reading) {
+        let Reading { device, mut time_s, mut columns } = reading;
+        let strays = timeline::put_in_order(&mut time_s, &mut columns);
+        self.strays.push((sensor.name().into(), strays));
+        for value in columns.iter_mut().flatten().filter(|value| value.is_infinite()) {
+            *value = f32::NAN;
+        }
+        self.flight.streams.push(Stream { sensor, instance, device, time_s, columns });
+    }
+
+    /// Adds a measured context channel, unless it is there already or has no sample.
+    pub fn series(&mut self, name: Context, samples: impl IntoIterator<Item = (f64, f64)>) {
+        if self.flight.context.contains_key(&name) {
+            return;
+        }
+        let narrowed = samples.into_iter().map(|(time_s, value)| (time_s, value as f32));
+        let (mut time_s, values): (Vec<f64>, Vec<f32>) = narrowed.filter(|(_, value)| value.is_finite()).unzip();
+        let mut columns = [values];
+        timeline::put_in_order(&mut time_s, &mut columns);
+        let [values] = columns;
+        if !time_s.is_empty() {
+            self.flight.context.insert(name, Series { time_s, values });
+        }
+    }
+
+    /// Adds a context channel unless it is only ever zero, which means not measured.
+    pub fn measured(&mut self, name: Context, samples: Vec<(f64, f64)>) {
+        if samples.iter().any(|&(_, value)| value != 0.0 && value.is_finite()) {
+            self.series(name, samples);
+        }
+    }
+
+    /// Adds a table's field as a [`Self::measured`] channel.
+    pub fn field(&mut self, name: Context, table: Option<&Table>, fields: &str, factor: f64) {
+        let samples = table.into_iter().flat_map(|table| table.samples(fields));
+        self.measured(name, samples.map(|(time_s, value)| (time_s, value * factor)).collect());
+    }
+
+    /// Adds a channel that holds between samples, keeping only its changes. Of two at one time, the later wins.
+    pub fn state(&mut self, name: Context, samples: impl IntoIterator<Item = (f64, f64)>) {
+        let mut changes: Vec<(f64, f64)> = Vec::new();
+        for (time_s, value) in samples.into_iter().filter(|(_, value)| value.is_finite()) {
+            changes.pop_if(|last| last.0 == time_s);
+            if changes.last().is_none_or(|last| last.1 != value) {
+                changes.push((time_s, value));
+            }
+        }
+        self.series(name, changes);
+    }
+
+    /// Adds the modes, with the name of each that was used.
+    pub fn modes(&mut self, samples: impl IntoIterator<Item = (f64, f64)>, name: impl Fn(u32) -> Option<String>) {
+        self.state(Context::Mode, samples);
+        for &mode in self.flight.context.get(&Context::Mode).iter().flat_map(|modes| &modes.values) {
+            let mode = mode as u32;
+            self.flight.mode_names.entry(mode).or_insert_with(|| name(mode).unwrap_or_else(|| format!("Mode {mode}")));
+        }
+    }
+
+    /// Steps a counter at a time.
+    pub fn step(&mut self, counter: Context, time_s: f64) {
+        self.steps.push((counter, time_s));
+    }
+
+    /// Steps a counter whenever a value changes.
+    pub fn step_on_change(&mut self, counter: Context, samples: &[(f64, f64)]) {
+        self.steps.extend(changes(samples).map(|(time_s, _)| (counter, time_s)));
+    }
+
+    pub fn say(&mut self, time_s: f64, level: EventLevel, text: impl Into<String>) {
+        self.flight.events.push(Event { time_s, level, text: text.into() });
+    }
+
+    /// Adds an event in the autopilot's own words.
+    pub fn quote(&mut self, time_s: f64, level: EventLevel, text: &str) {
+        self.say(time_s, if reports_failsafe(text) { EventLevel::Failsafe } else { level }, privacy::redact(text));
+    }
+
+    /// When the autopilot first believed that it was in the air, or else armed.
+    pub fn take_off_s(&self) -> Option<f64> {
+        let first_set = |name| Some(self.flight.context(name)?.samples().find(|&(_, value)| value > 0.5)?.0);
+        first_set(Context::Airborne).or_else(|| first_set(Context::Armed))
+    }
+
+    /// The value that held at take-off, or else the last.
+    pub fn at_take_off(&self, samples: &[(f64, f64)]) -> Option<f64> {
+        let take_off_s = self.take_off_s().unwrap_or(f64::INFINITY);
+        samples.iter().take_while(|(time_s, _)| *time_s <= take_off_s).last().or(samples.first()).map(|sample| sample.1)
+    }
+
+    pub fn finish(mut self, recording: Recording, notes: &mut Vec<String>) -> Flight {
+        self.strays.extend(timeline::drop_strays(&mut self.flight));
+        let strays = self.strays.iter().filter(|(_, rows)| *rows > 0).map(|(name, rows)| format!("{name} ({rows})"));
+        let strays = strays.collect::<Vec<_>>().join(", ");
+        if !strays.is_empty() {
+            notes.push(format!("Samples whose time does not fit the flight were left out: {strays}."));
+        }
+        let start_s = self.flight.span().map_or(0.0, |span| span.start_s);
+        self.steps.sort_by(|a, b| a.1.total_cmp(&b.1));
+        for counter in [Context::FilterResets, Context::SensorSwitches] {
+            let steps = self.steps.iter().filter(|step| step.0 == counter && step.1 > start_s);
+            let counts: Vec<_> = steps.zip(1..).map(|(step, count)| (step.1, f64::from(count))).collect();
+            if !counts.is_empty() {
+                self.state(counter, [(start_s, 0.0)].into_iter().chain(counts));
+            }
+        }
+        for event in &recording.events {
+            self.quote(event.time_s, event.level, &event.text);
+        }
+        let mut flight = self.flight;
+        flight.streams.sort_by_key(|stream| (stream.sensor, stream.instance));
+        let parameters = recording.parameters.into_iter().map(|(name, value)| (name, value as f32));
+        flight.parameters.extend(parameters.filter(|(name, value)| value.is_finite() && !privacy::is_private(name)));
+        flight.events.retain(|event| event.time_s.is_finite() && !event.text.is_empty());
+        flight.events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+        flight
+    }
+}
+
+/// The samples whose value differs from the one before.
+pub fn changes(samples: &[(f64, f64)]) -> impl Iterator<Item = (f64, f64)> {
+    samples.windows(2).filter(|pair| pair[0].1 != pair[1].1 && !pair[1].1.is_nan()).map(|pair| pair[1])
+}
+
+fn reports_failsafe(text: &str) -> bool {
+    const NOT_TRIGGERED: [&str; 8] =
+        ["clear", "resolved", " off", "disabled", "deactivated", "prearm", "arm:", "preflight"];
+    let text = text.to_lowercase();
+    text.contains("failsafe") && !NOT_TRIGGERED.iter().any(|word| text.contains(word))
+}

@@ -1,0 +1,135 @@
+//! A window that slides over a stream of bytes and accounts for every byte that is skipped.
+
+use std::io::{self, Read};
+
+use super::{Damage, limits};
+
+const CHUNK_BYTES: usize = 256 << 10;
+
+pub const CUT_SHORT: &str = "the file ends inside a record, as when power is lost";
+pub const UNREADABLE: &str = "unreadable bytes; if the log was downloaded over a link, copy it from the card instead";
+const BLANK: &str =
+    "blank bytes where data belongs; if the log was downloaded over a link, copy it from the card instead";
+
+pub struct Input<'a> {
+    source: &'a mut dyn Read,
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    offset: u64,
+    exhausted: bool,
+    failure: Option<io::Error>,
+    damage: Vec<Damage>,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(source: &'a mut dyn Read) -> Self {
+        let (buffer, damage) = (Vec::new(), Vec::new());
+        Self { source, buffer, start: 0, end: 0, offset: 0, exhausted: false, failure: None, damage }
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// The next `count` bytes, or all that are left.
+    #[inline]
+    pub fn peek(&mut self, count: usize) -> &[u8] {
+        if self.end - self.start < count && !self.exhausted {
+            self.fill(count);
+        }
+        &self.buffer[self.start..self.end.min(self.start + count)]
+    }
+
+    /// Moves past bytes that were peeked at.
+    #[inline]
+    pub fn advance(&mut self, count: usize) {
+        let count = count.min(self.end - self.start);
+        self.start += count;
+        self.offset += count as u64;
+    }
+
+    #[cold]
+    fn fill(&mut self, count: usize) {
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        if self.buffer.len() < count + CHUNK_BYTES {
+            self.buffer.resize(count + CHUNK_BYTES, 0);
+        }
+        while self.end < count && !self.exhausted {
+            match self.source.read(&mut self.buffer[self.end..]) {
+                Ok(0) => self.exhausted = true,
+                Ok(read) => self.end += read,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => (self.exhausted, self.failure) = (true, Some(error)),
+            }
+        }
+    }
+
+    /// Skips at least one byte, then on to where `starts_record` holds, and reports the loss.
+    pub fn resynchronise(&mut self, mut starts_record: impl FnMut(&mut Self) -> bool) {
+        const BLANK_RUN: usize = 16;
+        let from = self.offset;
+        let mut reason = UNREADABLE;
+        loop {
+            let ahead = self.peek(4096);
+            let blank = ahead.iter().take_while(|&&byte| byte == ahead[0] && is_filler(byte)).count();
+            if blank >= BLANK_RUN {
+                reason = BLANK;
+            }
+            // A record may begin with a few bytes that look like filler.
+            self.advance(blank.saturating_sub(BLANK_RUN).max(1));
+            if self.peek(1).is_empty() || starts_record(self) {
+                return self.lose_since(from, reason);
+            }
+        }
+    }
+
+    /// Skips bytes that were peeked at, and reports them.
+    pub fn discard(&mut self, count: usize, reason: &str) {
+        let from = self.offset;
+        self.advance(count);
+        self.lose_since(from, reason);
+    }
+
+    pub fn lose_since(&mut self, offset: u64, reason: &str) {
+        let bytes = self.offset - offset;
+        report(&mut self.damage, offset, bytes, reason);
+    }
+
+    /// The damage met, and the error that ended the stream early.
+    pub fn finish(self) -> (Vec<Damage>, Option<io::Error>) {
+        (self.damage, self.failure)
+    }
+}
+
+/// Adds a loss to a list, joining it to the last one if they touch.
+pub fn report(damage: &mut Vec<Damage>, offset: u64, bytes: u64, reason: &str) {
+    let listed = damage.len();
+    match damage.last_mut() {
+        Some(last) if listed > limits::LISTED_DAMAGE => last.bytes += bytes,
+        Some(last) if last.offset + last.bytes == offset && last.reason == reason => last.bytes += bytes,
+        _ if listed == limits::LISTED_DAMAGE => {
+            damage.push(Damage { offset, bytes, reason: "further damaged stretches, summed".into() });
+        }
+        _ => damage.push(Damage { offset, bytes, reason: reason.into() }),
+    }
+}
+
+/// What erased flash and failed downloads hold.
+pub fn is_filler(byte: u8) -> bool {
+    byte == 0x00 || byte == 0xFF
+}
+
+/// Whether filler starts exactly where a record ends, so that the record itself is whole.
+pub fn filler_starts_at(bytes: &[u8], end: usize) -> bool {
+    let (record, after) = bytes.split_at(end);
+    after.first().is_some_and(|&first| {
+        is_filler(first) && after.iter().all(|&byte| byte == first) && record.last() != Some(&first)
+    })
+}
+
+/// Text up to its first NUL.
+pub fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(&bytes[..memchr::memchr(0, bytes).unwrap_or(bytes.len())]).into_owned()
+}

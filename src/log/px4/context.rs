@@ -1,0 +1,93 @@
+//! What PX4 says of its state, its commands and its health.
+
+use super::modes;
+use crate::flight::{Airframe, Context, EventLevel};
+use crate::log::draft::{Draft, changes, physics};
+use crate::log::mav_type::{airframe_of, is_vtol};
+use crate::log::record::{Recording, Table};
+
+pub fn states(draft: &mut Draft, log: &Recording, release: (u8, u8)) {
+    const ARMED: f64 = 2.0;
+    let status = |field| log.samples("vehicle_status", field);
+    let is = |samples: Vec<(f64, f64)>, set: f64| samples.into_iter().map(move |(at, it)| (at, f64::from(it == set)));
+    draft.state(Context::Armed, is(status("arming_state"), ARMED));
+    draft.state(Context::Airborne, is(log.samples("vehicle_land_detected", "landed"), 0.0));
+    draft.modes(status("nav_state"), |state| modes::name(state, release).map(Into::into));
+
+    let declared = airframe_of(super::mav_type(log));
+    let code = |airframe: Airframe| f64::from(airframe as u8);
+    let changing = match declared {
+        Some(_) if !is_vtol(super::mav_type(log)) => Vec::new(),
+        _ => status("vehicle_type|is_rotary_wing"),
+    };
+    let flown_as = |(time_s, kind)| (time_s, code(if kind == 1.0 { Airframe::Multirotor } else { Airframe::Plane }));
+    draft.state(Context::Airframe, changing.into_iter().map(flown_as));
+    draft.state(Context::Airframe, declared.map(|airframe| (0.0, code(airframe))));
+
+    draft.step_on_change(Context::FilterResets, &log.samples("vehicle_attitude", "quat_reset_counter"));
+    draft.step_on_change(Context::FilterResets, &log.samples("estimator_selector_status", "primary_instance"));
+    for (time_s, _) in changes(&status("failsafe")).filter(|&(_, active)| active != 0.0) {
+        draft.say(time_s, EventLevel::Failsafe, "The autopilot entered failsafe");
+    }
+    for (time_s, _) in changes(&log.samples("vehicle_local_position", "xy_valid")).filter(|&(_, valid)| valid == 0.0) {
+        if draft.flight.context(Context::Airborne).and_then(|flag| flag.held_at(time_s)) == Some(1.0) {
+            draft.say(time_s, EventLevel::Warning, "The autopilot lost its position estimate");
+        }
+    }
+}
+
+pub fn measurements(draft: &mut Draft, log: &Recording) {
+    let batteries = log.instances("battery_status");
+    let connected = batteries.into_iter().find(|table| table.samples("voltage_v").any(|(_, volts)| volts > 1.0));
+    draft.field(Context::Voltage, connected, "voltage_v", 1.0);
+    // −1 means unknown.
+    if connected.is_some_and(|table| table.samples("current_a").any(|(_, amperes)| amperes > 0.0)) {
+        draft.field(Context::Current, connected, "current_a", 1.0);
+    }
+    let wind = log.table("wind wind_estimate");
+    draft.field(Context::WindNorth, wind, "windspeed_north", 1.0);
+    draft.field(Context::WindEast, wind, "windspeed_east", 1.0);
+    if let Some(table) = log.table("vehicle_attitude_setpoint") {
+        demanded_attitude(draft, table);
+    }
+    if let Some(table) = log.table("manual_control_setpoint") {
+        sticks(draft, table);
+    }
+    vibration(draft, log);
+}
+
+fn demanded_attitude(draft: &mut Draft, table: &Table) {
+    let from_quaternion = table.array("q_d", 4, 1.0).map(|quaternion| physics::euler_angles(&quaternion));
+    let from_quaternion = from_quaternion.filter(|angles| angles[0].iter().any(|roll| roll.is_finite()));
+    let angles = from_quaternion.or_else(|| table.columns("roll_body pitch_body yaw_body", 1.0)).unwrap_or_default();
+    for (name, angle) in [Context::CommandRoll, Context::CommandPitch, Context::CommandYaw].into_iter().zip(angles) {
+        draft.series(name, table.time_s.iter().copied().zip(angle.into_iter().map(f64::from)));
+    }
+}
+
+fn sticks(draft: &mut Draft, table: &Table) {
+    if table.has("valid") && table.samples("valid").all(|(_, valid)| valid == 0.0) {
+        return;
+    }
+    draft.series(Context::CommandStickRoll, table.samples("roll|y"));
+    draft.series(Context::CommandStickPitch, table.samples("pitch|x"));
+    draft.series(Context::CommandStickYaw, table.samples("yaw|r"));
+    let range = if table.has("throttle") { (-1.0, 1.0) } else { (0.0, 1.0) };
+    let throttle = table.samples("throttle|z").map(|(time_s, stick)| (time_s, physics::share(stick, range)));
+    draft.series(Context::CommandStickThrottle, throttle);
+}
+
+fn vibration(draft: &mut Draft, log: &Recording) {
+    let in_use = draft.at_take_off(&log.samples("estimator_selector_status sensor_selection", "accel_device_id"));
+    let all = log.instances("vehicle_imu_status");
+    let is_used = |table: &&&Table| table.samples("accel_device_id").next().map(|(_, id)| id) == in_use;
+    let status = all.iter().find(is_used).or(all.first()).copied();
+    // Up to v1.12 the level is a change of velocity over one integration step.
+    let steps_per_second = log.parameter("IMU_INTEG_RATE").unwrap_or(250.0);
+    let factor = if status.is_some_and(|table| table.has("gyro_coning_vibration")) { steps_per_second } else { 1.0 };
+    draft.field(Context::Vibration, status, "accel_vibration_metric", factor);
+    draft.field(Context::Vibration, log.table("estimator_status"), "vibe[2]", steps_per_second);
+    if let Some((table, axes)) = status.and_then(|table| Some((table, table.array("accel_clipping", 3, 1.0)?))) {
+        draft.state(Context::Clipping, physics::worst_axis(&table.time_s, &axes));
+    }
+}

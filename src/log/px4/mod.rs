@@ -1,0 +1,56 @@
+//! What PX4's topics mean, from v1.4 to today. Fields are chosen by presence, never by version.
+
+mod calibration;
+mod context;
+mod modes;
+mod motors;
+mod sensors;
+
+use super::draft::Draft;
+use super::record::{Recording, Want, want};
+
+pub const WANTED: &[Want] = &[
+    want("vehicle_attitude", "timestamp_sample q quat_reset_counter"),
+    want("sensor_combined", "gyro_rad accelerometer_m_s2 accelerometer_timestamp_relative"),
+    want("sensor_combined", "magnetometer_ga magnetometer_timestamp_relative baro_alt_meter baro_timestamp_relative"),
+    want("vehicle_imu", "timestamp_sample gyro_device_id accel_device_id"),
+    want("vehicle_imu", "delta_angle delta_velocity delta_angle_dt delta_velocity_dt dt"),
+    want("vehicle_magnetometer", "timestamp_sample device_id magnetometer_ga"),
+    want("sensor_mag", "timestamp_sample device_id x y z"),
+    want("vehicle_air_data", "timestamp_sample baro_device_id baro_alt_meter"),
+    want("sensor_baro", "timestamp_sample device_id pressure"),
+    want("vehicle_gps_position sensor_gps", "device_id fix_type satellites_used hdop eph vel_ned_valid"),
+    want("vehicle_gps_position sensor_gps", "lat lon alt latitude_deg longitude_deg altitude_msl_m"),
+    want("vehicle_gps_position sensor_gps", "vel_n_m_s vel_e_m_s vel_d_m_s"),
+    want("airspeed", "timestamp_sample true_airspeed_m_s"),
+    want("sensor_selection estimator_selector_status", "gyro_device_id accel_device_id mag_device_id baro_device_id"),
+    want("estimator_selector_status", "primary_instance"),
+    want("estimator_status", "vibe"),
+    want("vehicle_imu_status", "accel_device_id accel_clipping accel_vibration_metric gyro_coning_vibration"),
+    want("vehicle_status", "arming_state nav_state failsafe vehicle_type is_rotary_wing system_type"),
+    want("vehicle_land_detected", "landed"),
+    want("vehicle_local_position", "xy_valid"),
+    want("vehicle_attitude_setpoint", "q_d roll_body pitch_body yaw_body"),
+    want("manual_control_setpoint", "roll pitch yaw throttle x y z r valid"),
+    want("actuator_motors actuator_controls_0", "control"),
+    want("actuator_outputs", "output"),
+    want("esc_status", "esc.esc_rpm"),
+    want("battery_status", "voltage_v current_a"),
+    want("wind wind_estimate", "windspeed_north windspeed_east"),
+];
+
+pub fn fill(draft: &mut Draft, log: &Recording) {
+    let release = log.info.get("ver_sw_release").and_then(|release| release.parse::<u32>().ok()).unwrap_or(0);
+    let [major, minor, patch, _] = release.to_be_bytes();
+    let system = log.info.get("sys_name").map_or("PX4", String::as_str);
+    draft.flight.firmware = if release > 255 { format!("{system} v{major}.{minor}.{patch}") } else { system.into() };
+    context::states(draft, log, (major, minor));
+    sensors::fill(draft, log);
+    context::measurements(draft, log);
+    motors::fill(draft, log);
+}
+
+fn mav_type(log: &Recording) -> u8 {
+    let reported = || Some(log.samples("vehicle_status", "system_type").first()?.1);
+    log.parameter("MAV_TYPE").or_else(reported).unwrap_or(0.0) as u8
+}

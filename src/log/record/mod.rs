@@ -1,0 +1,188 @@
+//! What every parser writes to: it declares kinds of message, then pushes rows of them.
+//!
+//! Rows of every kind are counted, but only wanted fields are decoded and kept.
+
+mod packed;
+mod recording;
+mod table;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub use packed::{Layout, Packed, Scalar};
+pub use recording::Recording;
+pub use table::Table;
+
+use super::{ReadError, limits};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    pub storage: Storage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Storage {
+    /// `f32` loses nothing that matters.
+    Narrow,
+    /// Needs `f64`, as coordinates, clocks and identifiers do.
+    Wide,
+    Text,
+}
+
+/// One message's values, by their place among the fields of its kind.
+pub trait Row {
+    /// NaN if there is none.
+    fn number(&self, field: usize) -> f64;
+
+    fn text(&self, _field: usize) -> String {
+        String::new()
+    }
+}
+
+impl Row for [f64] {
+    fn number(&self, field: usize) -> f64 {
+        self[field]
+    }
+}
+
+/// Fields to keep. Names are separated by spaces, and `gyro` stands for `gyro[0]`, `gyro[1]` and so on.
+pub struct Want {
+    pub messages: &'static str,
+    pub fields: &'static str,
+}
+
+pub const fn want(messages: &'static str, fields: &'static str) -> Want {
+    Want { messages, fields }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct KindId(usize);
+
+struct Kind {
+    name: String,
+    fields: Rc<[Field]>,
+    kept: Vec<usize>,
+    /// Where in its recording the table of each session and instance is.
+    tables: BTreeMap<(usize, u8), usize>,
+}
+
+pub struct Recorder<'a> {
+    chosen: Option<&'a [String]>,
+    wanted: &'static [Want],
+    kinds: Vec<Kind>,
+    recordings: Vec<Recording>,
+    session: usize,
+    fields: usize,
+    sample_bytes: usize,
+    notes: Vec<String>,
+}
+
+impl<'a> Recorder<'a> {
+    /// Keeps the `chosen` fields, as the field explorer names them, or with `None` those that a dialect wants.
+    pub fn new(chosen: Option<&'a [String]>) -> Self {
+        let (kinds, recordings, notes) = (Vec::new(), vec![Recording::default()], Vec::new());
+        Self { chosen, wanted: &[], kinds, recordings, session: 0, fields: 0, sample_bytes: 0, notes }
+    }
+
+    pub fn want(&mut self, wanted: &'static [Want]) {
+        self.wanted = wanted;
+    }
+
+    pub fn declare(&mut self, name: &str, fields: Vec<Field>) -> Result<KindId, ReadError> {
+        self.count_fields(fields.len())?;
+        let listed = |want: &&Want| want.messages.split(' ').any(|message| message == name);
+        let wanted: Vec<&str> = self.wanted.iter().filter(listed).flat_map(|want| want.fields.split(' ')).collect();
+        let is_kept = |field: &Field| match self.chosen {
+            Some(chosen) => chosen.iter().any(|path| path.starts_with(name) && path.ends_with(&field.name)),
+            None => self.wanted.is_empty() || (!wanted.is_empty() && wanted.contains(&&*without_indices(&field.name))),
+        };
+        let kept = (0..fields.len()).filter(|&index| is_kept(&fields[index])).collect();
+        self.kinds.push(Kind { name: name.into(), fields: fields.into(), kept, tables: BTreeMap::new() });
+        Ok(KindId(self.kinds.len() - 1))
+    }
+
+    #[inline]
+    pub fn push(&mut self, id: KindId, instance: u8, time_s: f64, row: &(impl Row + ?Sized)) -> Result<(), ReadError> {
+        let index = match self.kinds[id.0].tables.get(&(self.session, instance)) {
+            Some(&index) => index,
+            None => self.add_table(id, instance)?,
+        };
+        self.sample_bytes += self.recordings[self.session].tables[index].push(time_s, row);
+        if self.sample_bytes > limits::SAMPLE_BYTES {
+            self.thin()?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn add_table(&mut self, id: KindId, instance: u8) -> Result<usize, ReadError> {
+        self.count_fields(self.kinds[id.0].fields.len())?;
+        let (kind, tables) = (&mut self.kinds[id.0], &mut self.recordings[self.session].tables);
+        kind.tables.insert((self.session, instance), tables.len());
+        tables.push(Table::new(&kind.name, instance, kind.fields.clone(), &kind.kept));
+        Ok(tables.len() - 1)
+    }
+
+    fn count_fields(&mut self, count: usize) -> Result<(), ReadError> {
+        self.fields += count + 1;
+        match self.fields > limits::FIELDS {
+            true => Err(ReadError::PastLimit { limit: limits::FIELDS as u64, of: "fields" }),
+            false => Ok(()),
+        }
+    }
+
+    /// Halves the rate of the largest tables until there is room again.
+    #[cold]
+    fn thin(&mut self) -> Result<(), ReadError> {
+        while self.sample_bytes > limits::SAMPLE_BYTES / 8 * 7 {
+            let tables = self.recordings.iter_mut().flat_map(|recording| &mut recording.tables);
+            match tables.max_by_key(|table| table.thinnable_bytes()).map(Table::halve) {
+                Some(freed) if freed > 0 => self.sample_bytes -= freed,
+                _ => return Err(ReadError::PastLimit { limit: limits::SAMPLE_BYTES as u64 >> 20, of: "MB of text" }),
+            }
+        }
+        Ok(())
+    }
+
+    /// The boot, session or vehicle that rows now go to.
+    pub fn recording(&mut self) -> &mut Recording {
+        &mut self.recordings[self.session]
+    }
+
+    /// Starts another boot, session or vehicle, unless the last has no rows yet, and gives its number.
+    pub fn start_session(&mut self) -> Result<usize, ReadError> {
+        if self.recordings.last().is_some_and(|last| !last.tables.is_empty()) {
+            if self.recordings.len() == limits::FLIGHTS {
+                return Err(ReadError::PastLimit { limit: limits::FLIGHTS as u64, of: "flights" });
+            }
+            self.recordings.push(Recording::default());
+        }
+        self.session = self.recordings.len() - 1;
+        Ok(self.session)
+    }
+
+    /// Tells the user something, once.
+    pub fn note(&mut self, note: String) {
+        const MOST_NOTES: usize = 50;
+        if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    pub fn finish(mut self) -> Result<(Vec<Recording>, Vec<String>), ReadError> {
+        let mut recordings = std::mem::take(&mut self.recordings);
+        recordings.retain(|recording| !recording.tables.is_empty());
+        for table in recordings.iter_mut().flat_map(|recording| &mut recording.tables) {
+            table.close();
+            if table.stride > 1 {
+                self.note(format!("To fit in memory, {} keeps one sample for every {}.", table.name, table.stride));
+            }
+        }
+        if recordings.is_empty() { Err(ReadError::NoRecords) } else { Ok((recordings, self.notes)) }
+    }
+}
+
+fn without_indices(name: &str) -> String {
+    name.split(['[', ']']).step_by(2).collect()
+}

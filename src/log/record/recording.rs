@@ -1,0 +1,73 @@
+//! All that was kept of one boot, session or vehicle.
+
+use std::collections::BTreeMap;
+
+use super::Table;
+use crate::flight::{Event, EventLevel};
+use crate::log::limits;
+
+#[derive(Default)]
+pub struct Recording {
+    pub tables: Vec<Table>,
+    /// Header entries.
+    pub info: BTreeMap<String, String>,
+    pub parameters: BTreeMap<String, f64>,
+    pub events: Vec<Event>,
+}
+
+impl Recording {
+    /// Every instance of the messages whose names are separated by spaces: by name, then by instance.
+    pub fn instances(&self, names: &str) -> Vec<&Table> {
+        let mut found = Vec::new();
+        for name in names.split(' ') {
+            let mut tables: Vec<&Table> = self.tables.iter().filter(|table| table.name == name).collect();
+            // A message that was redefined has several tables; the longest stands for it.
+            tables.sort_by_key(|table| (table.instance, std::cmp::Reverse(table.rows)));
+            tables.dedup_by_key(|table| table.instance);
+            found.extend(tables);
+        }
+        found
+    }
+
+    /// The first instance of the first of these messages that was logged.
+    pub fn table(&self, names: &str) -> Option<&Table> {
+        self.instances(names).first().copied()
+    }
+
+    /// Times and values of a field of [`Self::table`].
+    pub fn samples(&self, names: &str, fields: &str) -> Vec<(f64, f64)> {
+        let tables = self.instances(names);
+        tables.iter().find(|table| table.has(fields)).map(|table| table.samples(fields).collect()).unwrap_or_default()
+    }
+
+    /// The first that is set among names separated by `|`.
+    pub fn parameter(&self, names: &str) -> Option<f64> {
+        names.split('|').find_map(|name| self.parameters.get(name).copied())
+    }
+
+    /// Keeps the first value that a parameter is given.
+    pub fn set_parameter(&mut self, name: String, value: f64) {
+        if self.parameters.len() < limits::TEXT_ROWS {
+            self.parameters.entry(name).or_insert(value);
+        }
+    }
+
+    pub fn set_info(&mut self, key: &str, value: String) {
+        if self.info.len() < limits::COLUMNS {
+            self.info.insert(key.into(), shortened(value));
+        }
+    }
+
+    pub fn say(&mut self, time_s: f64, level: EventLevel, text: String) {
+        if self.events.len() < limits::TEXT_ROWS {
+            self.events.push(Event { time_s, level, text: shortened(text) });
+        }
+    }
+}
+
+fn shortened(mut text: String) -> String {
+    const MOST_BYTES: usize = 2000;
+    text.truncate(text.floor_char_boundary(MOST_BYTES));
+    text.shrink_to_fit();
+    text
+}

@@ -1,0 +1,170 @@
+//! PX4's ULog container.
+
+mod formats;
+mod framing;
+
+use std::collections::BTreeMap;
+
+use formats::Formats;
+use framing::{Framing, HEADER_BYTES};
+
+use super::ReadError;
+use super::input::{self, Input};
+use super::record::{KindId, Layout, Packed, Recorder, Row};
+use crate::flight::EventLevel;
+
+pub const MAGIC: &[u8] = b"ULog\x01\x12\x35";
+const FILE_HEADER_BYTES: usize = 16;
+
+const MALFORMED: &str = "a malformed record";
+const UNSUBSCRIBED: &str = "data of a topic whose definition is lost";
+
+pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
+    input.peek(FILE_HEADER_BYTES);
+    input.advance(FILE_HEADER_BYTES);
+    let mut parser = Parser::default();
+    while let Some(size) = parser.framing.next(input) {
+        let record = input.peek(size);
+        match parser.record(record[2], &record[HEADER_BYTES..], recorder)? {
+            None => input.advance(size),
+            Some(reason) => input.discard(size, reason),
+        }
+    }
+    if parser.dropouts > 0 {
+        let seconds = parser.dropped_ms as f64 / 1e3;
+        recorder.note(format!("The logger fell behind {} times and left out {seconds:.2} s in all.", parser.dropouts));
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Parser {
+    framing: Framing,
+    formats: Formats,
+    topics: Vec<Topic>,
+    topics_by_name: BTreeMap<String, usize>,
+    /// The topic and instance of each message id.
+    subscriptions: Vec<Option<(usize, u8)>>,
+    latest_s: f64,
+    dropouts: u64,
+    dropped_ms: u64,
+}
+
+struct Topic {
+    layout: Layout,
+    /// Its kind and its `timestamp` field. A topic without one is passed over.
+    timed: Option<(KindId, usize)>,
+}
+
+impl Parser {
+    /// Takes one record, or says why it is of no use.
+    #[inline]
+    fn record(&mut self, kind: u8, payload: &[u8], recorder: &mut Recorder) -> Result<Option<&'static str>, ReadError> {
+        let understood = match (kind, payload) {
+            (b'D', &[low, high, ref bytes @ ..]) => {
+                let id = usize::from(u16::from_le_bytes([low, high]));
+                let Some(&Some((topic, instance))) = self.subscriptions.get(id) else { return Ok(Some(UNSUBSCRIBED)) };
+                if let Topic { layout, timed: Some((kind, timestamp)) } = &self.topics[topic] {
+                    let row = Packed { layout, bytes };
+                    self.latest_s = row.number(*timestamp) / 1e6;
+                    recorder.push(*kind, instance, self.latest_s, &row)?;
+                }
+                Some(())
+            }
+            (b'A', &[instance, low, high, ref name @ ..]) => {
+                self.subscribe(u16::from_le_bytes([low, high]), instance, &input::text(name), recorder)?
+            }
+            (b'B', _) => return self.flags(payload).map(|()| None),
+            (b'F', _) => input::text(payload).split_once(':').map(|(name, members)| {
+                if self.formats.define(name, members) {
+                    self.topics_by_name.remove(name);
+                }
+            }),
+            (b'I', _) => keyed(payload).map(|(kind, name, value)| {
+                let number = formats::scalar(kind).filter(|_| kind != "char").and_then(|scalar| scalar.read(value));
+                recorder.recording().set_info(name, number.map_or_else(|| input::text(value), |n| n.to_string()));
+            }),
+            (b'P', _) => keyed(payload).and_then(|(kind, name, value)| {
+                recorder.recording().set_parameter(name.into(), formats::scalar(kind)?.read(value)?);
+                Some(())
+            }),
+            (b'M', [continued, rest @ ..]) => keyed(rest).map(|(_, name, value)| {
+                if name == "hardfault_plain" && *continued == 0 {
+                    let text = format!("The autopilot crashed and left a dump: {}", input::text(value));
+                    recorder.recording().say(self.latest_s, EventLevel::Error, text);
+                }
+            }),
+            (b'L', [level, rest @ ..]) | (b'C', [level, _, _, rest @ ..]) => {
+                rest.split_first_chunk().map(|(time_us, text)| {
+                    let time_s = u64::from_le_bytes(*time_us) as f64 / 1e6;
+                    recorder.recording().say(time_s, syslog_level(level & 7), input::text(text));
+                })
+            }
+            (b'O', &[low, high]) => {
+                self.dropouts += 1;
+                self.dropped_ms += u64::from(u16::from_le_bytes([low, high]));
+                Some(())
+            }
+            _ => Some(()),
+        };
+        Ok(understood.is_none().then_some(MALFORMED))
+    }
+
+    fn flags(&mut self, payload: &[u8]) -> Result<(), ReadError> {
+        const DATA_APPENDED: u64 = 1;
+        let words: Vec<u64> = payload.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect();
+        // The flags are only ever the first record.
+        let (&[_, incompatible, first, second, third, ..], true) = (&words[..], self.topics.is_empty()) else {
+            return Ok(());
+        };
+        if incompatible & !DATA_APPENDED != 0 {
+            return Err(ReadError::NewerUlog);
+        }
+        if incompatible == DATA_APPENDED {
+            self.framing.restarts = vec![first, second, third];
+            self.framing.restarts.sort_by(|a, b| b.cmp(a));
+        }
+        Ok(())
+    }
+
+    fn subscribe(
+        &mut self,
+        id: u16,
+        instance: u8,
+        name: &str,
+        recorder: &mut Recorder,
+    ) -> Result<Option<()>, ReadError> {
+        if !self.topics_by_name.contains_key(name) {
+            let Some(layout) = self.formats.layout(name) else { return Ok(None) };
+            let timed = match layout.position("timestamp") {
+                Some(timestamp) => Some((recorder.declare(name, layout.fields.clone())?, timestamp)),
+                None => None,
+            };
+            self.topics_by_name.insert(name.into(), self.topics.len());
+            self.topics.push(Topic { layout, timed });
+        }
+        let topic = self.topics_by_name[name];
+        let layout = &self.topics[topic].layout;
+        self.framing.expect(id, Some(2 + layout.unpadded_size()..=2 + layout.size));
+        self.subscriptions.resize(self.subscriptions.len().max(usize::from(id) + 1), None);
+        self.subscriptions[usize::from(id)] = Some((topic, instance));
+        Ok(Some(()))
+    }
+}
+
+/// The type, name and value of an entry that starts with the length of its key.
+fn keyed(payload: &[u8]) -> Option<(&str, &str, &[u8])> {
+    let (&key_bytes, rest) = payload.split_first()?;
+    let (key, value) = rest.split_at_checked(key_bytes.into())?;
+    let (kind, _, name) = formats::parse_member(str::from_utf8(key).ok()?)?;
+    Some((kind, name, value))
+}
+
+/// The scale from 0 (emergency) to 7 (debug) that ULog and MAVLink share.
+pub fn syslog_level(level: u8) -> EventLevel {
+    match level {
+        0..=3 => EventLevel::Error,
+        4 => EventLevel::Warning,
+        _ => EventLevel::Info,
+    }
+}

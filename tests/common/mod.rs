@@ -1,0 +1,70 @@
+//! What the integration tests share. Include it with `#[path = "../common/mod.rs"] mod common;`.
+
+// Each test binary uses only some of these.
+#![allow(dead_code)]
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use lapwing::flight::Flight;
+use lapwing::log::{self, Log, MemoryFile, ReadError, ReadOptions};
+
+/// A file or folder under `LAPWING_LOGS`. Where that is unset, says that the test is skipped.
+pub fn real_log(relative: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("LAPWING_LOGS");
+    if folder.is_none() {
+        eprintln!("skipped: LAPWING_LOGS is not set");
+    }
+    Some(Path::new(&folder?).join(relative))
+}
+
+/// Every real log with its role in the manifest, such as "clean".
+pub fn real_logs() -> Vec<(PathBuf, String)> {
+    let Some(manifest) = real_log("MANIFEST.tsv") else { return Vec::new() };
+    let text = std::fs::read_to_string(&manifest).unwrap();
+    let mut rows = text.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    let role = rows.next().unwrap().iter().position(|&name| name == "role").unwrap();
+    rows.map(|row| (manifest.with_file_name("").join(row[0]), row[role].to_owned())).collect()
+}
+
+pub fn memory_file(path: &Path) -> MemoryFile {
+    MemoryFile { name: path.display().to_string(), bytes: std::fs::read(path).unwrap() }
+}
+
+pub fn read_bytes(bytes: impl Into<Vec<u8>>) -> Result<Log, ReadError> {
+    log::read(&MemoryFile { name: "log".into(), bytes: bytes.into() }, &ReadOptions::default(), &mut |_| {})
+}
+
+/// The first flight of a real log.
+pub fn real_flight(relative: &str) -> Option<Flight> {
+    Some(read_bytes(std::fs::read(real_log(relative)?).unwrap()).unwrap().flights.swap_remove(0))
+}
+
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    /// Standard output as one JSON value for each line.
+    pub fn json_lines(&self) -> Vec<serde_json::Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
+    }
+}
+
+/// Runs the command in a folder.
+pub fn lapwing_in(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
+    let output = Command::new(env!("CARGO_BIN_EXE_lapwing")).current_dir(folder).args(arguments).output().unwrap();
+    let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+pub fn lapwing(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
+    lapwing_in(Path::new("."), arguments)
+}
