@@ -17,7 +17,7 @@ pub fn explain(finding: Finding, device: &str, ending: &str) -> Explained {
 }
 
 pub fn sentence(finding: &Finding, device: &str, ending: &str) -> String {
-    let part = if device.is_empty() { String::new() } else { format!(" ({device})") };
+    let part = words::bracketed(device);
     let subject = match finding.kind {
         Kind::Dropout => format!("The {}{part}", noun(finding.sensor)),
         _ => format!("{}{part}", finding.channel.label()),

@@ -1,9 +1,10 @@
 //! The whole answer for one flight: outcome, verdict and advice, in words.
 
+mod advice;
 mod explain;
 mod outcome;
+pub mod repair;
 mod result;
-mod statistics;
 pub mod trend;
 pub mod words;
 
@@ -27,12 +28,12 @@ pub fn diagnose(
 ) -> (Diagnosis, Vec<Trace>) {
     let course = Course::of(flight);
     let (check, traces) = check_sensors(flight, &course.judged, settings, model, progress);
-    let advice: Vec<Advice> = Vec::new();
+    let advice = advice::advise(flight, &course, &check);
     let sensors = with_absent(flight, &course, check.sensors);
     let findings: Vec<Explained> = (check.findings.into_iter())
         .map(|finding| {
-            let (device, ending) = (device(flight, finding.sensor, finding.instance), course.ending(finding.end_s));
-            explain::explain(finding, device, ending)
+            let device = device(flight, finding.sensor, finding.instance);
+            explain::explain(finding, device, course.ending())
         })
         .collect();
     let (verdict, coverage) = verdict(&course, &sensors, !findings.is_empty());

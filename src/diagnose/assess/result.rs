@@ -65,6 +65,8 @@ pub struct Advice {
 pub enum Topic {
     Vibration,
     Clipping,
+    Control,
+    HardLanding,
     CompassInterference,
     Reception,
     SpareSensor,
@@ -114,6 +116,11 @@ impl Diagnosis {
         }
     }
 
+    /// From the first take-off to the last landing.
+    pub fn flown(&self) -> Option<Span> {
+        Some(Span::new(self.airborne.first()?.start_s, self.airborne.last()?.end_s))
+    }
+
     pub fn airborne_s(&self) -> f64 {
         self.airborne.iter().fold(0.0, |sum, span| sum + span.seconds())
     }
@@ -158,6 +165,8 @@ impl Topic {
         match self {
             Self::Vibration => "Vibration",
             Self::Clipping => "Clipping",
+            Self::Control => "Attitude control",
+            Self::HardLanding => "Hard landing",
             Self::CompassInterference => "Compass interference",
             Self::Reception => "GNSS reception",
             Self::SpareSensor => "Spare sensor",

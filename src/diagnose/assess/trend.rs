@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::statistics::median;
 use super::words::{count, duration, quantity};
 use crate::diagnose::sensors::Level;
 use crate::flight::Channel;
+use crate::flight::statistics::median;
 
 /// Fewer flights than this line up by chance too often.
 const FEWEST_FLIGHTS: usize = 4;
@@ -52,6 +52,21 @@ pub fn trends(flights: &[(f64, &[Level])]) -> Vec<Trend> {
         Some(Trend { channel, offsets, limit: latest.limit, drift, needs_attention, text })
     };
     Channel::ALL.into_iter().filter_map(trend).collect()
+}
+
+/// One sentence on all of a vehicle's trends.
+pub fn summary(trends: &[Trend]) -> String {
+    let flights = trends.iter().map(|trend| trend.offsets.iter().flatten().count()).max().unwrap_or(0);
+    let (all, odd) = (count(trends.len(), "channel"), trends.iter().filter(|trend| trend.needs_attention).count());
+    match odd {
+        _ if trends.is_empty() => "No channel's offset could be measured on these flights.".into(),
+        0 if flights < FEWEST_FLIGHTS => {
+            format!("None of {all} is past its limit. A trend takes {FEWEST_FLIGHTS} flights.")
+        }
+        0 => format!("None of {all} is drifting or past its limit."),
+        1 => format!("1 of {all} needs attention."),
+        _ => format!("{odd} of {all} need attention."),
+    }
 }
 
 /// Fits the median of the slopes between pairs of flights (Theil–Sen), which one odd flight does not tilt.

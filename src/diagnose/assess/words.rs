@@ -1,5 +1,6 @@
 //! Numbers and lists as people write them.
 
+use crate::diagnose::sensors::{SensorStatus, Status};
 use crate::flight::{Channel, Sensor};
 
 /// A number to two significant digits, or to the whole number where that has more.
@@ -58,4 +59,33 @@ pub fn sensors(sensors: &[Sensor]) -> String {
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// Such as "Compass (MAG2), spare".
+pub fn part(status: &SensorStatus) -> String {
+    let name = match (status.device.as_str(), status.instance) {
+        ("", 0) => String::new(),
+        ("", instance) => format!(" {}", u32::from(instance) + 1),
+        (device, _) => format!(" ({device})"),
+    };
+    format!("{}{name}{}", status.sensor.label(), if status.in_use { "" } else { ", spare" })
+}
+
+pub fn status(status: Status) -> &'static str {
+    match status {
+        Status::Healthy => "No fault found",
+        Status::Fault => "Fault",
+        Status::NotChecked => "Not checked",
+    }
+}
+
+/// The smallest offset that would have been seen, with its unit, if that is known.
+pub fn visible_bias(status: &SensorStatus) -> Option<String> {
+    let bias = status.smallest_visible_bias;
+    (bias > 0.0 && bias.is_finite()).then(|| quantity(status.sensor.channels()[0], bias))
+}
+
+/// Such as " (MAG2)", or nothing for an empty name.
+pub fn bracketed(name: &str) -> String {
+    if name.is_empty() { String::new() } else { format!(" ({name})") }
 }

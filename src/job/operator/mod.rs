@@ -1,25 +1,23 @@
 //! Diagnosing flights and learning vehicles.
 
+mod diagnose;
+mod evidence;
+pub mod figures;
 pub mod provenance;
+mod repair;
+mod report;
+mod train;
+mod vehicle;
 
-use serde::{Deserialize, Serialize};
+use super::tasks;
+pub use diagnose::{Diagnose, FlightReport, Options, worst_first};
+pub use evidence::{Evidence, Line, Mode, Plot, TrackPoint};
+pub use repair::{Repair, Repaired};
+pub use report::{Report, Unreadable};
+pub use train::{LeftOut, Train, Trained};
+pub use vehicle::{Record, Vehicle};
 
-use super::{JobError, Task, tasks};
-use crate::log::LogFile;
-use crate::progress::OnProgress;
-
-tasks!(Operator: OperatorJob { Diagnose(Diagnose) });
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Diagnose {}
-
-impl Task for Diagnose {
-    type Output = ();
-
-    fn run(&self, _files: &[&dyn LogFile], _progress: OnProgress) -> Result<(), JobError> {
-        Err(JobError("this task is not built yet".into()))
-    }
-}
+tasks!(Operator: OperatorJob { Diagnose(Diagnose), Repair(Repair), Report(Report), Train(Train) });
 
 /// A file's name without its folders, which can give away a person or a place.
 pub fn base_name(path: &str) -> &str {

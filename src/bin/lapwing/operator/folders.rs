@@ -1,0 +1,42 @@
+//! From the paths on the command line to the files to read.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+/// A file in a folder with one of these is meant as a log, so failing to read it is an error.
+const LOG_EXTENSIONS: [&str; 10] = ["ulg", "ulge", "bin", "log", "tlog", "bbl", "bfl", "csv", "txt", "dat"];
+
+pub struct Found {
+    pub path: PathBuf,
+    /// Otherwise it merely lies in a folder, like a photo, and is passed over if it is no log.
+    pub meant_as_log: bool,
+}
+
+/// The files named, and all but hidden ones in and below the folders named, in order of name.
+pub fn find(paths: &[PathBuf]) -> Vec<Found> {
+    let mut found = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            found.push(Found { path: path.clone(), meant_as_log: true });
+            continue;
+        }
+        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+        for entry in
+            walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'))
+        {
+            found.extend(match entry {
+                Ok(entry) => entry.file_type().is_file().then(|| in_folder(entry.path())),
+                Err(error) if error.loop_ancestor().is_some() => None,
+                // Opening it fails again, and is reported with the other errors.
+                Err(error) => error.path().map(|path| Found { path: path.into(), meant_as_log: true }),
+            });
+        }
+    }
+    found
+}
+
+fn in_folder(path: &Path) -> Found {
+    let extension = path.extension().unwrap_or_default();
+    Found { path: path.into(), meant_as_log: LOG_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) }
+}

@@ -1,0 +1,63 @@
+//! `lapwing diagnose` and `lapwing train`.
+
+mod diagnose;
+mod folders;
+mod text;
+mod train;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lapwing::diagnose::sensors::{Estimator, Settings};
+use lapwing::job::model_file;
+use lapwing::job::operator::Vehicle;
+use strum::VariantArray;
+
+use crate::terminal::DiskFile;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Diagnose(diagnose::Arguments),
+    Train(train::Arguments),
+}
+
+pub fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Diagnose(arguments) => diagnose::run(arguments),
+        Command::Train(arguments) => train::run(arguments),
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Method")]
+struct Method {
+    /// What learns the part of each channel that physics leaves over
+    #[arg(long, default_value_t = Settings::default().estimator, value_parser = estimators())]
+    estimator: Estimator,
+    /// Seeds training; the same seed and logs give the same result
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u32,
+    /// Multiplies every threshold, from 0.25 (sensitive) to 4 (tolerant)
+    #[arg(long, value_name = "FACTOR", default_value_t = Settings::default().threshold_scale)]
+    threshold_scale: f32,
+}
+
+impl Method {
+    fn settings(&self) -> Result<Settings> {
+        let settings = Settings { estimator: self.estimator, seed: self.seed, threshold_scale: self.threshold_scale };
+        settings.check().map_err(anyhow::Error::msg)?;
+        Ok(settings)
+    }
+}
+
+fn estimators() -> impl TypedValueParser<Value = Estimator> {
+    let names = Estimator::VARIANTS.iter().map(|estimator| &*estimator.to_string().leak());
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Estimator>())
+}
+
+fn load_vehicle(path: &Path) -> Result<Vehicle> {
+    let vehicle = model_file::read(&DiskFile::new(path)?).and_then(|bytes| model_file::load(&bytes));
+    vehicle.with_context(|| path.display().to_string())
+}

@@ -1,0 +1,60 @@
+//! `lapwing train`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use lapwing::job::model_file;
+use lapwing::job::operator::{Train, Trained};
+use serde_json::json;
+
+use super::{Method, folders, text};
+use crate::terminal::{print, print_json, run_task, write_file};
+
+const AFTER_HELP: &str = "\
+Each flight is diagnosed first. One with a fault, a crash or severe advice is left out, with the reason.
+
+Examples:
+  lapwing train monday.bin tuesday.bin wednesday.bin -o hexa.lapwing
+  lapwing diagnose friday.bin --model hexa.lapwing";
+
+/// Learn a vehicle from its healthy flights, so that a fault that is there from take-off shows too
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Arguments {
+    /// One vehicle's logs, oldest first; a folder's are taken in order of name
+    #[arg(required = true, value_name = "LOG|DIR")]
+    paths: Vec<PathBuf>,
+    /// Where to save the vehicle
+    #[arg(short, long, value_name = "FILE.lapwing")]
+    output: PathBuf,
+    /// What to call the vehicle [default: the name of the output]
+    #[arg(long)]
+    name: Option<String>,
+    /// Print the flights used, those left out and the trends as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    method: Method,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let Arguments { paths, output, name, json, method } = arguments;
+    let name = name.unwrap_or_else(|| output.file_stem().unwrap_or_default().to_string_lossy().into());
+    let task = Train { name, read: Default::default(), sensors: method.settings()? };
+    let logs = folders::find(&paths).into_iter().filter(|found| found.meant_as_log);
+    let inputs: Vec<PathBuf> = logs.map(|found| found.path).collect();
+    let trained = run_task(&task, &inputs)?;
+    write_file(&output, &inputs, |file| Ok(file.write_all(&model_file::save(&trained.vehicle)?)?))?;
+
+    if json {
+        let Trained { vehicle, left_out, trends, provenance } = trained;
+        print_json(&json!({
+            "name": vehicle.name, "flights": vehicle.history, "left_out": left_out, "trends": trends,
+            "version": provenance.version, "settings": provenance.settings, "logs": provenance.logs,
+        }))?;
+    } else {
+        print(text::trained(&trained, &output))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,85 @@
+//! Advice on how the airframe behaved: vibration, clipping, upsets and hard landings.
+
+use super::Case;
+use crate::diagnose::assess::words::{count, number};
+use crate::diagnose::assess::{Advice, Topic};
+use crate::flight::statistics::quantile;
+use crate::flight::units::clock;
+use crate::flight::{Channel, Context, Sensor};
+
+/// In m/s². ArduPilot's guide: below the first is acceptable, and above the second nearly always causes trouble.
+const VIBRATION_LIMIT: f32 = 30.0;
+const SEVERE_VIBRATION: f32 = 60.0;
+/// Clipped samples a minute. A bump gives a few; steady clipping biases the height estimate.
+const CLIPPING_LIMIT: f32 = 10.0;
+const SEVERE_CLIPPING: f32 = 1000.0;
+/// Take-off and touchdown knock the accelerometer for this long.
+const GROUND_CONTACT_S: f64 = 4.0;
+const HARD_LANDING_G: f32 = 8.0;
+const UPSET_LIMIT_DEGREES: f32 = 40.0;
+
+pub fn vibration(case: &Case) -> Option<Advice> {
+    let level = quantile(case.in_flight(Context::Vibration), 0.9).or_else(|| logged_vibration(case))?;
+    let text = format!(
+        "Vibration is over {} m/s² for a tenth of the flight; it should stay below {VIBRATION_LIMIT}. Balance the \
+         propellers, and check the motors and the flight controller's damping.",
+        number(level)
+    );
+    (level > VIBRATION_LIMIT).then(|| {
+        Advice::new(Topic::Vibration, level, VIBRATION_LIMIT, "m/s²", text).severe_if(level > SEVERE_VIBRATION)
+    })
+}
+
+/// From the accelerometer itself. Logged samples are filtered, so this can only understate it.
+fn logged_vibration(case: &Case) -> Option<f32> {
+    /// A normal distribution's standard deviation over its mean absolute deviation.
+    const TO_SIGMA: f32 = 1.25;
+    let seconds = case.course.judged.iter().flat_map(|&span| super::windows(span, 1.0));
+    let level = quantile(seconds.filter_map(|second| case.flight.shaking(second)), 0.9)?;
+    (case.flight.channel(Channel::AccelZ, 0).is_some() && !case.is_faulty(Sensor::Accel)).then_some(TO_SIGMA * level)
+}
+
+pub fn clipping(case: &Case) -> Option<Advice> {
+    let counter = case.flight.context(Context::Clipping)?;
+    let (mut clipped, mut seconds) = (0.0, 0.0);
+    for span in case.course.judged.iter().filter(|span| span.seconds() > 2.0 * GROUND_CONTACT_S) {
+        let [first, last] =
+            [span.start_s + GROUND_CONTACT_S, span.end_s - GROUND_CONTACT_S].map(|at| counter.held_at(at));
+        clipped += last.zip(first).map_or(0.0, |(last, first)| (last - first).max(0.0));
+        seconds += span.seconds();
+    }
+    let rate = clipped * 60.0 / seconds.max(60.0) as f32;
+    let text = format!(
+        "The accelerometer hit the end of its range {} in flight, {} a minute; over {CLIPPING_LIMIT} a minute can make \
+         the vehicle climb by itself. Soften the flight controller's mounting, and balance the propellers.",
+        count(clipped as usize, "time"),
+        number(rate)
+    );
+    (rate > CLIPPING_LIMIT)
+        .then(|| Advice::new(Topic::Clipping, rate, CLIPPING_LIMIT, "a minute", text).severe_if(rate > SEVERE_CLIPPING))
+}
+
+pub fn hard_landing(case: &Case) -> Option<Advice> {
+    let bump = case.course.bumps.iter().max_by(|a, b| a.peak_g.total_cmp(&b.peak_g))?;
+    let text = format!(
+        "The vehicle took a knock of {} g at {}, near its landing; a gentle one stays below {HARD_LANDING_G} g. Look \
+         over the frame, landing gear and propellers.",
+        number(bump.peak_g),
+        clock(bump.time_s)
+    );
+    (bump.peak_g > HARD_LANDING_G).then(|| Advice::new(Topic::HardLanding, bump.peak_g, HARD_LANDING_G, "g", text))
+}
+
+/// An upset that both attitude and gyro saw, and that the controller did not ask for.
+pub fn upset(case: &Case) -> Option<Advice> {
+    let upsets = case.course.upsets.iter().filter(|upset| upset.against_demand && upset.tumbled);
+    let (upset, tilt) =
+        upsets.filter_map(|upset| Some((upset, upset.tilt?.to_degrees()))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let text = format!(
+        "At {} the vehicle tilted {tilt:.0}° from its demanded attitude and then recovered; a working controller stays \
+         well within {UPSET_LIMIT_DEGREES}°. Check the motors, speed controllers and propellers before the next flight.",
+        clock(upset.span.start_s)
+    );
+    (!case.is_faulty(Sensor::Attitude))
+        .then(|| Advice::new(Topic::Control, tilt, UPSET_LIMIT_DEGREES, "°", text).severe_if(true))
+}

@@ -1,0 +1,109 @@
+//! What each sensor, by itself, says of the vehicle's motion during a short window. `None` is no opinion.
+
+use glam::Vec3;
+
+use crate::flight::statistics::{mean, median};
+use crate::flight::{Channel, Context, Flight, Sensor, Span};
+use crate::onboard::math::wrap_angle;
+
+impl Flight {
+    /// The complete samples of three neighbouring channels of a sensor in use, starting with `first`.
+    pub fn vectors(&self, first: Channel, window: Span) -> impl Iterator<Item = (f64, Vec3)> + Clone + '_ {
+        self.stream(first.sensor(), 0).into_iter().flat_map(move |stream| {
+            let [x, y, z] = [0, 1, 2].map(|axis| stream.signal(first.axis() + axis).within(window));
+            let at =
+                move |index: usize| (x.time_s[index], Vec3::new(x.values[index], y.values[index], z.values[index]));
+            (0..x.time_s.len()).map(at).filter(|(_, vector)| vector.is_finite())
+        })
+    }
+
+    /// The samples of a channel in use.
+    pub fn samples(&self, channel: Channel, window: Span) -> impl Iterator<Item = (f64, f32)> + Clone + '_ {
+        let stream = self.stream(channel.sensor(), 0);
+        stream.into_iter().flat_map(move |stream| stream.signal(channel.axis()).within(window).samples())
+    }
+
+    pub fn median_of(&self, channel: Channel, window: Span) -> Option<f32> {
+        median(self.samples(channel, window).map(|(_, value)| value))
+    }
+
+    /// A channel's change each second, from the window's first half to its second.
+    pub fn rate_of(&self, channel: Channel, window: Span) -> Option<f32> {
+        let samples: Vec<(f64, f32)> = self.samples(channel, window).collect();
+        let half = samples.len() / 2;
+        median(samples[..half].iter().zip(&samples[half..]).map(|(a, b)| (b.1 - a.1) / (b.0 - a.0) as f32))
+    }
+
+    /// The speed downwards by the barometer, and by GNSS.
+    pub fn descent_rates(&self, window: Span) -> [Option<f32>; 2] {
+        let gnss = self.median_of(Channel::GnssVelDown, window).or_else(|| self.rate_of(Channel::GnssDown, window));
+        [self.rate_of(Channel::BaroHeight, window).map(|climb| -climb), gnss]
+    }
+
+    /// The speed by GNSS velocity, and by the change in GNSS position over the ground.
+    pub fn speeds(&self, window: Span) -> [Option<f32>; 2] {
+        let velocity = [Channel::GnssVelNorth, Channel::GnssVelEast, Channel::GnssVelDown];
+        let position = [Channel::GnssNorth, Channel::GnssEast];
+        [
+            length(velocity.map(|axis| self.median_of(axis, window))),
+            length(position.map(|axis| self.rate_of(axis, window))),
+        ]
+    }
+
+    /// The accelerometer's median reading.
+    pub fn specific_force(&self, window: Span) -> Option<Vec3> {
+        let [x, y, z] = [Channel::AccelX, Channel::AccelY, Channel::AccelZ].map(|axis| self.median_of(axis, window));
+        Some(Vec3::new(x?, y?, z?))
+    }
+
+    /// The accelerometer's mean distance from its mean, on the worst axis.
+    pub fn shaking(&self, window: Span) -> Option<f32> {
+        let on_axis = |&channel: &Channel| {
+            let values = self.samples(channel, window).map(|(_, value)| value);
+            let middle = mean(values.clone()).filter(|_| values.clone().nth(1).is_some())?;
+            mean(values.map(|value| (value - middle).abs()))
+        };
+        Sensor::Accel.channels().iter().filter_map(on_axis).reduce(f32::max)
+    }
+
+    /// The widest range of any attitude angle.
+    pub(super) fn sway_by_attitude(&self, window: Span) -> Option<f32> {
+        let on_axis = |&channel: &Channel| {
+            let mut angles = self.samples(channel, window).map(|(_, angle)| angle);
+            let first = angles.next()?;
+            range(angles.map(|angle| wrap_angle(angle - first)))
+        };
+        Sensor::Attitude.channels().iter().filter_map(on_axis).reduce(f32::max)
+    }
+
+    /// The same by the gyro. Integrating removes vibration, and taking off the mean removes any bias.
+    pub(super) fn sway_by_gyro(&self, window: Span) -> Option<f32> {
+        let on_axis = |&channel: &Channel| {
+            let samples = self.samples(channel, window);
+            let bias = mean(samples.clone().map(|(_, rate)| rate))?;
+            range(samples.clone().zip(samples.skip(1)).scan(0.0, |angle, (a, b)| {
+                *angle += (a.1 - bias) * (b.0 - a.0) as f32;
+                Some(*angle)
+            }))
+        };
+        Sensor::Gyro.channels().iter().filter_map(on_axis).reduce(f32::max)
+    }
+
+    /// The motors' mean demand at a time, from 0 to 1.
+    pub fn throttle_at(&self, time_s: f64) -> Option<f32> {
+        const STALE_S: f64 = 2.0;
+        let motors = self.context.range(Context::Motor(0)..=Context::Motor(u8::MAX));
+        let recent = Span::new(time_s - STALE_S, time_s);
+        mean(motors.filter_map(|(_, motor)| motor.signal().within(recent).held_at(time_s)))
+    }
+}
+
+fn length<const N: usize>(components: [Option<f32>; N]) -> Option<f32> {
+    components.into_iter().flatten().map(|value| value * value).reduce(|sum, square| sum + square).map(f32::sqrt)
+}
+
+/// From the lowest to the highest of zero and at least one value.
+fn range(values: impl Iterator<Item = f32>) -> Option<f32> {
+    let ends = values.map(|value| (value.min(0.0), value.max(0.0))).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    ends.map(|(low, high)| high - low)
+}

@@ -1,0 +1,169 @@
+//! One log, or a simulated sample, to a report for each of its flights.
+
+use serde::{Deserialize, Serialize};
+
+use super::provenance::{LogHash, Provenance};
+use super::{Evidence, Vehicle};
+use crate::diagnose::assess::{self, Diagnosis, words};
+use crate::diagnose::sensors::{Settings, Trace};
+use crate::flight::Flight;
+use crate::job::model_file::Model;
+use crate::job::{JobError, Task};
+use crate::log::{self, Damage, Log, LogFile, ReadOptions};
+use crate::progress::OnProgress;
+use crate::sim::fault::Fault;
+use crate::sim::{self, Sample};
+
+/// Takes one file, or none with a sample.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Diagnose {
+    pub options: Options,
+    /// Without one, each flight trains its own model.
+    pub vehicle: Option<Vehicle>,
+    /// Whether to gather [`Evidence`]. A table of many logs needs none.
+    pub evidence: bool,
+}
+
+/// Everything but the log and the vehicle that decides the result.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// A simulated flight to take in place of a file.
+    pub sample: Option<Sample>,
+    pub read: ReadOptions,
+    /// Which of the log's flights, from 1; `None` for each.
+    pub flight: Option<usize>,
+    /// Written into the flight before it is diagnosed.
+    pub faults: Vec<Fault>,
+    pub sensors: Settings,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FlightReport {
+    pub file: String,
+    /// Which of the log's `flights` this is, from 1.
+    pub flight: usize,
+    pub flights: usize,
+    #[serde(flatten)]
+    pub diagnosis: Diagnosis,
+    pub firmware: String,
+    /// The parts of the file that could not be read.
+    pub damage: Vec<Damage>,
+    /// Sentences on how the file was read, any damage first.
+    pub notes: Vec<String>,
+    /// The name of the saved vehicle that it was judged with.
+    pub vehicle: Option<String>,
+    #[serde(flatten)]
+    pub provenance: Provenance<Options>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
+}
+
+/// A log that has been read.
+#[derive(Default)]
+pub(super) struct Source {
+    pub file: String,
+    /// Empty for a sample.
+    pub logs: Vec<LogHash>,
+    pub damage: Vec<Damage>,
+    pub notes: Vec<String>,
+    /// How many flights the log holds.
+    pub count: usize,
+    /// The ones asked for, each with its number.
+    pub flights: Vec<(usize, Flight)>,
+}
+
+impl Task for Diagnose {
+    type Output = Vec<FlightReport>;
+
+    fn run(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Self::Output, JobError> {
+        let source = self.read(files, progress)?;
+        Ok(source.flights.iter().map(|(number, flight)| self.judge(&source, *number, flight, progress).0).collect())
+    }
+}
+
+impl Diagnose {
+    pub(super) fn read(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Source, JobError> {
+        let Options { sample, read, flight, faults, sensors } = &self.options;
+        sensors.check().and_then(|()| self.vehicle.as_ref().map_or(Ok(()), Vehicle::check)).map_err(JobError)?;
+        let (source, flights) = match (files, sample) {
+            (&[file], None) => {
+                let Log { flights, damage, notes, sha256, .. } = log::read(file, read, progress)?;
+                let logs = vec![LogHash::new(file.name(), sha256)];
+                (Source { file: file.name().into(), logs, damage, notes, ..Source::default() }, flights)
+            }
+            ([], Some(sample)) => {
+                let file = format!("{} (simulated)", sample.title());
+                (Source { file, ..Source::default() }, vec![sim::fly(&sample.scenario()).flight])
+            }
+            _ => return Err(JobError("give either one log or a sample flight".into())),
+        };
+        let count = flights.len();
+        let wanted = |(number, _): &(usize, Flight)| flight.is_none_or(|wanted| wanted == *number);
+        let mut flights: Vec<(usize, Flight)> = (1..).zip(flights).filter(wanted).collect();
+        if flights.is_empty() {
+            let held = words::count(count, "flight");
+            return Err(JobError(format!("this log holds {held}; choose one from 1 to {count}")));
+        }
+        for (seed, fault) in (u64::from(sensors.seed)..).zip(faults) {
+            // A fault's time need only lie within one of the flights.
+            let written = flights.iter_mut().map(|(_, flight)| fault.write_into(flight, seed));
+            written.reduce(|first, next| if next.is_ok() { next } else { first }).transpose()?;
+        }
+        Ok(Source { count, flights, ..source })
+    }
+
+    /// The traces come back unless they went into the report's evidence.
+    pub(super) fn judge(
+        &self,
+        source: &Source,
+        number: usize,
+        flight: &Flight,
+        progress: OnProgress,
+    ) -> (FlightReport, Vec<Trace>) {
+        let model = self.vehicle.as_ref().map(|vehicle| &vehicle.model);
+        let (diagnosis, mut traces) = assess::diagnose(flight, &self.options.sensors, model, progress);
+        let report = FlightReport {
+            file: source.file.clone(),
+            flight: number,
+            flights: source.count,
+            evidence: self.evidence.then(|| Evidence::gather(flight, &diagnosis, std::mem::take(&mut traces))),
+            diagnosis,
+            firmware: flight.firmware.clone(),
+            damage: source.damage.clone(),
+            notes: damage_text(&source.damage).into_iter().chain(source.notes.clone()).collect(),
+            vehicle: self.vehicle.as_ref().map(|vehicle| vehicle.name.clone()),
+            provenance: Provenance::new(self.options.clone(), source.logs.clone()),
+        };
+        (report, traces)
+    }
+}
+
+impl FlightReport {
+    /// `file`, with the flight's number if the log holds several.
+    pub fn title(&self, file: &str) -> String {
+        if self.flights > 1 { format!("{file}, flight {} of {}", self.flight, self.flights) } else { file.into() }
+    }
+}
+
+fn damage_text(damage: &[Damage]) -> Option<String> {
+    let first = damage.first()?;
+    let bytes: u64 = damage.iter().map(|damage| damage.bytes).sum();
+    Some(format!(
+        "{} in {} of this file could not be read ({}); the rest was used.",
+        words::count(bytes as usize, "byte"),
+        words::count(damage.len(), "place"),
+        first.reason.trim_end_matches('.'),
+    ))
+}
+
+/// Orders flights by the attention that they need, and otherwise by name.
+pub fn worst_first(a: &FlightReport, b: &FlightReport) -> std::cmp::Ordering {
+    let gravity = |report: &FlightReport| {
+        let Diagnosis { findings, advice, .. } = &report.diagnosis;
+        let severe = advice.iter().filter(|advice| advice.severe).count();
+        (report.diagnosis.concern(), std::cmp::Reverse((findings.len(), severe, advice.len())))
+    };
+    gravity(a).cmp(&gravity(b)).then_with(|| (&a.file, a.flight).cmp(&(&b.file, b.flight)))
+}

@@ -1,0 +1,147 @@
+//! What the page and the report show beside a diagnosis.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnose::assess::Diagnosis;
+use crate::diagnose::sensors::Trace;
+use crate::flight::{Channel, Context, Event, Flight, Sensor, Series, Signal, Span};
+
+const ENDING_S: f64 = 10.0;
+/// The view of the ending runs on this long, to show what followed.
+const AFTERMATH_S: f64 = 2.0;
+const TRACK_POINTS: usize = 4000;
+const LINE_POINTS: usize = 1200;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Evidence {
+    /// The whole log.
+    pub span: Span,
+    pub traces: Vec<Trace>,
+    /// The GNSS track; empty if there is none.
+    pub track: Vec<TrackPoint>,
+    pub modes: Vec<Mode>,
+    /// What the autopilot said.
+    pub events: Vec<Event>,
+    pub parameters: BTreeMap<String, f32>,
+    /// The last ten seconds before the outcome, and what followed.
+    pub ending: Span,
+    /// Demanded against actual attitude, motors, sticks, height and power during `ending`, as far as they are logged.
+    pub ending_plots: Vec<Plot>,
+    /// The channels of instance 0 that a fault can be written into.
+    pub injectable: Vec<Channel>,
+}
+
+/// Metres from the first fix.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TrackPoint {
+    pub time_s: f64,
+    pub north: f32,
+    pub east: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mode {
+    pub span: Span,
+    pub name: String,
+}
+
+/// Lines that share an axis. Their values are already in `unit`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plot {
+    pub title: String,
+    pub unit: String,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub label: String,
+    pub series: Series,
+}
+
+impl Evidence {
+    pub(super) fn gather(flight: &Flight, diagnosis: &Diagnosis, traces: Vec<Trace>) -> Self {
+        let span = flight.span().unwrap_or(Span::new(0.0, 0.0));
+        let last_s = diagnosis.outcome.time_s;
+        let ending = Span::new(last_s - ENDING_S, last_s + AFTERMATH_S).overlap(span).unwrap_or(span);
+        Self {
+            span,
+            traces,
+            track: track(flight),
+            modes: modes(flight, span),
+            events: flight.events.clone(),
+            parameters: flight.parameters.clone(),
+            ending,
+            ending_plots: ending_plots(flight, ending),
+            injectable: Channel::ALL.into_iter().filter(|&channel| flight.channel(channel, 0).is_some()).collect(),
+        }
+    }
+}
+
+fn track(flight: &Flight) -> Vec<TrackPoint> {
+    let Some(gnss) = flight.stream(Sensor::Gnss, 0) else { return Vec::new() };
+    let (north, east) = (&gnss.columns[Channel::GnssNorth.axis()], &gnss.columns[Channel::GnssEast.axis()]);
+    let points: Vec<TrackPoint> = (gnss.time_s.iter().zip(north).zip(east))
+        .map(|((&time_s, &north), &east)| TrackPoint { time_s, north, east })
+        .filter(|point| point.north.is_finite() && point.east.is_finite())
+        .collect();
+    points.iter().copied().step_by(points.len() / TRACK_POINTS + 1).collect()
+}
+
+fn modes(flight: &Flight, whole: Span) -> Vec<Mode> {
+    let mut changes: Vec<(f64, f32)> = flight.context(Context::Mode).into_iter().flat_map(Signal::samples).collect();
+    changes.dedup_by_key(|&mut (_, code)| code as u32);
+    let ends = changes.iter().skip(1).map(|&(time_s, _)| time_s).chain([whole.end_s]);
+    (changes.iter().zip(ends))
+        .filter_map(|(&(start_s, code), end_s)| {
+            let name = flight.mode_names.get(&(code as u32)).cloned().unwrap_or_else(|| format!("Mode {code}"));
+            Some(Mode { span: Span::new(start_s, end_s).overlap(whole)?, name })
+        })
+        .collect()
+}
+
+fn ending_plots(flight: &Flight, ending: Span) -> Vec<Plot> {
+    const PERCENT: f32 = 100.0;
+    let plot = |title: &str, unit: &str, scale: f32, signals: Vec<(String, Option<Signal>)>| {
+        let lines: Vec<Line> = (signals.into_iter())
+            .filter_map(|(label, signal)| Some(Line { label, series: scaled(signal?.within(ending), scale)? }))
+            .collect();
+        (!lines.is_empty()).then(|| Plot { title: title.into(), unit: unit.into(), lines })
+    };
+    let context = |label: &str, name| (label.to_owned(), flight.context(name));
+    let attitude = |channel: Channel, demand| {
+        let signals = vec![("Actual".into(), flight.channel(channel, 0)), context("Demanded", demand)];
+        plot(channel.label(), channel.unit().symbol, channel.unit().per_si, signals)
+    };
+    let motors = flight.context.keys().filter_map(|&name| match name {
+        Context::Motor(number) => Some(context(&format!("Motor {number}"), name)),
+        _ => None,
+    });
+    let sticks = vec![
+        context("Roll", Context::CommandStickRoll),
+        context("Pitch", Context::CommandStickPitch),
+        context("Yaw", Context::CommandStickYaw),
+        context("Throttle", Context::CommandStickThrottle),
+    ];
+    [
+        attitude(Channel::Roll, Context::CommandRoll),
+        attitude(Channel::Pitch, Context::CommandPitch),
+        attitude(Channel::Yaw, Context::CommandYaw),
+        plot("Height", "m", 1.0, vec![("Barometer".into(), flight.channel(Channel::BaroHeight, 0))]),
+        plot("Motors", "%", PERCENT, motors.collect()),
+        plot("Sticks", "%", PERCENT, sticks),
+        plot("Current", "A", 1.0, vec![context("Battery", Context::Current)]),
+        plot("Voltage", "V", 1.0, vec![context("Battery", Context::Voltage)]),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+fn scaled(signal: Signal, scale: f32) -> Option<Series> {
+    let samples = signal.samples().step_by(signal.values.len() / LINE_POINTS + 1);
+    let (time_s, values): (Vec<f64>, Vec<f32>) = samples.map(|(time_s, value)| (time_s, value * scale)).unzip();
+    (!values.is_empty()).then_some(Series { time_s, values })
+}

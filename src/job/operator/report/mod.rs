@@ -1,0 +1,134 @@
+//! One HTML file, with its plots and styles inside, for a flight or a batch.
+
+mod plots;
+
+use askama::Template;
+use serde::{Deserialize, Serialize};
+
+use super::{FlightReport, base_name, worst_first};
+use crate::diagnose::assess::{Advice, Concern, words};
+use crate::diagnose::sensors::{SensorStatus, Status};
+use crate::flight::units::clock;
+use crate::flight::{Event, EventLevel};
+use crate::job::{JobError, Task};
+use crate::log::LogFile;
+use crate::progress::{OnProgress, Progress};
+use plots::Figures;
+
+/// An autopilot that repeats itself can fill pages.
+const EVENTS_SHOWN: usize = 60;
+
+/// Takes no files. Flights that carry their evidence get plots.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    pub flights: Vec<FlightReport>,
+    pub unreadable: Vec<Unreadable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unreadable {
+    pub file: String,
+    pub error: String,
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    title: String,
+    is_batch: bool,
+    sections: Vec<Section<'a>>,
+    unreadable: Vec<(&'a str, String)>,
+}
+
+struct Section<'a> {
+    title: String,
+    report: &'a FlightReport,
+    concern: Concern,
+    figures: Figures,
+    events: Vec<&'a Event>,
+    events_left_out: usize,
+    settings: String,
+}
+
+impl Task for Report {
+    type Output = String;
+
+    fn run(&self, _files: &[&dyn LogFile], progress: OnProgress) -> Result<String, JobError> {
+        let mut flights: Vec<&FlightReport> = self.flights.iter().collect();
+        flights.sort_by(|a, b| worst_first(a, b));
+        let mut sections = Vec::new();
+        for report in flights {
+            progress(Progress::new("Drawing the report", sections.len() as f32 / self.flights.len() as f32));
+            sections.push(Section::new(report)?);
+        }
+        let unreadable: Vec<_> = (self.unreadable.iter())
+            .map(|Unreadable { file, error }| (base_name(file), error.replace(file, base_name(file))))
+            .collect();
+        let (title, is_batch) = match &sections[..] {
+            [only] if unreadable.is_empty() => (only.title.clone(), false),
+            _ => (words::count(sections.len(), "flight"), true),
+        };
+        Ok(Page { title, is_batch, sections, unreadable }.render()?)
+    }
+}
+
+impl FlightReport {
+    /// Drops the evidence that the report of a batch does not plot, so that a large folder fits in memory.
+    pub fn slim(&mut self) {
+        let findings = &self.diagnosis.findings;
+        self.evidence.take_if(|_| !self.diagnosis.concern().grounds());
+        if let Some(evidence) = &mut self.evidence {
+            evidence.traces.retain(|trace| findings.iter().any(|found| found.finding.channel == trace.channel));
+            evidence.parameters.clear();
+        }
+    }
+}
+
+impl<'a> Section<'a> {
+    fn new(report: &'a FlightReport) -> Result<Self, JobError> {
+        let mut events: Vec<&Event> = report.evidence.iter().flat_map(|evidence| &evidence.events).collect();
+        let events_left_out = events.len().saturating_sub(EVENTS_SHOWN);
+        events.sort_by_key(|event| std::cmp::Reverse(event.level));
+        events.truncate(EVENTS_SHOWN);
+        events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+        Ok(Self {
+            title: report.title(base_name(&report.file)),
+            report,
+            concern: report.diagnosis.concern(),
+            figures: Figures::of(report),
+            events,
+            events_left_out,
+            settings: serde_json::to_string(&report.provenance.settings)?,
+        })
+    }
+
+    fn tone(&self) -> &'static str {
+        match self.concern {
+            Concern::Crash | Concern::Fault | Concern::SevereAdvice => "bad",
+            Concern::NotChecked => "unknown",
+            Concern::Advice | Concern::Clear => "good",
+        }
+    }
+}
+
+fn status_tone(status: &SensorStatus) -> &'static str {
+    match status.status {
+        Status::Healthy => "good",
+        Status::Fault => "bad",
+        Status::NotChecked => "unknown",
+    }
+}
+
+fn advice_tone(advice: &Advice) -> &'static str {
+    if advice.severe { "bad" } else { "warn" }
+}
+
+/// A tone and a word.
+fn event_level(event: &Event) -> (&'static str, &'static str) {
+    match event.level {
+        EventLevel::Info => ("unknown", ""),
+        EventLevel::Warning => ("warn", "Warning"),
+        EventLevel::Error => ("bad", "Error"),
+        EventLevel::Failsafe => ("bad", "Failsafe"),
+    }
+}

@@ -1,0 +1,155 @@
+//! Learning a vehicle from its healthy flights.
+
+use serde::{Deserialize, Serialize};
+
+use super::diagnose::Source;
+use super::provenance::Provenance;
+use super::vehicle::check_name;
+use super::{Diagnose, FlightReport, Options, Vehicle, base_name};
+use crate::diagnose::assess::trend::Trend;
+use crate::diagnose::assess::{Concern, Diagnosis, Topic};
+use crate::diagnose::sensors::{Settings, VehicleModel};
+use crate::flight::{Flight, Span};
+use crate::job::{JobError, Task};
+use crate::log::{LogFile, ReadOptions};
+use crate::progress::{OnProgress, Progress};
+
+/// Takes one vehicle's logs, oldest first.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Train {
+    pub name: String,
+    pub read: ReadOptions,
+    pub sensors: Settings,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trained {
+    /// Its history lists the flights that it learned from.
+    pub vehicle: Vehicle,
+    pub left_out: Vec<LeftOut>,
+    pub trends: Vec<Trend>,
+    pub provenance: Provenance<Train>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LeftOut {
+    /// The log's name, with the flight's number if it holds several.
+    pub file: String,
+    pub reason: String,
+}
+
+/// A flight that was healthy on its own evidence.
+struct Candidate<'a> {
+    source: &'a Source,
+    flight: &'a Flight,
+    report: FlightReport,
+}
+
+impl Task for Train {
+    type Output = Trained;
+
+    fn run(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Trained, JobError> {
+        check_name(&self.name).and_then(|()| self.sensors.check()).map_err(JobError)?;
+        let options = Options { read: self.read.clone(), sensors: self.sensors.clone(), ..Options::default() };
+        let mut diagnose = Diagnose { options, ..Diagnose::default() };
+        let mut left_out = Vec::new();
+        let sources = read_each(&diagnose, files, &mut left_out, progress);
+        let mut candidates = screen(&diagnose, &sources, &mut left_out, progress);
+
+        // A fault that is there from take-off, or another vehicle's log, shows only against the other flights.
+        let reports = loop {
+            if candidates.is_empty() {
+                return Err(nothing_to_learn_from(&left_out));
+            }
+            diagnose.vehicle = Some(self.learn(&candidates, progress)?);
+            let judge = |candidate: &Candidate| {
+                diagnose.judge(candidate.source, candidate.report.flight, candidate.flight, progress).0
+            };
+            let reports: Vec<FlightReport> = candidates.iter().map(judge).collect();
+            let oddities = reports.iter().enumerate().filter_map(|(at, report)| Some((at, oddity(&report.diagnosis)?)));
+            let Some((index, (_, reason))) = oddities.max_by(|(_, a), (_, b)| a.0.total_cmp(&b.0)) else {
+                break reports;
+            };
+            left_out.push(leave_out(&candidates.remove(index).report, format!("Unlike the other flights. {reason}")));
+        };
+
+        let mut vehicle = diagnose.vehicle.expect("the loop ends only with a vehicle");
+        for report in &reports {
+            vehicle.record(report, true);
+        }
+        let logs = sources.into_iter().flat_map(|source| source.logs).collect();
+        Ok(Trained { trends: vehicle.trends(), vehicle, left_out, provenance: Provenance::new(self.clone(), logs) })
+    }
+}
+
+impl Train {
+    fn learn(&self, candidates: &[Candidate], progress: OnProgress) -> Result<Vehicle, JobError> {
+        let flights: Vec<(&Flight, &[Span])> =
+            candidates.iter().map(|candidate| (candidate.flight, &candidate.report.diagnosis.judged[..])).collect();
+        let model = VehicleModel::train(&flights, &self.sensors, progress).map_err(JobError)?;
+        Ok(Vehicle { name: self.name.trim().into(), model, history: Vec::new() })
+    }
+}
+
+fn read_each(
+    diagnose: &Diagnose,
+    files: &[&dyn LogFile],
+    left_out: &mut Vec<LeftOut>,
+    progress: OnProgress,
+) -> Vec<Source> {
+    let mut sources: Vec<Source> = Vec::new();
+    for (index, &file) in files.iter().enumerate() {
+        progress(Progress::new("Reading the logs", index as f32 / files.len() as f32));
+        let reason = match diagnose.read(&[file], &mut |_| {}) {
+            Err(error) => format!("It could not be read: {error}."),
+            Ok(source) => match sources.iter().find(|earlier| earlier.logs[0].sha256 == source.logs[0].sha256) {
+                Some(earlier) => format!("It is a copy of {}.", base_name(&earlier.file)),
+                None => {
+                    sources.push(source);
+                    continue;
+                }
+            },
+        };
+        left_out.push(LeftOut { file: base_name(file.name()).into(), reason });
+    }
+    sources
+}
+
+/// Diagnoses each flight by itself, and keeps the healthy ones.
+fn screen<'a>(
+    diagnose: &Diagnose,
+    sources: &'a [Source],
+    left_out: &mut Vec<LeftOut>,
+    progress: OnProgress,
+) -> Vec<Candidate<'a>> {
+    let mut candidates = Vec::new();
+    for (index, source) in sources.iter().enumerate() {
+        progress(Progress::new("Screening the flights", index as f32 / sources.len() as f32));
+        for (number, flight) in &source.flights {
+            let (report, _) = diagnose.judge(source, *number, flight, &mut |_| {});
+            match report.diagnosis.concern() {
+                Concern::Advice | Concern::Clear => candidates.push(Candidate { source, flight, report }),
+                _ => left_out.push(leave_out(&report, report.diagnosis.headline.clone())),
+            }
+        }
+    }
+    candidates
+}
+
+/// How far a flight stands from the model of them all, and in what way, if it is too far.
+fn oddity(diagnosis: &Diagnosis) -> Option<(f32, &str)> {
+    let mismatches = diagnosis.advice.iter().filter(|advice| advice.topic == Topic::ModelMismatch);
+    let mismatches = mismatches.map(|advice| ((advice.value / advice.limit).abs(), advice.text.as_str()));
+    let findings = diagnosis.findings.iter().map(|finding| (1.0, finding.text.as_str()));
+    findings.chain(mismatches).max_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+fn leave_out(report: &FlightReport, reason: String) -> LeftOut {
+    LeftOut { file: report.title(base_name(&report.file)), reason }
+}
+
+fn nothing_to_learn_from(left_out: &[LeftOut]) -> JobError {
+    let reasons: String = left_out.iter().map(|log| format!("\n{}: {}", log.file, log.reason)).collect();
+    JobError(format!("there is no healthy flight to learn from; give logs of flights that went well{reasons}"))
+}
