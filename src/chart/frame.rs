@@ -102,6 +102,11 @@ impl Frame {
         self.draw_x_ticks(sheet, step, |tick| tick_label(tick, step));
     }
 
+    pub fn draw_count_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+        let step = round_step(self.least_x_step().max(1.0));
+        self.draw_x_ticks(sheet, step, |tick| tick_label(tick, step));
+    }
+
     /// Labels seconds as minutes and seconds, as verdicts do.
     pub fn draw_time_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
         const STEPS_S: [f64; 11] = [1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1200.0];

@@ -32,6 +32,8 @@ pub struct LinePlot {
     pub lines: Vec<Line>,
     pub markers: Vec<Marker>,
     pub log_y: bool,
+    /// Whether what goes across is a count, so that only whole numbers are labelled.
+    pub whole_x: bool,
     /// Whether a unit is as long across as it is up, as on a map.
     pub same_scale: bool,
 }
@@ -83,7 +85,11 @@ impl Figure for LinePlot {
         } else {
             frame.draw_y_axis(sheet)
         }
-        frame.draw_x_axis(sheet);
+        if self.whole_x {
+            frame.draw_count_axis(sheet)
+        } else {
+            frame.draw_x_axis(sheet)
+        }
         let middle = (frame.left + frame.right) / 2.0;
         sheet.text(&self.x_label, (middle, sheet.size().1 - 8.0), Align::Centre, Colour::Grey);
         for line in &self.lines {

@@ -28,7 +28,7 @@ pub struct Shade {
     pub colour: Colour,
 }
 
-/// A moment, such as a change of flight mode.
+/// A moment. A grey one begins a state, such as a flight mode, whose label stays in view until the next.
 #[derive(Clone, Debug)]
 pub struct Mark {
     pub time_s: f64,
@@ -124,14 +124,25 @@ impl TimePlot {
                 sheet.text(&shade.label, (from + INSET, frame.bottom - 8.0), Align::Left, shade.colour);
             }
         }
-        for (index, mark) in self.marks.iter().enumerate().filter(|(_, mark)| view.contains(mark.time_s)) {
-            let across = frame.across(mark.time_s);
-            let next = self.marks.get(index + 1).map_or(frame.right, |next| frame.across(next.time_s));
-            sheet.rectangle((across, frame.top), (across + 1.0, frame.bottom), mark.colour, 0.5);
-            if fits(&mark.label, across, next) {
-                sheet.text(&mark.label, (across + INSET, frame.top + 6.0), Align::Left, mark.colour);
+        for (is_state, row) in [(true, frame.top + 6.0), (false, frame.top + 20.0)] {
+            let marks: Vec<&Mark> = self.marks.iter().filter(|mark| mark.begins_state() == is_state).collect();
+            for (index, mark) in marks.iter().enumerate() {
+                let across = frame.across(mark.time_s);
+                let next = marks.get(index + 1).map_or(frame.right, |next| frame.across(next.time_s));
+                if view.contains(mark.time_s) {
+                    sheet.rectangle((across, frame.top), (across + 1.0, frame.bottom), mark.colour, 0.5);
+                }
+                if (is_state || view.contains(mark.time_s)) && fits(&mark.label, across, next) {
+                    sheet.text(&mark.label, (across + INSET, row), Align::Left, mark.colour);
+                }
             }
         }
+    }
+}
+
+impl Mark {
+    fn begins_state(&self) -> bool {
+        self.colour == Colour::Grey
     }
 }
 

@@ -18,17 +18,24 @@ pub fn file_of(name: &str, bytes: &[u8]) -> File {
     File::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)), name).unwrap_throw()
 }
 
-/// Saves bytes to the user's downloads.
-pub fn download(name: &str, bytes: &[u8]) {
-    download_file(&file_of(name, bytes));
+/// The whole of a small file.
+pub async fn bytes_of(file: &File) -> Result<Vec<u8>, JobError> {
+    let read = JsFuture::from(file.array_buffer()).await;
+    Ok(Uint8Array::new(&read.map_err(failure("The file could not be read", "Choose it again."))?).to_vec())
 }
 
-pub fn download_file(file: &File) {
+/// A name for what is made from a file, such as `flight-report.html` from `flight.bin`.
+pub fn name_after(file: &str, ending: &str) -> String {
+    format!("{}-{ending}", file.rsplit_once('.').map_or(file, |(stem, _)| stem))
+}
+
+/// Saves bytes to the user's downloads.
+pub fn download(name: &str, bytes: &[u8]) {
     const TIME_TO_START: std::time::Duration = std::time::Duration::from_secs(60);
-    let address = Url::create_object_url_with_blob(file).unwrap_throw();
+    let address = Url::create_object_url_with_blob(&file_of(name, bytes)).unwrap_throw();
     let link: HtmlAnchorElement = document().create_element("a").unwrap_throw().unchecked_into();
     link.set_href(&address);
-    link.set_download(&file.name());
+    link.set_download(name);
     link.click();
     set_timeout(move || _ = Url::revoke_object_url(&address), TIME_TO_START);
 }

@@ -18,6 +18,12 @@ pub fn Chart<F: Figure + Send + Sync + 'static>(
     /// In CSS pixels. The width is that of the parent.
     #[prop(default = 260)]
     height: u32,
+    /// Receives the size of the drawing.
+    #[prop(optional)]
+    size: RwSignal<Point>,
+    /// Laid over the drawing.
+    #[prop(optional)]
+    children: Option<Children>,
 ) -> impl IntoView {
     let title = Memo::new(move |_| figure.read().title());
     let keys = Memo::new(move |_| figure.read().legend());
@@ -27,7 +33,10 @@ pub fn Chart<F: Figure + Send + Sync + 'static>(
                 <strong>{title}</strong>
                 {move || keys.get().into_iter().map(|key| legend_key(key, None)).collect_view()}
             </figcaption>
-            <Canvas label=title height draw=move |sheet| figure.read().draw(sheet) />
+            <div class="overlaid">
+                <Canvas label=title height size draw=move |sheet| figure.read().draw(sheet) />
+                {children.map(|children| children())}
+            </div>
         </figure>
     }
 }

@@ -1,5 +1,7 @@
 //! Notices, badges, folded sections and tables.
 
+use lapwing::diagnose::assess::Concern;
+use lapwing::diagnose::sensors::Status;
 use leptos::prelude::*;
 
 use super::{Glyph, Icon};
@@ -30,6 +32,27 @@ impl Tone {
     }
 }
 
+impl From<Concern> for Tone {
+    fn from(concern: Concern) -> Self {
+        match concern {
+            Concern::Crash | Concern::Fault => Self::Bad,
+            Concern::SevereAdvice => Self::Warn,
+            Concern::NotChecked => Self::Plain,
+            Concern::Advice | Concern::Clear => Self::Good,
+        }
+    }
+}
+
+impl From<Status> for Tone {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Healthy => Self::Good,
+            Status::Fault => Self::Bad,
+            Status::NotChecked => Self::Plain,
+        }
+    }
+}
+
 #[component]
 pub fn Notice(tone: Tone, children: Children) -> impl IntoView {
     view! {
@@ -50,18 +73,19 @@ pub fn Badge(tone: Tone, #[prop(into)] text: String) -> impl IntoView {
     }
 }
 
-/// A section that starts closed. Its content is built when it is first opened.
+/// A section that starts closed, unless `open`. Its content is built when it is first opened.
 #[component]
 pub fn Folded(
     #[prop(into)] title: String,
     /// A few words after the title.
     #[prop(into, optional)]
     note: TextProp,
+    #[prop(optional)] open: bool,
     children: ChildrenFn,
 ) -> impl IntoView {
-    let opened = RwSignal::new(false);
+    let opened = RwSignal::new(open);
     view! {
-        <details class="folded" on:toggle=move |_| opened.maybe_update(|opened| !std::mem::replace(opened, true))>
+        <details class="folded" open=open on:toggle=move |_| opened.maybe_update(|opened| !std::mem::replace(opened, true))>
             <summary>{title} " " <span class="muted">{move || note.get()}</span></summary>
             <div class="stack">{move || opened.get().then(|| untrack(|| children()))}</div>
         </details>

@@ -6,6 +6,7 @@ mod drop_zone;
 mod fields;
 mod icon;
 mod layout;
+mod search;
 mod time_chart;
 
 pub use activity::{Activity, ActivityPanel, sentence};
@@ -14,4 +15,5 @@ pub use drop_zone::{DropZone, FileButton};
 pub use fields::{Choice, NumberField};
 pub use icon::{Glyph, Icon};
 pub use layout::{Badge, Folded, Notice, Table, Tone, cells};
+pub use search::{Search, SearchTable};
 pub use time_chart::{TimeAxis, TimeChart, ZoomButtons};

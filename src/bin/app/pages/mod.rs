@@ -2,7 +2,9 @@
 
 mod diagnose;
 mod fleet;
+mod hangar;
 mod link;
+mod sensor_settings;
 mod vehicles;
 
 use leptos::prelude::*;
@@ -38,4 +40,6 @@ impl Page {
 }
 
 /// Provides what more than one page uses.
-pub fn provide_shared_state() {}
+pub fn provide_shared_state() {
+    provide_context(hangar::Hangar::open());
+}

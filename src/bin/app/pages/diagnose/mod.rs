@@ -1,8 +1,146 @@
-//! The Diagnose page. Not built yet.
+//! The Diagnose page: logs in, a verdict with its evidence out.
 
+mod batch;
+mod details;
+mod flight;
+mod inject;
+mod plots;
+mod save;
+mod session;
+mod verdict;
+
+use lapwing::sim::Sample;
 use leptos::prelude::*;
+
+use super::Page;
+use super::sensor_settings::{SensorSettings, estimator_label};
+use crate::components::{ActivityPanel, Choice, DropZone, Folded};
+use session::Session;
+
+const FORMATS: &str = "PX4 .ulg, ArduPilot .bin, .log and .tlog, Betaflight and INAV blackbox, DJI and other CSV. \
+                       Zipped logs and whole folders work too.";
 
 #[component]
 pub fn DiagnosePage() -> impl IntoView {
-    view! { <h1>"Diagnose"</h1> }
+    let session = Session::new();
+    provide_context(session);
+    let has_batch = Memo::new(move |_| !session.batch.read().is_empty());
+    let has_file = Memo::new(move |_| session.file.read().is_some());
+    let in_use =
+        Memo::new(move |_| has_batch.get() || session.opened.read().is_some() || session.activity.is_running());
+    let is_sample = Memo::new(move |_| session.request.read().options.sample.is_some());
+    let log = move || session.opened.get().map(|opened| view! { <flight::LogView opened /> });
+    view! {
+        <header class="hero" hidden=in_use>
+            <h1>"Which sensor went wrong?"</h1>
+            <p class="lead">
+                "Lapwing checks every sensor in a flight log against the others. It tells you which one failed, when "
+                "and how, and what it should have read. Nothing is uploaded."
+            </p>
+        </header>
+        <DropZone
+            prompt=move || if in_use.get() { "Drop another log anywhere" } else { "Drop a flight log here" }
+            hint=FORMATS
+            compact=in_use
+            whole_page=true
+            on_files=move |files| session.open_files(files)
+        >
+            <button hidden=move || in_use.get() && is_sample.get() on:click=move |_| session.open_sample(Sample::Bias)>
+                "Try a sample flight"
+            </button>
+            <button class="quiet" hidden=move || !in_use.get() on:click=move |_| session.close_all()>"Close"</button>
+        </DropZone>
+        {move || (in_use.get() && is_sample.get()).then(SampleChips)}
+        {move || (has_batch.get() && has_file.get()).then(BackToBatch)}
+        <ActivityPanel activity=session.activity />
+        <div class="stack result" inert=move || session.activity.is_running()>{log}</div>
+        {move || (has_batch.get() && !has_file.get()).then(batch::Batch)}
+        {move || (!in_use.get()).then(SampleCards)}
+        <Settings />
+    }
+}
+
+#[component]
+fn SampleCards() -> impl IntoView {
+    let session = expect_context::<Session>();
+    let card = |sample: Sample| {
+        view! {
+            <button class="tile" on:click=move |_| session.open_sample(sample)>
+                <strong>{sample.title()}</strong>
+                <span class="muted small">{sample.description()}</span>
+            </button>
+        }
+    };
+    view! {
+        <h2 class="muted small">"No log at hand? These flights are simulated."</h2>
+        <div class="tiles wide">{Sample::ALL.map(card)}</div>
+    }
+}
+
+#[component]
+fn SampleChips() -> impl IntoView {
+    let session = expect_context::<Session>();
+    let chip = |sample: Sample| {
+        let pressed = move || (session.request.read().options.sample == Some(sample)).to_string();
+        view! { <button class="chip" aria-pressed=pressed on:click=move |_| session.open_sample(sample)>{sample.title()}</button> }
+    };
+    view! {
+        <div class="row" role="group" aria-label="Samples">
+            <span class="muted small">"Simulated samples"</span>
+            {Sample::ALL.map(chip)}
+        </div>
+    }
+}
+
+#[component]
+fn BackToBatch() -> impl IntoView {
+    let session = expect_context::<Session>();
+    view! {
+        <div>
+            <button class="quiet" on:click=move |_| session.close_log()>"← All " {session.batch.read_untracked().len()} " logs"</button>
+        </div>
+    }
+}
+
+#[component]
+fn Settings() -> impl IntoView {
+    let session = expect_context::<Session>();
+    let vehicle = Memo::new(move |_| session.request.read().vehicle.clone());
+    let note = move || match vehicle.get() {
+        Some(name) => format!("Judged with the saved vehicle {name}"),
+        None => estimator_label(session.request.read().options.sensors.estimator).into(),
+    };
+    let vehicles = move || {
+        let saved = session.hangar.all().into_iter().map(|kept| (Some(kept.name.clone()), kept.name.clone()));
+        view! {
+            <Choice
+                label="Saved vehicle"
+                options=[(None, "None: each log trains itself".into())].into_iter().chain(saved).collect()
+                value=vehicle
+                on_change=move |name| session.change_settings(|request| request.vehicle = name)
+            />
+        }
+    };
+    // A vehicle that has been deleted cannot stay chosen.
+    Effect::new(move || {
+        let all = session.hangar.all();
+        if vehicle.get_untracked().is_some_and(|name| all.iter().all(|kept| kept.name != name)) {
+            session.request.write().vehicle = None;
+        }
+    });
+    view! {
+        <Folded title="Settings" note>
+            <div class="fields">
+                {vehicles}
+                <SensorSettings
+                    settings=Signal::derive(move || session.request.read().options.sensors.clone())
+                    on_change=move |sensors| session.change_settings(|request| request.options.sensors = sensors)
+                />
+            </div>
+            <p class="muted small">
+                "A threshold scale above 1 raises fewer alarms. With a " <a href=Page::Vehicles.address()>"saved vehicle"</a>
+                ", which brings its own estimator, a fault that is there from take-off is found too."
+            </p>
+        </Folded>
+    }
 }

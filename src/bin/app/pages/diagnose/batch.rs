@@ -1,0 +1,96 @@
+//! Many logs as a table, the worst first.
+
+use std::cmp::Ordering;
+
+use lapwing::diagnose::assess::words;
+use lapwing::job::operator::worst_first;
+use leptos::prelude::*;
+
+use super::session::{Row, Session};
+use super::{save, verdict};
+use crate::components::{Activity, ActivityPanel, Badge, Table, Tone, sentence};
+
+#[component]
+pub fn Batch() -> impl IntoView {
+    let session = expect_context::<Session>();
+    let running = Memo::new(move |_| session.batch_activity.is_running());
+    let sorted = move || {
+        let mut rows = session.rows.get();
+        rows.sort_by(order);
+        rows
+    };
+    let key = |row: &Row| (row.file, row.result.as_ref().ok().map(|report| std::sync::Arc::as_ptr(report).addr()));
+    view! {
+        <ActivityPanel activity=session.batch_activity />
+        <section class="card batch">
+            <h1>{move || summary(&session.rows.read())}</h1>
+            <p class="muted">{move || shortfall(&session.rows.read(), session.batch.read().len())}</p>
+            {move || (!running.get()).then(|| buttons(session.rows.get_untracked()))}
+            <Table label="Flights, the worst first" headings=vec!["Log", "Result", "In the air", "What was found"]>
+                <For each=sorted key children=move |row| line(session, row) />
+            </Table>
+        </section>
+    }
+}
+
+/// Files that could not be read come last.
+fn order(a: &Row, b: &Row) -> Ordering {
+    match (&a.result, &b.result) {
+        (Ok(a), Ok(b)) => worst_first(a, b),
+        (a_result, b_result) => (a_result.is_err(), a.file).cmp(&(b_result.is_err(), b.file)),
+    }
+}
+
+fn summary(rows: &[Row]) -> String {
+    let flights = rows.iter().flat_map(|row| &row.result);
+    let grounded = flights.clone().filter(|report| report.diagnosis.concern().grounds()).count();
+    let need = if grounded == 1 { "needs" } else { "need" };
+    format!("{grounded} of {} {need} attention", words::count(flights.count(), "flight"))
+}
+
+/// What the summary does not cover, so that it gives no false comfort.
+fn shortfall(rows: &[Row], files: usize) -> String {
+    let unchecked =
+        rows.iter().flat_map(|row| &row.result).filter(|report| Tone::from(report.diagnosis.concern()) == Tone::Plain);
+    let reached: std::collections::BTreeSet<usize> = rows.iter().map(|row| row.file).collect();
+    let counts = [
+        (unchecked.count(), "flight", "could not be checked"),
+        (rows.iter().filter(|row| row.result.is_err()).count(), "file", "could not be read"),
+        (files.saturating_sub(reached.len()), "file", "not yet diagnosed"),
+    ];
+    let sentences = counts.into_iter().filter(|&(count, ..)| count > 0);
+    sentences.map(|(count, noun, what)| format!("{} {what}. ", words::count(count, noun))).collect()
+}
+
+fn buttons(mut rows: Vec<Row>) -> AnyView {
+    rows.sort_by_key(|row| row.file);
+    let flights = rows.iter().filter_map(|row| row.result.clone().ok()).collect();
+    let unreadable = rows.into_iter().filter_map(|row| row.result.err()).collect();
+    save::buttons(Activity::default(), "lapwing-report.html".into(), flights, unreadable, ().into_any())
+}
+
+fn line(session: Session, Row { file, result }: Row) -> AnyView {
+    let flight = result.as_ref().ok().map(|report| report.flight);
+    let word = result.as_ref().ok().map(|report| verdict::word(report.diagnosis.verdict));
+    let (title, tone, label, airborne, text) = match result {
+        Ok(report) => {
+            let (diagnosis, concern) = (&report.diagnosis, report.diagnosis.concern());
+            let airborne = words::duration(diagnosis.airborne_s());
+            (report.title(&report.file), concern.into(), concern.label(), airborne, diagnosis.headline.clone())
+        }
+        Err(unreadable) => (unreadable.file, Tone::Plain, "Not read", String::new(), sentence(&unreadable.error)),
+    };
+    let open = move |_| {
+        let file = session.batch.read_untracked()[file].clone();
+        session.open_file(file, flight);
+    };
+    view! {
+        <tr data-verdict=word>
+            <td><button class="quiet" on:click=open>{title}</button></td>
+            <td><Badge tone text=label /></td>
+            <td>{airborne}</td>
+            <td>{text}</td>
+        </tr>
+    }
+    .into_any()
+}

@@ -1,0 +1,89 @@
+//! The folded tables under a verdict.
+
+use std::sync::Arc;
+
+use lapwing::diagnose::assess::words;
+use lapwing::diagnose::sensors::{Learned, SensorStatus, Status};
+use lapwing::flight::units::clock;
+use lapwing::flight::{Event, EventLevel};
+use lapwing::job::operator::FlightReport;
+use lapwing::log::Damage;
+use leptos::prelude::*;
+
+use crate::components::{Folded, SearchTable, Table, cells};
+use crate::pages::sensor_settings::estimator_label;
+
+pub fn sections(report: Arc<FlightReport>) -> AnyView {
+    let section = |title: &str, note: Option<String>, content: fn(&FlightReport) -> AnyView| {
+        let report = report.clone();
+        Some(view! { <Folded title note=note?>{content(&report)}</Folded> })
+    };
+    let counted = |count: usize, noun| (count > 0).then(|| words::count(count, noun));
+    let diagnosis = &report.diagnosis;
+    let checked = diagnosis.sensors.iter().filter(|status| status.status != Status::NotChecked).count();
+    let estimator = estimator_label(report.provenance.settings.sensors.estimator);
+    let learner = if diagnosis.self_trained { estimator } else { "Saved vehicle" };
+    let (said, parameters) = report.evidence.as_ref().map_or((&[][..], 0), |all| (&all.events, all.parameters.len()));
+    let troubles = counted(said.iter().filter(|event| event.level > EventLevel::Info).count(), "warning");
+    let messages =
+        counted(said.len(), "message").map(|all| troubles.map_or(all.clone(), |some| format!("{all}, {some}")));
+    [
+        section("What could be checked", Some(format!("{checked} of {}", diagnosis.sensors.len())), coverage),
+        section("What learning added", (!diagnosis.learned.is_empty()).then(|| learner.into()), learned),
+        section("What the autopilot said", messages, events),
+        section("Parameters", counted(parameters, "parameter"), parameter_table),
+        section("Damage to the file", counted(report.damage.len(), "place"), damage),
+    ]
+    .into_any()
+}
+
+fn coverage(report: &FlightReport) -> AnyView {
+    let row = |status: &SensorStatus| {
+        let judged = if status.judged_s > 0.0 { words::duration(status.judged_s) } else { "–".into() };
+        let bias = words::visible_bias(status).unwrap_or("–".into());
+        cells([words::part(status), words::status(status.status).into(), judged, bias, status.reason.clone()])
+    };
+    let rows = report.diagnosis.sensors.iter().map(row).collect_view();
+    let headings = vec!["Sensor", "Result", "Judged for", "Smallest visible offset", "How"];
+    view! { <Table label="What could be checked" headings>{rows}</Table> }.into_any()
+}
+
+fn learned(report: &FlightReport) -> AnyView {
+    let row = |learned: &Learned| {
+        let change = match (100.0 * (1.0 - learned.residual_ratio)).round() {
+            0.0 => "No change".into(),
+            percent => format!("{}% {}", percent.abs(), if percent > 0.0 { "smaller" } else { "larger" }),
+        };
+        cells([learned.sensor.label().into(), change, words::quantity(learned.sensor.channels()[0], learned.effect)])
+    };
+    let rows = report.diagnosis.learned.iter().map(row).collect_view();
+    view! {
+        <p class="muted small">
+            "Physics ties the sensors together, and the estimator learns what that leaves over on this airframe. "
+            "Its gain is measured on stretches that it did not train on."
+        </p>
+        <Table label="What learning added" headings=vec!["Sensor", "Residual, against physics alone", "Usual correction"]>{rows}</Table>
+    }
+    .into_any()
+}
+
+fn events(report: &FlightReport) -> AnyView {
+    let row = |event: &Event| vec![clock(event.time_s), format!("{:?}", event.level), event.text.clone()];
+    let mut events: Vec<&Event> = report.evidence.iter().flat_map(|evidence| &evidence.events).collect();
+    // A chatty autopilot must not push its own errors off the table.
+    events.sort_by_key(|event| event.level == EventLevel::Info);
+    view! { <SearchTable label="Messages" headings=vec!["Time", "Level", "Message"] rows=events.into_iter().map(row).collect() /> }
+        .into_any()
+}
+
+fn parameter_table(report: &FlightReport) -> AnyView {
+    let parameters = report.evidence.iter().flat_map(|evidence| &evidence.parameters);
+    let rows = parameters.map(|(name, value)| vec![name.clone(), value.to_string()]).collect();
+    view! { <SearchTable label="Parameters" headings=vec!["Name", "Value"] rows /> }.into_any()
+}
+
+fn damage(report: &FlightReport) -> AnyView {
+    let row = |damage: &Damage| vec![damage.offset.to_string(), damage.bytes.to_string(), damage.reason.clone()];
+    let rows = report.damage.iter().map(row).collect();
+    view! { <SearchTable label="Damaged places" headings=vec!["At byte", "Bytes lost", "Reason"] rows /> }.into_any()
+}

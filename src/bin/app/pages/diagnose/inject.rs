@@ -1,0 +1,86 @@
+//! Writing a fault into the open flight, to see what would be caught.
+
+use lapwing::diagnose::assess::words;
+use lapwing::flight::units::clock;
+use lapwing::flight::{Channel, Sensor, Span};
+use lapwing::job::operator::FlightReport;
+use lapwing::sim::fault::{Fault, FaultKind};
+use leptos::prelude::*;
+
+use super::plots::Focus;
+use super::session::Session;
+use crate::components::{Choice, Folded, NumberField};
+
+/// Such as "Pitch bias (2.0°) from 1:05".
+pub fn describe(fault: &Fault) -> String {
+    let size = match fault.kind {
+        FaultKind::Stuck | FaultKind::Dropout => String::new(),
+        FaultKind::Gain => format!(" (× {})", fault.size),
+        FaultKind::Drift => format!(" ({} a second)", words::quantity(fault.channel, fault.size)),
+        FaultKind::Bias | FaultKind::Noise => format!(" ({})", words::quantity(fault.channel, fault.size)),
+    };
+    format!("{} {}{size} from {}", fault.channel.label(), fault.kind, clock(fault.start_s))
+}
+
+pub fn panel(report: &FlightReport, focus: Focus) -> Option<AnyView> {
+    let session = expect_context::<Session>();
+    let evidence = report.evidence.as_ref()?;
+    let (logged, number) = (evidence.span, report.flight);
+    let longest: &Span = report.diagnosis.judged.iter().max_by(|a, b| a.seconds().total_cmp(&b.seconds()))?;
+    let has_gyro = evidence.injectable.iter().any(|channel| channel.sensor() == Sensor::Gyro);
+    let channel = focus.channel.get_untracked().or(evidence.injectable.first().copied())?;
+    let channels: Vec<_> = evidence.injectable.iter().map(|&channel| (channel, channel.label().to_owned())).collect();
+    let channels = StoredValue::new(channels);
+    let middle_s = ((longest.start_s + longest.end_s) / 2.0).round();
+    let fault = RwSignal::new(Fault::standard(channel, FaultKind::Bias, middle_s, has_gyro));
+
+    let restart = move |channel, kind| fault.set(Fault::standard(channel, kind, fault.get().start_s, has_gyro));
+    let per_si = move || if fault.get().kind == FaultKind::Gain { 1.0 } else { fault.get().channel.unit().per_si };
+    let size_label = move || match (fault.get().kind, fault.get().channel.unit().symbol) {
+        (FaultKind::Gain, _) => "Factor".into(),
+        (FaultKind::Drift, unit) => format!("Size ({unit} a second)"),
+        (_, unit) => format!("Size ({unit})"),
+    };
+    let has_size = Memo::new(move |_| fault.get().kind.has_size());
+    let size = move || {
+        view! {
+            <NumberField
+                label=size_label
+                value=Signal::derive(move || (f64::from(fault.get().size * per_si()) * 1e5).round() / 1e5)
+                on_change=move |size: f64| fault.set(Fault { size: size as f32 / per_si(), ..fault.get() })
+            />
+        }
+    };
+    let inject = move |_| {
+        session.flight.set(Some(number));
+        session.change_log(|options| options.faults.push(fault.get()));
+    };
+    let section = view! {
+        <Folded title="Inject a fault" note="See what would be caught on this flight">
+            <div class="fields">
+                <Choice
+                    label="Channel"
+                    options=channels.get_value()
+                    value=Signal::derive(move || fault.get().channel)
+                    on_change=move |channel: Channel| restart(channel, fault.get().kind)
+                />
+                <Choice
+                    label="Kind"
+                    options=FaultKind::ALL.map(|kind| (kind, words::capitalised(&kind.to_string()))).into()
+                    value=Signal::derive(move || fault.get().kind)
+                    on_change=move |kind: FaultKind| restart(fault.get().channel, kind)
+                />
+                {move || has_size.get().then(size)}
+                <NumberField
+                    label=move || format!("From (seconds; {})", clock(fault.get().start_s))
+                    min=logged.start_s.floor()
+                    max=logged.end_s.ceil()
+                    value=Signal::derive(move || fault.get().start_s)
+                    on_change=move |start_s: f64| fault.write().start_s = start_s
+                />
+            </div>
+            <div><button class="primary" on:click=inject>"Inject and diagnose"</button></div>
+        </Folded>
+    };
+    Some(section.into_any())
+}

@@ -1,0 +1,197 @@
+//! What the Diagnose page has been asked, and the answers that it has.
+
+use std::sync::Arc;
+
+use futures::StreamExt;
+use lapwing::diagnose::assess::Concern;
+use lapwing::job::JobError;
+use lapwing::job::operator::{Diagnose, FlightReport, Options, Unreadable, worst_first};
+use lapwing::progress::Progress;
+use lapwing::sim::Sample;
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use web_sys::File;
+
+use crate::components::Activity;
+use crate::pages::hangar::Hangar;
+use crate::workers;
+
+/// Everything but the files that decides what the page shows.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Request {
+    pub options: Options,
+    /// The name of a saved vehicle.
+    pub vehicle: Option<String>,
+}
+
+/// One log or sample that has been diagnosed.
+pub struct Opened {
+    pub task: Diagnose,
+    /// `None` for a sample.
+    pub file: Option<File>,
+    pub flights: Vec<Arc<FlightReport>>,
+}
+
+/// One line of the table of many logs.
+#[derive(Clone)]
+pub struct Row {
+    /// The file's place in [`Session::batch`].
+    pub file: usize,
+    pub result: Result<Arc<FlightReport>, Unreadable>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Session {
+    pub request: RwSignal<Request>,
+    /// The log that is on screen or being diagnosed.
+    pub file: RwSignal<Option<File>>,
+    pub opened: RwSignal<Option<Arc<Opened>>>,
+    /// The number of the flight that the user picked from that log.
+    pub flight: RwSignal<Option<usize>>,
+    pub activity: Activity,
+    /// The logs of the table; empty unless several were given.
+    pub batch: RwSignal<Vec<File>>,
+    pub rows: RwSignal<Vec<Row>>,
+    pub batch_activity: Activity,
+    pub hangar: Hangar,
+}
+
+impl Session {
+    pub fn new() -> Self {
+        Self {
+            request: RwSignal::default(),
+            file: RwSignal::default(),
+            opened: RwSignal::default(),
+            flight: RwSignal::default(),
+            activity: Activity::default(),
+            batch: RwSignal::default(),
+            rows: RwSignal::default(),
+            batch_activity: Activity::default(),
+            hangar: expect_context(),
+        }
+    }
+
+    pub fn open_files(self, files: Vec<File>) {
+        self.close_all();
+        if let [file] = &files[..] {
+            self.open_file(file.clone(), None);
+        } else {
+            self.batch.set(files);
+            self.diagnose_batch();
+        }
+    }
+
+    pub fn open_file(self, file: File, flight: Option<usize>) {
+        self.close_log();
+        self.file.set(Some(file));
+        self.flight.set(flight);
+        self.diagnose_log();
+    }
+
+    pub fn open_sample(self, sample: Sample) {
+        self.close_all();
+        self.request.write().options.sample = Some(sample);
+        self.diagnose_log();
+    }
+
+    /// Changes the settings, and answers again whatever is open.
+    pub fn change_settings(self, change: impl FnOnce(&mut Request)) {
+        self.request.update(change);
+        self.diagnose_log();
+        self.diagnose_batch();
+    }
+
+    /// Changes how the open log is read or what is written into it.
+    pub fn change_log(self, change: impl FnOnce(&mut Options)) {
+        change(&mut self.request.write().options);
+        self.diagnose_log();
+    }
+
+    /// Forgets the open log and all that was particular to it.
+    pub fn close_log(self) {
+        self.activity.cancel();
+        self.file.set(None);
+        self.opened.set(None);
+        self.flight.set(None);
+        let options = &mut self.request.write().options;
+        *options = Options { sensors: options.sensors.clone(), ..Options::default() };
+    }
+
+    pub fn close_all(self) {
+        self.close_log();
+        self.batch_activity.cancel();
+        self.batch.set(Vec::new());
+        self.rows.set(Vec::new());
+    }
+
+    fn task(self, evidence: bool) -> Result<Diagnose, JobError> {
+        let Request { options, vehicle } = self.request.get_untracked();
+        Ok(Diagnose { options, vehicle: vehicle.map(|name| self.hangar.vehicle(&name)).transpose()?, evidence })
+    }
+
+    fn diagnose_log(self) {
+        let file = self.file.get_untracked();
+        if file.is_none() && self.request.read_untracked().options.sample.is_none() {
+            return;
+        }
+        window().scroll_to_with_x_and_y(0.0, 0.0);
+        self.activity.start(async move {
+            let task = self.task(true)?;
+            let flights = self.activity.run(task.clone(), file.as_slice()).await.map_err(|error| named(&file, error));
+            let flights = flights.inspect_err(|_| self.forget_refused_faults())?.into_iter().map(Arc::new).collect();
+            self.opened.set(Some(Arc::new(Opened { task, file, flights })));
+            Ok(())
+        });
+    }
+
+    fn forget_refused_faults(self) {
+        let accepted = self.opened.get_untracked().map(|opened| opened.task.options.faults.clone());
+        self.request.write().options.faults = accepted.unwrap_or_default();
+    }
+
+    fn diagnose_batch(self) {
+        let files = self.batch.get_untracked();
+        if files.is_empty() {
+            return;
+        }
+        self.rows.set(Vec::new());
+        self.batch_activity.start(async move {
+            let mut task = self.task(false)?;
+            task.options = Options { sensors: task.options.sensors, ..Options::default() };
+            let total = files.len();
+            let results = files.into_iter().enumerate().map(|(index, file)| {
+                let task = task.clone();
+                async move { (index, file.name(), workers::run(task, &[file], drop).await) }
+            });
+            let mut results = futures::stream::iter(results).buffer_unordered(workers::count());
+            for done in 0.. {
+                let stage = format!("Diagnosing {total} logs");
+                self.batch_activity.report(Progress::new(stage, done as f32 / total as f32));
+                let Some((file, name, result)) = results.next().await else { break };
+                let results = match result {
+                    Ok(flights) => flights.into_iter().map(Arc::new).map(Ok).collect(),
+                    Err(JobError(error)) => vec![Err(Unreadable { file: name, error })],
+                };
+                self.rows.write().extend(results.into_iter().map(|result| Row { file, result }));
+            }
+            Ok(())
+        });
+    }
+}
+
+impl Opened {
+    /// The flight with this number, or else the one that most needs a look.
+    pub fn flight(&self, number: Option<usize>) -> Option<&Arc<FlightReport>> {
+        // A session on the bench is the least interesting part of a log.
+        let unchecked = |report: &FlightReport| report.diagnosis.concern() == Concern::NotChecked;
+        let worst = || self.flights.iter().min_by(|a, b| unchecked(a).cmp(&unchecked(b)).then(worst_first(a, b)));
+        self.flights.iter().find(|report| Some(report.flight) == number).or_else(worst)
+    }
+}
+
+fn named(file: &Option<File>, JobError(error): JobError) -> JobError {
+    match file.as_ref().map(File::name) {
+        Some(name) if !error.contains(&name) => JobError(format!("{name}: {error}")),
+        _ => JobError(error),
+    }
+}

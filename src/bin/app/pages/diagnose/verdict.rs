@@ -1,0 +1,141 @@
+//! The answer in words: the verdict, a tile for each sensor, the findings and the advice.
+
+use lapwing::diagnose::assess::{Advice, Explained, words};
+use lapwing::diagnose::sensors::{SensorStatus, Status};
+use lapwing::flight::units::clock;
+use lapwing::job::operator::FlightReport;
+use leptos::html;
+use leptos::prelude::*;
+
+use super::plots::Focus;
+use crate::components::{Badge, Icon, Notice, Tone};
+
+pub fn card(report: &FlightReport, buttons: AnyView) -> AnyView {
+    let diagnosis = &report.diagnosis;
+    let concern = diagnosis.concern();
+    let tone = Tone::from(concern);
+    let headline = diagnosis.headline.as_str();
+    let (first, rest) = headline.split_at(headline.find(". ").map_or(headline.len(), |stop| stop + 1));
+    let airborne =
+        (diagnosis.airborne_s() > 0.0).then(|| format!("{} in the air", words::duration(diagnosis.airborne_s())));
+    let vehicle = report.vehicle.as_ref().map(|name| format!("judged as {name}"));
+    let about = [Some(report.title(&report.file)), Some(report.firmware.clone()), airborne, vehicle];
+    let about: Vec<String> = about.into_iter().flatten().filter(|fact| !fact.is_empty()).collect();
+    let advice = match diagnosis.advice.iter().map(|advice| advice.topic.label()).collect::<Vec<_>>() {
+        topics if topics.is_empty() => "Nothing else needs attention.".into(),
+        mut topics => {
+            topics.dedup();
+            format!("{}.", topics.join(". "))
+        }
+    };
+    let outcome = &diagnosis.outcome;
+    // A bad outcome is already told in the headline.
+    let ending = match outcome.kind.is_bad() {
+        true => format!("{} at {}.", outcome.kind.label(), clock(outcome.time_s)),
+        false => outcome.text.clone(),
+    };
+    let fact = |name: &'static str, text: String| view! { <div><dt>{name}</dt><dd>{text}</dd></div> };
+    // Moving the focus has a screen reader speak the verdict, but must not take it from a control in use.
+    let heading = NodeRef::<html::H1>::new();
+    heading.on_load(|heading| {
+        if document()
+            .active_element()
+            .is_none_or(|active| active.closest("[role=group], .fields").ok().flatten().is_none())
+        {
+            _ = heading.focus();
+        }
+    });
+    view! {
+        <section class=tone.on("card verdict") aria-label="Verdict">
+            <div class="row spread">
+                <strong class="concern"><Icon glyph=tone.glyph() /> {concern.label()}</strong>
+                <span class="muted small about">{about.join(" · ")}</span>
+            </div>
+            <div class="stack tight" data-verdict=word(diagnosis.verdict)>
+                <h1 tabindex="-1" node_ref=heading>{first.to_owned()}</h1>
+                <p class="rest">{rest.to_owned()}</p>
+            </div>
+            <dl class="facts">
+                {fact("How it ended", ending)}
+                {fact("What was checked", diagnosis.coverage.clone())}
+                {fact("Advice", advice)}
+            </dl>
+            {buttons}
+        </section>
+    }
+    .into_any()
+}
+
+pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
+    let sensors = &report.diagnosis.sensors;
+    let tile = |status: &SensorStatus| {
+        let sensor = status.sensor;
+        let finding =
+            report.diagnosis.findings.iter().map(|explained| &explained.finding).find(|found| found.sensor == sensor);
+        let detail = match (finding, words::visible_bias(status)) {
+            (Some(finding), _) => {
+                format!("{}: {} from {}", finding.channel.label(), finding.kind, clock(finding.start_s))
+            }
+            (None, Some(bias)) if status.status == Status::Healthy => format!("Would have seen {bias}"),
+            _ => status.reason.clone(),
+        };
+        let spares = sensors.iter().filter(|spare| spare.sensor == sensor && spare.instance > 0);
+        let spares = match (spares.clone().count(), spares.filter(|spare| spare.status == Status::Fault).count()) {
+            (0, _) => None,
+            (count, 0) => Some(words::count(count, "spare")),
+            (count, faulty) => Some(format!("{}, {faulty} faulty", words::count(count, "spare"))),
+        };
+        let parts: Vec<String> =
+            Some(status.device.clone()).filter(|name| !name.is_empty()).into_iter().chain(spares).collect();
+        let channel = Focus::channel_of(report, sensor);
+        let tone = Tone::from(status.status);
+        view! {
+            <button
+                class=tone.on("tile")
+                data-sensor=sensor.name()
+                data-status=word(status.status)
+                disabled=channel.is_none()
+                aria-current=move || (focus.channel.get().is_some_and(|shown| shown.sensor() == sensor)).then_some("true")
+                on:click=move |_| focus.channel.set(channel)
+            >
+                <strong>{sensor.label()}</strong>
+                <Badge tone text=words::status(status.status) />
+                <span class="muted small">{detail}</span>
+                <span class="muted small parts">{parts.join(" · ")}</span>
+            </button>
+        }
+    };
+    let tiles = sensors.iter().filter(|status| status.instance == 0).map(tile).collect_view();
+    view! { <div class="tiles" role="group" aria-label="Sensors">{tiles}</div> }.into_any()
+}
+
+pub fn findings(report: &FlightReport, focus: Focus) -> AnyView {
+    let card = |explained: &Explained| {
+        let finding = explained.finding.clone();
+        view! {
+            <section class="card finding">
+                <h2>{finding.channel.label()} ": " {finding.kind.to_string()}</h2>
+                <p>{explained.text.clone()}</p>
+                <ul class="muted">{explained.evidence.iter().map(|line| view! { <li>{line.clone()}</li> }).collect_view()}</ul>
+                <p><strong>"What to do. "</strong> {explained.action.clone()}</p>
+                <div><button on:click=move |_| focus.show_onset(&finding)>"Show how it began"</button></div>
+            </section>
+        }
+    };
+    report.diagnosis.findings.iter().map(card).collect_view().into_any()
+}
+
+pub fn advice(report: &FlightReport) -> Option<AnyView> {
+    let item = |advice: &Advice| {
+        let (label, text) = (advice.topic.label(), advice.text.clone());
+        let (tone, weight) = if advice.severe { (Tone::Warn, ", severe. ") } else { (Tone::Plain, ". ") };
+        view! { <Notice tone><strong>{label} {weight}</strong> {text}</Notice> }
+    };
+    let items = report.diagnosis.advice.iter().map(item).collect::<Vec<_>>();
+    (!items.is_empty()).then(|| view! { <section class="card"><h2>"Advice"</h2> {items}</section> }.into_any())
+}
+
+/// As the command line's JSON has it.
+pub fn word(status: Status) -> &'static str {
+    status.into()
+}
