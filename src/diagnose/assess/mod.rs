@@ -19,6 +19,11 @@ pub fn judged(flight: &Flight) -> Vec<Span> {
     Course::of(flight).judged
 }
 
+/// How the flight ended. It takes no model and no training.
+pub fn outcome(flight: &Flight) -> Outcome {
+    Course::of(flight).outcome
+}
+
 /// The answer, and the evidence for each channel in use.
 pub fn diagnose(
     flight: &Flight,
