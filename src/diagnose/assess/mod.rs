@@ -113,13 +113,22 @@ fn verdict(course: &Course, sensors: &[SensorStatus], has_findings: bool) -> (St
 }
 
 fn headline(outcome: &Outcome, findings: &[Explained], advice: &[Advice], coverage: &str) -> String {
+    const FINDINGS_TOLD: usize = 3;
+    // A compass that follows the throttle is wrong from take-off, and may be the cause of what was found later.
+    let (causes, severe): (Vec<&Advice>, Vec<&Advice>) =
+        advice.iter().filter(|advice| advice.severe).partition(|advice| advice.topic == Topic::CompassInterference);
+    let untold = findings.len().saturating_sub(FINDINGS_TOLD);
+    let more = format!("See also {}.", words::count(untold, "later finding"));
+
     let mut sentences: Vec<&str> = Vec::new();
     sentences.extend(outcome.kind.is_bad().then_some(outcome.text.as_str()));
-    sentences.extend(findings.iter().map(|finding| finding.text.as_str()));
-    if let [only] = findings {
+    sentences.extend(causes.iter().map(|advice| advice.text.as_str()));
+    sentences.extend(findings.iter().take(FINDINGS_TOLD).map(|finding| finding.text.as_str()));
+    sentences.extend((untold > 0).then_some(more.as_str()));
+    if let ([only], []) = (findings, &causes[..]) {
         sentences.push(&only.action);
     }
-    sentences.extend(advice.iter().filter(|advice| advice.severe).map(|advice| advice.text.as_str()));
+    sentences.extend(severe.iter().map(|advice| advice.text.as_str()));
     sentences.extend(findings.is_empty().then_some(coverage));
     sentences.extend((outcome.kind == OutcomeKind::EndsAirborne).then_some(outcome.text.as_str()));
     sentences.join(" ")

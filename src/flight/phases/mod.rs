@@ -4,9 +4,10 @@
 //! vote. Either way one faulty sensor is outvoted.
 
 mod motion;
+mod unflagged;
 mod votes;
 
-use super::statistics::{median, quantile};
+use super::statistics::median;
 use super::{Airframe, Context, Flight, Signal, Span};
 use votes::{Motion, Vote};
 
@@ -14,8 +15,10 @@ use votes::{Motion, Vote};
 const SHORTEST_FLIGHT_S: f64 = 2.0;
 /// Standing still for this long is a landing. An autopilot takes a few seconds to notice one.
 const SETTLED_S: f64 = 6.0;
-/// A rover may wait this long within one drive.
-const ROVER_PAUSE_S: f64 = 30.0;
+/// A flag that drops for no longer than this marks no landing.
+const FLICKER_S: f64 = 1.0;
+/// A rover may wait this long within one drive, and no hover is perfectly still for longer.
+const LONGEST_PAUSE_S: f64 = 30.0;
 /// A log that says nothing for this long holds two flights.
 const SILENCE_S: f64 = 60.0;
 /// A multirotor cannot stay up on less than this share of the throttle that it usually flies with.
@@ -32,7 +35,7 @@ impl Flight {
         let moving = self.moving(&votes, &armed);
         let mut spans = match self.context(Context::Airborne) {
             Some(flag) => self.corroborated(&while_set(flag, whole), &moving, &armed, &votes),
-            None => moving.into_iter().filter_map(|span| self.unflagged(span, &armed, &votes)).collect(),
+            None => unflagged::flights(self, &moving, &armed, &votes),
         };
         spans.retain(|span| span.seconds() >= SHORTEST_FLIGHT_S);
         spans
@@ -45,7 +48,9 @@ impl Flight {
             let lull = Span::new(last.end_s, next.start_s);
             let rover = self.airframe_at(lull.start_s) == Some(Airframe::Rover);
             let (heard_s, stood_s) = (seconds(votes, lull, |_| true), seconds(votes, lull, Vote::stands));
-            let goes_on = stood_s < if rover { ROVER_PAUSE_S } else { SETTLED_S / 2.0 }
+            // A barometer that has drifted must not keep a parked vehicle in the air.
+            let goes_on = stood_s < if rover { LONGEST_PAUSE_S } else { SETTLED_S / 2.0 }
+                && seconds(votes, lull, |vote| vote.motion == Motion::Resting) < LONGEST_PAUSE_S
                 && lull.seconds() - heard_s < SILENCE_S
                 && armed.iter().any(|armed| armed.contains(lull.start_s) && armed.contains(lull.end_s));
             if goes_on {
@@ -78,40 +83,14 @@ impl Flight {
             }
         }
         spans.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
-        joined(spans)
-    }
-
-    /// The flight within a stretch of motion, in a log with no flag.
-    fn unflagged(&self, span: Span, armed: &[Span], votes: &[Vote]) -> Option<Span> {
-        let mut span = hull(span, armed)?;
-        let usual = quantile(during(votes, span).iter().filter_map(|vote| vote.throttle), 0.75);
-        if let (Some(usual), None | Some(Airframe::Multirotor)) = (usual, self.airframe_at(span.start_s)) {
-            let lifting = (LIFTING_SHARE * usual).max(STOPPED);
-            let up = |vote: &Vote| vote.aloft >= 2 || vote.throttle.is_none_or(|throttle| throttle > lifting);
-            span = hull(span, &runs(during(votes, span), up))?;
-        }
-        let travels = seconds(votes, span, |vote| vote.aloft >= 2) >= SHORTEST_FLIGHT_S;
-        let rover = self.airframe_at(span.start_s) == Some(Airframe::Rover);
-        (travels || rover || !self.is_hand_held(span, during(votes, span))).then_some(span)
-    }
-
-    /// Rotors and wings push along the body's vertical axis, and shake it. A hand does neither.
-    fn is_hand_held(&self, span: Span, votes: &[Vote]) -> bool {
-        const SIDEWAYS_SHARE: f32 = 0.45;
-        /// The median change from one accelerometer sample to the next that a running motor exceeds.
-        const BUZZ: f32 = 0.08;
-        let forces = votes.iter().filter_map(|vote| self.specific_force(vote.span));
-        let sideways = quantile(forces.map(|force| force.truncate().length() / force.length()), 0.9);
-        let samples = self.vectors(super::Channel::AccelX, span);
-        let buzz = median(samples.clone().zip(samples.skip(1)).map(|(a, b)| a.1.distance(b.1)));
-        let goes_nowhere = votes.iter().any(|vote| vote.sees_travel) && votes.iter().all(|vote| vote.aloft == 0);
-        sideways.is_some_and(|share| share > SIDEWAYS_SHARE) || (goes_nowhere && buzz.is_none_or(|buzz| buzz < BUZZ))
+        joined(spans, FLICKER_S)
     }
 }
 
 impl Vote {
+    /// A calm hover can be as still as the ground, but it is higher.
     fn stands(&self) -> bool {
-        matches!(self.motion, Motion::Resting | Motion::Quiet)
+        matches!(self.motion, Motion::Resting | Motion::Quiet) && self.aloft == 0
     }
 }
 
@@ -150,13 +129,13 @@ fn seconds(votes: &[Vote], span: Span, counts: impl Fn(&Vote) -> bool) -> f64 {
 
 /// The unbroken stretches of votes that count.
 fn runs(votes: &[Vote], counts: impl Fn(&Vote) -> bool) -> Vec<Span> {
-    joined(votes.iter().filter(|vote| counts(vote)).map(|vote| vote.span).collect())
+    joined(votes.iter().filter(|vote| counts(vote)).map(|vote| vote.span).collect(), 0.0)
 }
 
-/// Joins spans that touch. They are in order.
-fn joined(mut spans: Vec<Span>) -> Vec<Span> {
+/// Joins spans that are at most `gap_s` apart. They are in order.
+fn joined(mut spans: Vec<Span>, gap_s: f64) -> Vec<Span> {
     spans.dedup_by(|next, last| {
-        let touches = next.start_s <= last.end_s;
+        let touches = next.start_s <= last.end_s + gap_s;
         if touches {
             last.end_s = last.end_s.max(next.end_s);
         }

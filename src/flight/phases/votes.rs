@@ -1,7 +1,7 @@
 //! The sensors' votes on whether the vehicle moves. No single sensor decides, because any one may be faulty.
 
 use crate::flight::statistics::median;
-use crate::flight::{Airframe, Channel, Flight, Span};
+use crate::flight::{Channel, Flight, Span};
 
 pub const STEP_S: f64 = 0.5;
 /// Each vote looks this far to either side.
@@ -26,6 +26,8 @@ pub struct Vote {
     pub motion: Motion,
     /// How many sensors show what only flight does: height, speed or free fall.
     pub aloft: usize,
+    /// Whether it goes faster than someone carries it, over the ground or through the air.
+    pub fast: Option<bool>,
     /// Whether the log has any sensor of height or speed at this time.
     pub sees_travel: bool,
     pub throttle: Option<f32>,
@@ -75,13 +77,12 @@ fn vote(flight: &Flight, span: Span, ground: f32) -> Vote {
     let inertial = [attitude, imu[0], imu[1]];
     let (moving, still) =
         (count(&inertial, true) + count(&travel, true), count(&inertial, false) + count(&travel, false));
-    // A plane that sways in the wind or in the hand goes nowhere, and neither does a rover.
-    let must_travel = flight.airframe_at(middle_s).is_some_and(|airframe| airframe != Airframe::Multirotor);
-    let stays = must_travel && count(&travel, false) >= 2 && count(&travel, true) < 2;
+    // Idling rotors shake both halves of the IMU, so the two together are not enough.
+    let only_shaken = attitude == Some(false) && count(&travel, true) == 0;
     let motion = match (moving, still) {
-        (2.., _) | (1, 0) if !stays => Motion::Moving,
+        (2.., _) | (1, 0) if !only_shaken => Motion::Moving,
         (0 | 1, _) if count(&inertial, false) >= 2 => Motion::Resting,
-        _ if stays => Motion::Quiet,
+        _ if only_shaken => Motion::Quiet,
         (0, 1..) => Motion::Quiet,
         _ => Motion::Unsure,
     };
@@ -90,6 +91,7 @@ fn vote(flight: &Flight, span: Span, ground: f32) -> Vote {
         span,
         motion,
         aloft: count(&[height, fast, airspeed, falling], true),
+        fast: [fast, airspeed].into_iter().flatten().max(),
         sees_travel: travel.iter().any(Option::is_some),
         throttle: flight.throttle_at(middle_s),
     }

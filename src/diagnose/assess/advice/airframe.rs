@@ -3,9 +3,9 @@
 use super::Case;
 use crate::diagnose::assess::words::{count, number};
 use crate::diagnose::assess::{Advice, Topic};
-use crate::flight::statistics::quantile;
+use crate::flight::statistics::{median, quantile};
 use crate::flight::units::clock;
-use crate::flight::{Channel, Context, Sensor};
+use crate::flight::{Context, Sensor};
 
 /// In m/s². ArduPilot's guide: below the first is acceptable, and above the second nearly always causes trouble.
 const VIBRATION_LIMIT: f32 = 30.0;
@@ -19,24 +19,28 @@ const HARD_LANDING_G: f32 = 8.0;
 const UPSET_LIMIT_DEGREES: f32 = 40.0;
 
 pub fn vibration(case: &Case) -> Option<Advice> {
-    let level = quantile(case.in_flight(Context::Vibration), 0.9).or_else(|| logged_vibration(case))?;
+    let mut levels: Vec<f32> = case.in_flight(Context::Vibration).collect();
+    if levels.is_empty() && !case.is_faulty(Sensor::Accel) {
+        levels = logged_vibration(case).collect();
+    }
+    let (usual, high) = (median(levels.iter().copied())?, quantile(levels, 0.9)?);
+    let severe = usual > SEVERE_VIBRATION;
+    let (level, part) = if severe { (usual, "half") } else { (high, "a tenth") };
     let text = format!(
-        "Vibration is over {} m/s² for a tenth of the flight; it should stay below {VIBRATION_LIMIT}. Balance the \
+        "Vibration is over {} m/s² for {part} of the flight; it should stay below {VIBRATION_LIMIT}. Balance the \
          propellers, and check the motors and the flight controller's damping.",
         number(level)
     );
-    (level > VIBRATION_LIMIT).then(|| {
-        Advice::new(Topic::Vibration, level, VIBRATION_LIMIT, "m/s²", text).severe_if(level > SEVERE_VIBRATION)
-    })
+    (level.round() > VIBRATION_LIMIT)
+        .then(|| Advice::new(Topic::Vibration, level, VIBRATION_LIMIT, "m/s²", text).severe_if(severe))
 }
 
-/// From the accelerometer itself. Logged samples are filtered, so this can only understate it.
-fn logged_vibration(case: &Case) -> Option<f32> {
+/// Each second's level, from the accelerometer itself. Logged samples are filtered, so this can only understate it.
+fn logged_vibration(case: &Case) -> impl Iterator<Item = f32> {
     /// A normal distribution's standard deviation over its mean absolute deviation.
     const TO_SIGMA: f32 = 1.25;
     let seconds = case.course.judged.iter().flat_map(|&span| super::windows(span, 1.0));
-    let level = quantile(seconds.filter_map(|second| case.flight.shaking(second)), 0.9)?;
-    (case.flight.channel(Channel::AccelZ, 0).is_some() && !case.is_faulty(Sensor::Accel)).then_some(TO_SIGMA * level)
+    seconds.filter_map(|second| Some(TO_SIGMA * case.flight.shaking(second)?))
 }
 
 pub fn clipping(case: &Case) -> Option<Advice> {

@@ -2,11 +2,15 @@
 
 use super::Case;
 use crate::diagnose::assess::words::{self, count};
-use crate::diagnose::assess::{Advice, Topic};
+use crate::diagnose::assess::{Advice, OutcomeKind, Topic};
 use crate::flight::units::clock;
-use crate::flight::{Event, EventLevel};
+use crate::flight::{Event, EventLevel, Span};
 
 const EVENTS_QUOTED: usize = 3;
+/// Messages this close together tell of one thing.
+const SAME_CAUSE_S: f64 = 1.0;
+/// The vehicle is on the ground for this long before its autopilot says so.
+const TOUCHDOWN_S: f64 = 1.5;
 
 /// A parameter, the value that switches a check off, and the check. PX4's circuit breakers each have a key.
 const SWITCHES: [(&str, f32, &str); 12] = [
@@ -37,7 +41,10 @@ pub fn checks_off(case: &Case) -> Option<Advice> {
 
 pub fn failsafes(case: &Case) -> Option<Advice> {
     let (number, quoted) = in_flight(case, EventLevel::Failsafe)?;
-    let text = format!("The autopilot reported a failsafe in flight: {quoted}. Find the cause before the next flight.");
+    let text = format!(
+        "The autopilot reported {} in flight: {quoted}. Find the cause before the next flight.",
+        count(number, "failsafe")
+    );
     Some(Advice::new(Topic::Failsafe, number as f32, 0.0, "failsafes", text))
 }
 
@@ -47,14 +54,19 @@ pub fn errors(case: &Case) -> Option<Advice> {
     Some(Advice::new(Topic::AutopilotError, number as f32, 0.0, "errors", text))
 }
 
-/// How many events of a level came before the outcome, and the first few different ones with their times.
+/// How many times an event of a level came in flight and before any crash, and the first few in words.
 fn in_flight(case: &Case, level: EventLevel) -> Option<(usize, String)> {
     let course = case.course;
     let counts = |event: &&Event| {
-        let before_outcome = !course.outcome.kind.is_bad() || event.time_s <= course.outcome.time_s;
-        event.level == level && before_outcome && course.airborne.iter().any(|span| span.contains(event.time_s))
+        let before_crash = !course.outcome.kind.is_bad() || event.time_s <= course.outcome.time_s;
+        let flying = |span: &Span| {
+            span.contains(event.time_s)
+                && (span.end_s - event.time_s > TOUCHDOWN_S || course.outcome.kind != OutcomeKind::Landed)
+        };
+        event.level == level && before_crash && course.airborne.iter().any(flying)
     };
-    let events: Vec<&Event> = case.flight.events.iter().filter(counts).collect();
+    let mut events: Vec<&Event> = case.flight.events.iter().filter(counts).collect();
+    events.dedup_by(|later, first| later.time_s - first.time_s < SAME_CAUSE_S);
     let mut quoted: Vec<&Event> = Vec::new();
     for &event in &events {
         if quoted.len() < EVENTS_QUOTED && quoted.iter().all(|earlier| earlier.text != event.text) {
@@ -62,7 +74,12 @@ fn in_flight(case: &Case, level: EventLevel) -> Option<(usize, String)> {
         }
     }
     let more = (events.len() > quoted.len()).then(|| format!("{} more", events.len() - quoted.len()));
-    let quotes =
-        quoted.iter().map(|event| format!("“{}” at {}", event.text.trim_end_matches('.'), clock(event.time_s)));
+    let quotes = quoted.iter().map(|event| format!("“{}” at {}", message(event), clock(event.time_s)));
     (!events.is_empty()).then(|| (events.len(), words::list(quotes.chain(more))))
+}
+
+/// PX4 starts a message with the module that sent it, such as "[commander]".
+fn message(event: &Event) -> &str {
+    let after_module = event.text.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    after_module.map_or(event.text.as_str(), |(_, text)| text).trim().trim_end_matches('.')
 }

@@ -8,7 +8,8 @@ use crate::flight::{Channel, Context, Sensor, Span};
 
 /// In percent of the field. ArduPilot's guide calls less than this acceptable.
 const LIMIT: f32 = 30.0;
-const SEVERE: f32 = 45.0;
+/// At middle latitudes this is as strong as the horizontal field that the heading comes from.
+const SEVERE: f32 = 40.0;
 /// The field is compared from this long before take-off to this long after landing.
 const GROUND_S: f64 = 15.0;
 const WINDOW_S: f64 = 0.5;

@@ -1,21 +1,23 @@
 //! How a flight ended.
 
 mod signs;
+mod story;
 mod upset;
 
-use super::words::{self, number};
+use super::words::number;
 use super::{Outcome, OutcomeKind};
 use crate::flight::statistics::median;
 use crate::flight::units::clock;
-use crate::flight::{Airframe, Channel, Context, Flight, Span};
+use crate::flight::{Airframe, Context, Flight, Span};
 pub use signs::Shock;
 use signs::{AFTER_END_S, Signs};
 pub use upset::Upset;
 
-/// An upset this long before the ground is a loss of control in its own right, and not part of the impact.
-const SEPARATE_UPSET_S: f64 = 2.0;
 /// Judging stops this long before a crash is first seen, since its cause acts earlier.
 const MARGIN_S: f64 = 0.5;
+
+/// In metres. A barometer cannot tell less than this from the ground.
+const LOW: f32 = 3.0;
 
 /// The course of a flight from take-off to its end.
 pub struct Course {
@@ -39,18 +41,18 @@ impl Course {
             Self { airborne, judged: Vec::new(), outcome, upsets: Vec::new(), bumps: Vec::new(), is_rover };
         for (index, &flown) in course.airborne.iter().enumerate() {
             let next_s = course.airborne.get(index + 1).map_or(log_end_s, |next| next.start_s);
-            let mut upsets = upset::upsets(flight, Span::new(flown.start_s, next_s.min(flown.end_s + AFTER_END_S)));
-            let signs = Signs::at_end(flight, flown, &upsets, next_s);
-            let crashed = signs.show_a_crash(flown.end_s >= log_end_s);
-            upsets.pop_if(|_| crashed && signs.upset.is_some());
-            course.upsets.extend(upsets);
-            if crashed {
-                let first_s;
-                (course.outcome, first_s) = crash(flight, &signs, flown, log_end_s);
-                course.judged.extend(flown.overlap(Span::new(flown.start_s, first_s - MARGIN_S)));
+            let upsets = upset::upsets(flight, Span::new(flown.start_s, next_s.min(flown.end_s + AFTER_END_S)));
+            let signs = (Signs::at_sudden_stop(flight, flown, &upsets).filter(|signs| signs.show_a_crash(false)))
+                .unwrap_or_else(|| Signs::at_end(flight, flown, &upsets, next_s));
+            let crash =
+                signs.show_a_crash(signs.flown.end_s >= log_end_s).then(|| story::of_crash(flight, &signs, log_end_s));
+            let sound_until_s = crash.as_ref().map_or(flown.end_s, |(_, first_sign_s)| first_sign_s - MARGIN_S);
+            course.judged.extend(flown.overlap(Span::new(flown.start_s, sound_until_s)));
+            course.upsets.extend(upsets.into_iter().filter(|upset| upset.span.end_s < sound_until_s));
+            if let Some((outcome, _)) = crash {
+                course.outcome = outcome;
                 break;
             }
-            course.judged.push(flown);
             course.bumps.extend(signs.shock);
         }
         course
@@ -87,6 +89,9 @@ fn peaceful(flight: &Flight, last: Option<Span>, log_end_s: f64, is_rover: bool)
         Some(last) if is_setting_down(flight, last) => {
             outcome(OutcomeKind::Landed, log_end_s, &format!("Landed at {at}."))
         }
+        Some(last) if is_unflagged_and_low(flight, last) => {
+            unknown("The log ends near the ground, too soon to tell whether the vehicle had landed.")
+        }
         Some(_) => {
             let rates = flight.descent_rates(Span::new(log_end_s - 1.5, log_end_s));
             let descent = rates.into_iter().flatten().reduce(f32::min).filter(|&rate| rate > 2.0);
@@ -113,57 +118,7 @@ fn is_setting_down(flight: &Flight, last: Span) -> bool {
         && 2 * stands.clone().filter(|&stands| stands).count() >= stands.count().max(1)
 }
 
-/// The outcome, and the time of the crash's first sign.
-fn crash(flight: &Flight, signs: &Signs, flown: Span, log_end_s: f64) -> (Outcome, f64) {
-    let fall = signs.falls.iter().flatten().copied().min_by(|a, b| a.1.total_cmp(&b.1));
-    let contact_s = signs.shock.map(|shock| shock.time_s);
-    let upset_s = signs.upset.map(|upset| upset.span.start_s);
-    let lost_s = upset_s.filter(|&upset_s| contact_s.is_none_or(|contact_s| contact_s - upset_s > SEPARATE_UPSET_S));
-    let impact_s = contact_s.or(fall.map(|(time_s, _)| time_s)).or(signs.reported_s).unwrap_or(flown.end_s);
-    let (kind, time_s) = lost_s.map_or((OutcomeKind::Impact, impact_s), |lost_s| (OutcomeKind::LossOfControl, lost_s));
-    let false_landing_s = false_landing(flight, Span::new(flown.start_s, time_s));
-
-    let mut story = Vec::new();
-    let turned = signs.upset.map(|upset| match upset.tilt.map(f32::to_degrees) {
-        Some(..90.0) if upset.against_demand => "tilted far from its demanded attitude",
-        Some(..90.0) => "tilted onto its side",
-        _ => "turned over",
-    });
-    let turned_first = upset_s.is_some_and(|upset_s| contact_s.is_none_or(|contact_s| upset_s < contact_s - 0.2));
-    story.extend(turned.filter(|_| turned_first).map(String::from));
-    story.extend(fall.map(|(_, rate)| format!("fell at {} m/s", number(rate))));
-    story.extend(signs.shock.map(|shock| format!("hit at {} g", number(shock.peak_g))));
-    story.extend(match signs.overturned.map(f32::to_degrees) {
-        Some(..120.0) => Some("ended on its side".into()),
-        Some(_) => Some("ended upside down".into()),
-        None => turned.filter(|_| !turned_first).map(String::from),
-    });
-    let height = lost_s.and_then(|lost_s| height_at(flight, flown, lost_s));
-    let mut text = format!("{} at {}{}: ", kind.label(), clock(time_s), height.unwrap_or_default());
-    if let Some(landing_s) = false_landing_s {
-        text += &format!("the autopilot declared a landing in mid-air at {}, and ", clock(landing_s));
-    }
-    text += &format!("the vehicle {}.", words::list(story));
-    if flown.end_s >= log_end_s && signs.shock.is_none() && signs.overturned.is_none() {
-        text += &format!(" The log ends {} later.", words::duration(log_end_s - time_s));
-    }
-    text += " Inspect it before it flies again.";
-    let first_s =
-        [upset_s, false_landing_s, fall.map(|(time_s, _)| time_s - 1.0)].into_iter().flatten().fold(time_s, f64::min);
-    (Outcome { kind, time_s, text }, first_s)
-}
-
-/// When the autopilot's flag dropped, if it stayed down until the end of `flown`.
-fn false_landing(flight: &Flight, flown: Span) -> Option<f64> {
-    const SHORTEST_FALL_S: f64 = 0.7;
-    let flag = flight.context(Context::Airborne)?.within(Span::new(f64::NEG_INFINITY, flown.end_s));
-    let (landed_s, _) = flag.samples().rev().take_while(|&(_, flying)| flying < 0.5).last()?;
-    (landed_s > flown.start_s + SHORTEST_FALL_S && landed_s < flown.end_s - SHORTEST_FALL_S).then_some(landed_s)
-}
-
-/// Such as ", 107 m up"; nothing near the ground.
-fn height_at(flight: &Flight, flown: Span, time_s: f64) -> Option<String> {
-    let height = |time_s: f64| flight.median_of(Channel::BaroHeight, Span::new(time_s - 1.0, time_s + 0.2));
-    let above = height(time_s)? - height(flown.start_s)?;
-    (above > 3.0).then(|| format!(", {above:.0} m up"))
+fn is_unflagged_and_low(flight: &Flight, last: Span) -> bool {
+    flight.context(Context::Airborne).is_none()
+        && story::height_at(flight, last.start_s, last.end_s).is_some_and(|height| height < LOW)
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::upset::{Upset, angle_between};
-use crate::flight::statistics::quantile;
+use crate::flight::statistics::{median, quantile};
 use crate::flight::{Airframe, Channel, EventLevel, Flight, Span};
 
 pub const GRAVITY: f32 = 9.806_65;
@@ -17,7 +17,7 @@ const PLANE_SHOCK: f32 = 10.0;
 const SHOCK_OVER_USUAL: f32 = 2.0;
 /// Nothing lands at this speed downwards.
 const FALLING_SPEED: f32 = 5.0;
-const OVERTURNED: f32 = 60f32.to_radians();
+pub const OVERTURNED: f32 = 60f32.to_radians();
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shock {
@@ -40,59 +40,88 @@ pub struct Signs {
     pub reported_s: Option<f64>,
     /// Whether an accelerometer would have recorded an impact.
     feels_impacts: bool,
-    pub is_plane: bool,
+    is_plane: bool,
+    /// The flight that these signs end.
+    pub flown: Span,
+    /// The last second that was looked at.
+    pub afterwards: Span,
 }
 
 impl Signs {
-    pub fn at_end(flight: &Flight, flown: Span, upsets: &[Upset], log_end_s: f64) -> Self {
-        let window = Span::new(flown.start_s.max(flown.end_s - BEFORE_END_S), log_end_s.min(flown.end_s + AFTER_END_S));
-        let upset = upsets.last().copied().filter(|upset| upset.span.end_s >= window.start_s);
-        let window =
-            Span::new(upset.map_or(window.start_s, |upset| upset.span.start_s.min(window.start_s)), window.end_s);
+    /// `limit_s` is the end of the log, or the next take-off.
+    pub fn at_end(flight: &Flight, flown: Span, upsets: &[Upset], limit_s: f64) -> Self {
+        let (recent_s, last_s) =
+            (flown.start_s.max(flown.end_s - BEFORE_END_S), limit_s.min(flown.end_s + AFTER_END_S));
+        let afterwards = Span::new(last_s - 1.0, last_s);
+        let overturned = overturned(flight, Span::new(flown.start_s - 2.0, flown.start_s), afterwards);
+        let upset = upsets.iter().copied().rfind(|upset| upset.span.start_s < last_s);
+        let upset = upset.filter(|upset| upset.span.end_s >= recent_s || overturned.is_some());
+        let window = Span::new(upset.map_or(recent_s, |upset| recent_s.min(upset.span.start_s - 1.0)), last_s);
         let is_plane = flight.airframe_at(flown.end_s) == Some(Airframe::Plane);
-        let shock = shock(flight, flown, window, if is_plane { PLANE_SHOCK } else { SHOCK });
+        let shock = shock(flight, flown, window);
         let fall = match (upset, shock) {
-            (Some(upset), _) => Span::new(upset.span.start_s, flown.end_s),
+            (Some(upset), _) => Span::new(upset.span.start_s, flown.end_s.min(upset.span.end_s + 1.0)),
             (None, Some(shock)) => Span::new(shock.time_s - 1.0, shock.time_s),
             (None, None) => Span::new(flown.end_s - 3.0, flown.end_s),
         };
-        let last_second = Span::new(window.end_s - 1.0, window.end_s);
         Self {
             upset,
             shock,
             falls: falls(flight, fall),
-            overturned: overturned(flight, Span::new(flown.start_s - 2.0, flown.start_s), last_second),
+            overturned,
             reported_s: reported_crash(flight, window),
-            feels_impacts: flight.vectors(Channel::AccelX, last_second).count() >= 20,
+            feels_impacts: flight.vectors(Channel::AccelX, afterwards).count() >= 20,
             is_plane,
+            flown,
+            afterwards,
         }
+    }
+
+    /// The signs at the flight's hardest shock, if the vehicle went nowhere after it.
+    ///
+    /// The autopilot, or motors that still turn, can keep a wreck "in the air" for any length of time.
+    pub fn at_sudden_stop(flight: &Flight, flown: Span, upsets: &[Upset]) -> Option<Self> {
+        const STOPPED_SPEED: f32 = 1.0;
+        let time_s = shock(flight, flown, flown)?.time_s;
+        let after = Span::new(time_s + 2.0, time_s + 5.0);
+        let speeds = flight.speeds(after).into_iter().chain([flight.rate_of(Channel::BaroHeight, after)]).flatten();
+        let stopped = speeds.clone().filter(|speed| speed.abs() < STOPPED_SPEED).count();
+        (after.end_s < flown.end_s && 2 * stopped > speeds.count())
+            .then(|| Self::at_end(flight, Span::new(flown.start_s, time_s + 1.0), upsets, flown.end_s))
     }
 
     pub fn show_a_crash(&self, ends_in_air: bool) -> bool {
         /// Dropping a multirotor from a metre gives this.
         const CRASH_SPEED: f32 = 4.5;
-        let leaned = self.upset.is_some_and(|upset| upset.tilt.is_some());
-        let tumbled = self.upset.is_some_and(|upset| upset.tumbled);
+        /// No flip or roll takes this long.
+        const LONG_UPSET_S: f64 = 2.0;
+        let turns = self.upset.map_or(0, |upset| usize::from(upset.tilt.is_some()) + usize::from(upset.tumbled));
         let falls = self.falls.iter().flatten().count();
         let on_ground = [self.shock.is_some(), self.overturned.is_some(), self.reported_s.is_some()];
         let on_ground = on_ground.into_iter().filter(|&sign| sign).count();
-        match (usize::from(leaned) + usize::from(tumbled), falls, on_ground) {
-            (0, 0, 1) => !self.is_plane && self.shock.is_some_and(|shock| shock.speed_lost > CRASH_SPEED),
-            // A flip just before landing is no crash, unless the controller wanted something else.
-            (2, 0, 0) => self.upset.is_some_and(|upset| upset.against_demand),
-            // Nor is a dive, unless it ends on the ground and nothing could have felt how.
-            (0, 2, 0) => !ends_in_air && !self.feels_impacts,
-            (upset, falls, on_ground) => upset + falls + on_ground >= 2,
+        match (self.upset, falls, on_ground) {
+            (None, 0, 1) => !self.is_plane && self.shock.is_some_and(|shock| shock.speed_lost > CRASH_SPEED),
+            // A dive is no crash, unless it ends on the ground and nothing could have felt how.
+            (None, _, 0) => falls == 2 && !ends_in_air && !self.feels_impacts,
+            // Nor are aerobatics, unless they go on to the very end and are not what the controller wanted.
+            (Some(upset), _, 0) => {
+                let lasts = upset.span.end_s > self.flown.end_s - if ends_in_air { 1.0 } else { 4.0 };
+                let unwanted =
+                    upset.against_demand || (falls > 0 && (upset.span.seconds() > LONG_UPSET_S || ends_in_air));
+                lasts && unwanted && turns + falls >= 2
+            }
+            _ => turns + falls + on_ground >= 2,
         }
     }
 }
 
 /// The first shock near the strongest, which a bounce can be.
-fn shock(flight: &Flight, flown: Span, window: Span, least_g: f32) -> Option<Shock> {
+fn shock(flight: &Flight, flown: Span, window: Span) -> Option<Shock> {
     const LASTS_S: f64 = 0.15;
     let loads = |span| flight.vectors(Channel::AccelX, span).map(|(time_s, force)| (time_s, force.length() / GRAVITY));
-    let usual = quantile(loads(Span::new(flown.start_s, window.start_s)).map(|(_, load)| load), 0.99).unwrap_or(1.0);
+    let usual = quantile(loads(flown).map(|(_, load)| load), 0.95).unwrap_or(1.0);
     let peak_g = loads(window).map(|(_, load)| load).reduce(f32::max)?;
+    let least_g = if flight.airframe_at(flown.end_s) == Some(Airframe::Plane) { PLANE_SHOCK } else { SHOCK };
     let least_g = least_g.max(SHOCK_OVER_USUAL * usual).max(peak_g / 2.0);
     let (time_s, _) = loads(window).find(|&(_, load)| load > least_g)?;
     let forces = flight.vectors(Channel::AccelX, Span::new(time_s - LASTS_S, time_s + LASTS_S));
@@ -115,7 +144,17 @@ fn falls(flight: &Flight, span: Span) -> [Option<(f64, f32)>; 2] {
             }
         }
     }
-    fastest
+    let steady = |channel, (time_s, _): (f64, f32)| is_smooth(flight, channel, Span::new(time_s - 4.0, time_s));
+    let [baro, gnss] = fastest;
+    [baro.filter(|&fall| steady(Channel::BaroHeight, fall)), gnss.filter(|&fall| steady(Channel::GnssVelDown, fall))]
+}
+
+/// Whether a height or a speed changes as a vehicle's can, and is not noise.
+fn is_smooth(flight: &Flight, channel: Channel, window: Span) -> bool {
+    const ROUGHNESS: f32 = 2.5;
+    let values: Vec<f32> = flight.samples(channel, window).map(|(_, value)| value).collect();
+    median(values.windows(3).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs()))
+        .is_none_or(|bend| bend < ROUGHNESS)
 }
 
 /// A tail-sitter stands on end, so the way that it stood before take-off counts as upright too.

@@ -61,8 +61,7 @@ pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
             start_s = began.filter(|_| far).map_or(time_s, |(began_s, _)| began_s);
             far && (is_over || began.is_some())
         });
-        let following = leans[index].is_some_and(|lean| lean.against_demand && lean.angle < SUDDEN_GROWTH);
-        let tumbled = !following && tumbles(flight, Span::new(time_s - 1.0, time_s));
+        let tumbled = tumbles(flight, Span::new(time_s - 1.0, time_s));
         if !is_over && !tumbled {
             continue;
         } else if upsets.last().is_none_or(|last| time_s - last.span.end_s > RECOVERY_S) {
@@ -82,14 +81,25 @@ pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
 /// How far the attitude is from its demand, or from level. The median keeps noise from counting.
 fn lean(flight: &Flight, time_s: f64) -> Option<Lean> {
     const REACH_S: f64 = 0.3;
-    const DEMAND_GAP_S: f64 = 1.0;
-    let demanded = |name| flight.context(name)?.at(time_s, DEMAND_GAP_S);
-    // A plane's demands go on being logged while it is flown by hand.
-    let demand = (demanded(Context::CommandRoll).zip(demanded(Context::CommandPitch)))
-        .filter(|_| flight.airframe_at(time_s) != Some(Airframe::Plane));
-    let wanted = demand.map_or(Vec3::Z, |(roll, pitch)| down_in_body(roll, pitch));
-    let angles = downs(flight, Span::new(time_s - REACH_S, time_s + REACH_S)).map(|down| angle_between(down, wanted));
+    let demand = recent_demands(flight, time_s);
+    let (least, most) = demand.unwrap_or_default();
+    let distance = |angles: Vec2| angle_between(down_in_body(angles), down_in_body(angles.clamp(least, most)));
+    let angles = tilts(flight, Span::new(time_s - REACH_S, time_s + REACH_S)).map(distance);
     Some(Lean { angle: median(angles)?, against_demand: demand.is_some() })
+}
+
+/// The least and most roll and pitch demanded lately. A vehicle lags its demand, so anything between them is in order.
+fn recent_demands(flight: &Flight, time_s: f64) -> Option<(Vec2, Vec2)> {
+    let window = Span::new(time_s - 1.0, time_s + 0.3);
+    let range = |name| {
+        let demands = flight.context(name)?.within(window).samples().map(|(_, angle)| (angle, angle));
+        // An autopilot that has given up, or that flies a flip, logs its attitude as the demand.
+        demands.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).filter(|(low, high)| high.max(-low) < FAR_FROM_LEVEL)
+    };
+    let (roll, pitch) = (range(Context::CommandRoll)?, range(Context::CommandPitch)?);
+    // A plane's demands go on being logged while it is flown by hand.
+    (flight.airframe_at(time_s) != Some(Airframe::Plane))
+        .then_some((Vec2::new(roll.0, pitch.0), Vec2::new(roll.1, pitch.1)))
 }
 
 fn tumbles(flight: &Flight, window: Span) -> bool {
@@ -98,27 +108,36 @@ fn tumbles(flight: &Flight, window: Span) -> bool {
     let rates = flight.vectors(Channel::GyroX, window);
     let steps = rates.clone().zip(rates.skip(1)).filter(|(a, b)| b.0 - a.0 < LONGEST_STEP_S);
     let turned: Vec2 = steps.map(|(a, b)| a.1.truncate() * (b.0 - a.0) as f32).sum();
-    let asked = |name, sign: f32| {
-        let stick = flight.context(name).into_iter().flat_map(|stick| stick.within(window).samples());
-        stick.into_iter().any(|(_, deflection)| deflection * sign > STICK_DEFLECTED)
-    };
+    if turned.length() < TUMBLE {
+        return false;
+    }
+    let along = turned.normalize();
+    let demanded =
+        recent_demands(flight, window.end_s - 0.3).map_or(0.0, |(least, most)| (most - least).dot(along.abs()));
     // A stick pushed forward pitches the nose down.
-    turned.length() > TUMBLE
-        && !if turned.x.abs() > turned.y.abs() {
-            asked(Context::CommandStickRoll, turned.x.signum())
-        } else {
-            asked(Context::CommandStickPitch, -turned.y.signum())
-        }
+    let (stick, sign) = match along.x.abs() > along.y.abs() {
+        true => (Context::CommandStickRoll, along.x.signum()),
+        false => (Context::CommandStickPitch, -along.y.signum()),
+    };
+    let mut deflections = flight.context(stick).into_iter().flat_map(|stick| stick.within(window).samples());
+    turned.length() - demanded > FAR_FROM_DEMAND
+        && !deflections.any(|(_, deflection)| deflection * sign > STICK_DEFLECTED)
 }
 
-/// Which way is down, in the body's axes, by each sample of the attitude.
-pub fn downs(flight: &Flight, window: Span) -> impl Iterator<Item = Vec3> {
+/// The attitude's median angle from level.
+pub fn tilt(flight: &Flight, window: Span) -> Option<f32> {
+    median(tilts(flight, window).map(|angles| angle_between(down_in_body(angles), Vec3::Z)))
+}
+
+/// Roll and pitch.
+fn tilts(flight: &Flight, window: Span) -> impl Iterator<Item = Vec2> {
     let pitch = flight.stream(Channel::Pitch.sensor(), 0).map(|attitude| attitude.signal(Channel::Pitch.axis()));
-    let down = move |(time_s, roll)| Some(down_in_body(roll, pitch?.within(window).held_at(time_s)?));
-    flight.samples(Channel::Roll, window).filter_map(down)
+    let both = move |(time_s, roll)| Some(Vec2::new(roll, pitch?.within(window).held_at(time_s)?));
+    flight.samples(Channel::Roll, window).filter_map(both)
 }
 
-fn down_in_body(roll: f32, pitch: f32) -> Vec3 {
+fn down_in_body(angles: Vec2) -> Vec3 {
+    let [roll, pitch] = angles.to_array();
     Vec3::new(-sin(pitch), sin(roll) * cos(pitch), cos(roll) * cos(pitch))
 }
 
