@@ -14,6 +14,22 @@ pub enum ReadError {
     NotALog(&'static str),
     #[error("this ULog uses a feature that is newer than this version of Lapwing; update Lapwing")]
     NewerUlog,
+    #[error("{}; confirm which column is which, with --mapping FILE on the command line", summary(&.0.doubts))]
+    NeedsMapping(Box<super::Proposal>),
+    #[error("the mapping {0}; correct it and try again")]
+    Mapping(String),
+    #[error("the comma in {0:?} could mark decimals or thousands; save the file with a point as its decimal mark")]
+    DecimalMark(String),
+    #[error("this file has no such flight; choose one from 1 to {flights}")]
+    NoSuchFlight { flights: usize },
+    #[error("this flight has no numeric field {0:?}; list its fields and use one of their names")]
+    NoSuchField(String),
     #[error("this file is past Lapwing's limit of {limit} {of}; split it, or log less, and try again")]
     PastLimit { limit: u64, of: &'static str },
+}
+
+fn summary(doubts: &[String]) -> String {
+    const SHOWN: usize = 3;
+    let more = if doubts.len() > SHOWN { format!(", and {} more", doubts.len() - SHOWN) } else { String::new() };
+    format!("this CSV is ambiguous: {}{more}", doubts[..doubts.len().min(SHOWN)].join(", "))
 }

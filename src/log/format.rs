@@ -1,11 +1,12 @@
 //! Telling formats apart by their content.
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
 use super::input::{Input, is_filler};
 use super::record::{Recorder, Recording};
-use super::{ReadError, ReadOptions, ardupilot, dataflash, px4, ulog};
+use super::{ReadError, ReadOptions, ardupilot, csv, dataflash, px4, ulog};
 use crate::flight::Flight;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize)]
@@ -25,13 +26,14 @@ pub enum Format {
 pub enum Dialect {
     Px4,
     Ardupilot,
+    Csv(csv::Source),
 }
 
 /// How much of a file's start decides its format.
 const HEAD_BYTES: usize = 64 << 10;
 
 /// Recognises the format and runs its parser.
-pub fn parse(input: &mut Input, _options: &ReadOptions, recorder: &mut Recorder) -> Result<Dialect, ReadError> {
+pub fn parse(input: &mut Input, options: &ReadOptions, recorder: &mut Recorder) -> Result<Dialect, ReadError> {
     let head = input.peek(HEAD_BYTES);
     if head.starts_with(ulog::MAGIC) {
         recorder.want(px4::WANTED);
@@ -39,14 +41,25 @@ pub fn parse(input: &mut Input, _options: &ReadOptions, recorder: &mut Recorder)
     } else if dataflash::is_binary(head) {
         recorder.want(ardupilot::WANTED);
         dataflash::parse_binary(input, recorder).map(|()| Dialect::Ardupilot)
-    } else if dataflash::is_text(head) {
-        recorder.want(ardupilot::WANTED);
-        dataflash::parse_text(input, recorder).map(|()| Dialect::Ardupilot)
     } else if head.iter().all(|&byte| is_filler(byte)) {
         Err(ReadError::Blank)
     } else {
-        Err(ReadError::NotALog("some other kind of file"))
+        let mut decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&mut *input);
+        let mut text = Input::new(&mut decoded);
+        let dialect = parse_text(&mut text, options, recorder);
+        let (damage, _) = text.finish();
+        input.adopt(damage);
+        dialect
     }
+}
+
+fn parse_text(input: &mut Input, options: &ReadOptions, recorder: &mut Recorder) -> Result<Dialect, ReadError> {
+    if dataflash::is_text(input.peek(HEAD_BYTES)) {
+        recorder.want(ardupilot::WANTED);
+        return dataflash::parse_text(input, recorder).map(|()| Dialect::Ardupilot);
+    }
+    recorder.want(&[]);
+    csv::parse(input, options.mapping.as_ref(), recorder).map(Dialect::Csv)
 }
 
 impl Dialect {
@@ -54,6 +67,7 @@ impl Dialect {
         match self {
             Self::Px4 => Format::Ulog,
             Self::Ardupilot => Format::Dataflash,
+            Self::Csv(_) => Format::Csv,
         }
     }
 
@@ -62,6 +76,7 @@ impl Dialect {
         match self {
             Self::Px4 => px4::fill(&mut draft, &recording),
             Self::Ardupilot => ardupilot::fill(&mut draft, &recording),
+            Self::Csv(source) => csv::fill(&mut draft, &recording, source),
         }
         draft.finish(recording, notes)
     }

@@ -97,9 +97,22 @@ impl<'a> Input<'a> {
         report(&mut self.damage, offset, bytes, reason);
     }
 
+    /// Takes on the damage that a reader of this input met.
+    pub fn adopt(&mut self, damage: Vec<Damage>) {
+        self.damage.extend(damage);
+    }
+
     /// The damage met, and the error that ended the stream early.
     pub fn finish(self) -> (Vec<Damage>, Option<io::Error>) {
         (self.damage, self.failure)
+    }
+}
+
+impl Read for Input<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.peek(buffer.len()).read(buffer)?;
+        self.advance(count);
+        Ok(count)
     }
 }
 

@@ -5,10 +5,12 @@
 //! then turns those tables into a [`Flight`], through a `Draft` that upholds the flight's invariants.
 
 mod ardupilot;
+mod clock;
 mod csv;
 mod dataflash;
 mod draft;
 mod error;
+pub mod fields;
 mod file;
 mod format;
 mod input;
@@ -21,7 +23,9 @@ mod ulog;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::csv::{ExtraColumn, write_csv, write_csv_with};
+pub use self::csv::{
+    ColumnSample, ExtraColumn, MappedColumn, Mapping, Proposal, TargetChoice, write_csv, write_csv_with,
+};
 pub use error::ReadError;
 pub use file::{LogFile, MemoryFile, ReadSeek};
 pub use format::Format;
@@ -31,7 +35,10 @@ use crate::progress::OnProgress;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct ReadOptions {}
+pub struct ReadOptions {
+    /// Which column of a CSV is which. Without it they are matched by name. Other formats ignore it.
+    pub mapping: Option<Mapping>,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Log {
@@ -63,4 +70,12 @@ pub fn read(file: &dyn LogFile, options: &ReadOptions, progress: OnProgress) -> 
         flights.push(dialect.flight(recording, &mut notes));
     }
     Ok(Log { format: scan.format, flights, damage: scan.damage, notes, sha256: scan.sha256 })
+}
+
+impl Log {
+    /// Takes out a flight, counted from 0.
+    pub fn into_flight(self, index: usize) -> Result<Flight, ReadError> {
+        let flights = self.flights.len();
+        self.flights.into_iter().nth(index).ok_or(ReadError::NoSuchFlight { flights })
+    }
 }

@@ -1,10 +1,198 @@
-//! Commands.
+//! `lapwing inspect`, `convert` and `fields`.
+
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow, bail};
+use lapwing::flight::EventLevel;
+use lapwing::job::logs::{Convert, Inspect, Inspection, ListFields, ProposeMapping, ReadFields};
+use lapwing::log::{self, Damage, ReadOptions, fields};
+use lapwing::sim::fault::Fault;
+
+use crate::terminal::{self, DiskFile};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    Inspect,
+    /// Show what a log holds: its flights, channels and damage
+    Inspect {
+        #[command(flatten)]
+        input: Input,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        /// Save the mapping that is proposed for an ambiguous CSV, to check and pass to --mapping
+        #[arg(long, value_name = "FILE.json", conflicts_with_all = ["json", "mapping"])]
+        propose_mapping: Option<PathBuf>,
+    },
+    /// Write a flight as Lapwing's CSV, with faults written in if asked
+    Convert {
+        #[command(flatten)]
+        input: Input,
+        /// The file to write
+        #[arg(short, long, value_name = "FILE.csv")]
+        output: PathBuf,
+        /// A fault to write in, such as pitch:bias=2deg@10s; may be repeated
+        #[arg(long, value_name = "FAULT")]
+        inject: Vec<Fault>,
+        /// Which flight of the file, from 1 [default: the longest in the air]
+        #[arg(long, value_name = "N")]
+        flight: Option<NonZeroUsize>,
+        /// Seeds injected noise
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        seed: u64,
+    },
+    /// List or search every numeric field of a log, or save some as CSV
+    Fields {
+        #[command(flatten)]
+        input: Input,
+        /// Words to search for; with --output, the names of the fields to save
+        #[arg(value_name = "WORD|NAME")]
+        names: Vec<String>,
+        /// Save the named fields, in the log's own units
+        #[arg(short, long, value_name = "FILE.csv", requires = "names", conflicts_with = "json")]
+        output: Option<PathBuf>,
+        /// Which flight of the file, from 1
+        #[arg(long, value_name = "N", default_value = "1")]
+        flight: NonZeroUsize,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
 }
 
-pub fn run(_command: Command) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+#[derive(clap::Args)]
+pub struct Input {
+    /// A flight log in any format
+    log: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// How to read logs, for any command that does.
+#[derive(clap::Args)]
+pub struct Reading {
+    /// Which column of a CSV is which; `lapwing inspect --propose-mapping` writes one
+    #[arg(long, value_name = "FILE.json")]
+    pub mapping: Option<PathBuf>,
+}
+
+impl Reading {
+    pub fn options(&self) -> Result<ReadOptions> {
+        let Some(path) = &self.mapping else { return Ok(ReadOptions::default()) };
+        let read = || -> Result<_> { Ok(log::Mapping::from_json(std::fs::File::open(path)?)?) };
+        Ok(ReadOptions { mapping: Some(read().with_context(|| format!("cannot use the mapping {}", path.display()))?) })
+    }
+}
+
+impl Input {
+    fn write(&self, path: &std::path::Path, write: impl FnOnce(&mut dyn std::io::Write) -> Result<()>) -> Result<()> {
+        terminal::write_file(
+            path,
+            &Vec::from_iter([&self.log].into_iter().chain(&self.reading.mapping).cloned()),
+            write,
+        )
+    }
+
+    fn run<T: lapwing::job::Task>(&self, task: &T) -> Result<T::Output> {
+        terminal::run_task(task, std::slice::from_ref(&self.log))
+    }
+}
+
+pub fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Inspect { input, propose_mapping: Some(path), .. } => {
+            let Some(proposal) = input.run(&ProposeMapping {})? else {
+                bail!("{} is not a CSV whose columns are in doubt; leave out --propose-mapping", input.log.display());
+            };
+            input
+                .write(&path, |output| Ok(writeln!(output, "{}", serde_json::to_string_pretty(&proposal.mapping)?)?))?;
+            terminal::print(format!("Check these in {}:\n  {}", path.display(), proposal.doubts.join("\n  ")))?;
+        }
+        Command::Inspect { input, json, .. } => {
+            let inspection = input.run(&Inspect { read: input.reading.options()? })?;
+            if json { terminal::print_json(&inspection) } else { terminal::print(describe(&inspection)?.trim_end()) }?;
+        }
+        Command::Convert { input, output, inject, flight, seed } => {
+            let task =
+                Convert { read: input.reading.options()?, flight: flight.map(|it| it.get() - 1), faults: inject, seed };
+            let converted = task.flight(&DiskFile::new(&input.log)?, &mut |_| {}).map_err(|error| anyhow!(error))?;
+            input.write(&output, |output| Ok(log::write_csv(&converted.content, output)?))?;
+            eprint!("{}", remarks(&converted.damage, &converted.notes)?);
+        }
+        Command::Fields { input, names, output: Some(path), flight, .. } => {
+            let task = ReadFields { read: input.reading.options()?, flight: flight.get() - 1, names };
+            let (samples, notes) =
+                task.samples(&DiskFile::new(&input.log)?, &mut |_| {}).map_err(|error| anyhow!(error))?;
+            input.write(&path, |output| Ok(fields::write_csv(&samples, output)?))?;
+            eprint!("{}", remarks(&[], &notes)?);
+        }
+        Command::Fields { input, names, flight, json, .. } => {
+            let found = input.run(&ListFields {
+                read: input.reading.options()?,
+                flight: flight.get() - 1,
+                search: names.join(" "),
+            })?;
+            let lines: Vec<String> =
+                found.iter().map(|it| format!("{:>9}  {}", it.samples, it.name.escape_debug())).collect();
+            if json {
+                terminal::print_json(&found)
+            } else {
+                terminal::print(format!("  samples  field\n{}", lines.join("\n")))
+            }?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(inspection: &Inspection) -> Result<String> {
+    const SHOWN_EVENTS: usize = 20;
+    let mut text = format!("Format: {}\n{}", inspection.format, remarks(&inspection.damage, &inspection.notes)?);
+    for (flight, number) in inspection.flights.iter().zip(1..) {
+        let (start_s, end_s, airborne_s) = (flight.start_s, flight.end_s, flight.airborne_s);
+        writeln!(text, "\nFlight {number}: {start_s:.1} s to {end_s:.1} s, {airborne_s:.1} s in the air")?;
+        let silent = flight.silent_sensors.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        for (label, value) in
+            [("Firmware", &flight.firmware), ("Modes", &flight.modes.join(", ")), ("Only zeros from", &silent)]
+        {
+            if !value.is_empty() {
+                writeln!(text, "{label}: {}", value.escape_debug())?;
+            }
+        }
+        writeln!(text, "{:24}{:>9}{:>8}{:>13}{:>13}{:>13}  device", "channel", "samples", "Hz", "min", "mean", "max")?;
+        for it in &flight.channels {
+            let name = if it.instance == 0 { it.name.clone() } else { format!("{}.{}", it.name, it.instance) };
+            let rate = it.rate_hz.map(|rate| format!("{rate:.1}")).unwrap_or_default();
+            let (samples, min, mean, max, device) = (it.samples, it.min, it.mean, it.max, it.device.escape_debug());
+            writeln!(
+                text,
+                "{}",
+                format!("{name:24}{samples:>9}{rate:>8} {min:>12.4} {mean:>12.4} {max:>12.4}  {device}").trim_end()
+            )?;
+        }
+        let alarms: Vec<_> = flight.events.iter().filter(|event| event.level > EventLevel::Info).collect();
+        for event in alarms.iter().take(SHOWN_EVENTS) {
+            writeln!(text, "{:>9.1} s  {}", event.time_s, event.text.replace(char::is_control, " "))?;
+        }
+        if alarms.len() > SHOWN_EVENTS {
+            writeln!(text, "and {} more warnings, which --json lists", alarms.len() - SHOWN_EVENTS)?;
+        }
+    }
+    Ok(text)
+}
+
+/// A line for each loss and note.
+fn remarks(damage: &[Damage], notes: &[String]) -> Result<String> {
+    const SHOWN_DAMAGE: usize = 5;
+    let mut text = String::new();
+    for lost in damage.iter().take(SHOWN_DAMAGE) {
+        writeln!(text, "Lost {} bytes at byte {}: {}.", lost.bytes, lost.offset, lost.reason)?;
+    }
+    if damage.len() > SHOWN_DAMAGE {
+        let bytes: u64 = damage[SHOWN_DAMAGE..].iter().map(|lost| lost.bytes).sum();
+        writeln!(text, "Lost {bytes} bytes in {} more places.", damage.len() - SHOWN_DAMAGE)?;
+    }
+    notes.iter().try_for_each(|note| writeln!(text, "{}", note.replace(char::is_control, " ")))?;
+    Ok(text)
 }

@@ -1,20 +1,33 @@
-//! Looking into logs and converting them.
+//! Looking into logs and converting them. Each task takes one file. Flights are counted from 0.
 
-use serde::{Deserialize, Serialize};
+mod convert;
+mod fields;
+mod inspect;
 
-use super::{JobError, Task, tasks};
+pub use convert::{Convert, Converted};
+pub use fields::{FieldsCsv, ListFields, ReadFields};
+pub use inspect::{ChannelSummary, FlightSummary, Inspect, Inspection, ProposeMapping};
+
+use super::{JobError, tasks};
 use crate::log::LogFile;
-use crate::progress::OnProgress;
 
-tasks!(Logs: LogsJob { Inspect(Inspect) });
+tasks!(Logs: LogsJob {
+    Inspect(Inspect),
+    ProposeMapping(ProposeMapping),
+    Convert(Convert),
+    ListFields(ListFields),
+    ReadFields(ReadFields),
+    FieldsCsv(FieldsCsv),
+});
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Inspect {}
-
-impl Task for Inspect {
-    type Output = ();
-
-    fn run(&self, _files: &[&dyn LogFile], _progress: OnProgress) -> Result<(), JobError> {
-        Err(JobError("this task is not built yet".into()))
+fn only<'a>(files: &[&'a dyn LogFile]) -> Result<&'a dyn LogFile, JobError> {
+    match files {
+        [file] => Ok(*file),
+        _ => Err(JobError(format!("this job takes one log, not {}", files.len()))),
     }
+}
+
+/// Says which file an error is about.
+fn about<E: std::error::Error>(file: &dyn LogFile) -> impl Fn(E) -> JobError {
+    move |error| JobError(format!("{}: {error}", file.name()))
 }

@@ -1,10 +1,10 @@
 //! What ArduPilot says of its state, its commands and its health.
 
 use super::vehicle::Vehicle;
-use super::{device_index, errors, mode_key, samples};
+use super::{device_index, errors, samples};
 use crate::flight::{Context, EventLevel};
 use crate::log::draft::{Draft, physics};
-use crate::log::record::{Recording, Table};
+use crate::log::record::{Recording, Table, mode_key};
 
 /// Ids of EV records.
 mod event {

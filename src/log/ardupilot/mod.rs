@@ -56,11 +56,6 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
     motors::fill(draft, log, vehicle);
 }
 
-/// The key under which a text log's own name for a mode is kept.
-pub fn mode_key(mode: u32) -> String {
-    format!("mode {mode}")
-}
-
 /// A table's times. Rows of the oldest logs have none of their own, and carry that of the last row that had one.
 fn times(table: &Table) -> Cow<'_, [f64]> {
     match table.fields.iter().any(|field| field.name.starts_with("Time")) {

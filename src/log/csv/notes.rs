@@ -2,10 +2,10 @@
 //!
 //! Each cell starts with a word of Lapwing's, so a spreadsheet never takes a log's text for a formula.
 
-use crate::flight::{EventLevel, Flight};
+use crate::flight::{Event, EventLevel, Flight, Sensor};
 
 pub const COLUMN: &str = "note";
-const VERSION: &str = "lapwing csv 1";
+pub const VERSION: &str = "lapwing csv 1";
 const LEVELS: [(EventLevel, &str); 4] = [
     (EventLevel::Info, "info"),
     (EventLevel::Warning, "warning"),
@@ -27,4 +27,27 @@ pub fn of(flight: &Flight) -> Vec<(f64, String)> {
         (event.time_s, format!("{level} {}: {}", event.time_s, event.text))
     });
     facts.into_iter().map(|fact| (f64::NEG_INFINITY, fact)).chain(events).collect()
+}
+
+/// Puts what a note says into a flight whose streams are there already. Any other text is the user's own.
+pub fn apply(note: &str, flight: &mut Flight) -> Option<()> {
+    let (key, text) = note.split_once(": ")?;
+    match key.split_once(' ').unwrap_or((key, "")) {
+        ("firmware", _) => flight.firmware = text.into(),
+        ("device", stream) => {
+            let (sensor, instance) = stream.split_once('.')?;
+            flight.stream_mut(sensor.parse().ok()?, instance.parse().ok()?)?.device = text.into();
+        }
+        ("silent", _) => {
+            let sensor: Sensor = text.parse().ok().filter(|sensor| !flight.silent_sensors.contains(sensor))?;
+            flight.silent_sensors.push(sensor);
+        }
+        ("mode", mode) => drop(flight.mode_names.insert(mode.parse().ok()?, text.into())),
+        ("parameter", name) => _ = flight.parameters.insert(name.into(), text.parse().ok()?),
+        (word, time_s) => {
+            let &(level, _) = LEVELS.iter().find(|(_, name)| *name == word)?;
+            flight.events.push(Event { time_s: time_s.parse().ok()?, level, text: text.into() });
+        }
+    }
+    Some(())
 }

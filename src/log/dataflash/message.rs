@@ -1,8 +1,7 @@
 //! What a FMT record defines.
 
-use super::clock::TimeSource;
 use crate::log::ReadError;
-use crate::log::record::{KindId, Layout, Recorder, Scalar};
+use crate::log::record::{KindId, Layout, Recorder, Row, Scalar};
 
 /// Two marker bytes and the message id.
 pub const HEADER_BYTES: usize = 3;
@@ -34,6 +33,34 @@ pub enum Role {
     Data,
     Parameter { name: usize, value: usize },
     Units { id: usize, units: usize },
+}
+
+/// Which field of a message holds its time.
+#[derive(Clone, Copy)]
+pub enum TimeSource {
+    Microseconds(usize),
+    Milliseconds(usize),
+    /// The only clock in the oldest logs is the receiver's time of week in milliseconds, good while it has a fix.
+    TimeOfWeek {
+        field: usize,
+        status: usize,
+    },
+}
+
+impl TimeSource {
+    #[inline]
+    pub fn read(self, row: &impl Row, first_time_of_week_ms: &mut Option<f64>) -> Option<f64> {
+        const WEEK_MS: f64 = 7.0 * 24.0 * 3600e3;
+        let time_s = match self {
+            Self::Microseconds(field) => row.number(field) / 1e6,
+            Self::Milliseconds(field) => row.number(field) / 1e3,
+            Self::TimeOfWeek { field, status } => {
+                let time_ms = Some(row.number(field)).filter(|&time| time > 0.0 && row.number(status) >= 2.0)?;
+                (time_ms - *first_time_of_week_ms.get_or_insert(time_ms)).rem_euclid(WEEK_MS) / 1e3
+            }
+        };
+        time_s.is_finite().then_some(time_s)
+    }
 }
 
 impl Definition {

@@ -1,18 +1,17 @@
 //! ArduPilot's DataFlash container, as binary or as text. This file holds what the two share.
 
 mod binary;
-mod clock;
 mod message;
 mod text;
 
 use std::collections::BTreeMap;
 
 pub use binary::{is_binary, parse_binary};
-use clock::{Clock, Tick};
 use message::{Definition, Message, Role};
 pub use text::{is_text, parse_text};
 
 use super::ReadError;
+use super::clock::{Clock, Tick};
 use super::record::{Recorder, Row};
 
 const OLDER_FLIGHT: &str = "the remains of an older flight, which this log was written over";
@@ -29,6 +28,7 @@ struct Parser {
 #[derive(Default)]
 struct Timeline {
     clock: Clock,
+    first_time_of_week_ms: Option<f64>,
     /// A log's opening definition was seen since the last timed row, so a new boot may follow.
     reopened: bool,
     in_older_flight: bool,
@@ -90,7 +90,7 @@ impl Timeline {
             return Ok(Some(OLDER_FLIGHT));
         }
         let Some(kind) = message.kind else { return Ok(None) };
-        let own_time_s = message.time.and_then(|source| self.clock.read(source, row));
+        let own_time_s = message.time.and_then(|source| source.read(row, &mut self.first_time_of_week_ms));
         if let Some(time_s) = own_time_s {
             match self.clock.tick(time_s) {
                 Tick::Onward => self.reopened = false,

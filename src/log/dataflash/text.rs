@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Parser;
 use super::message::{Definition, Message};
 use crate::log::input::{self, CUT_SHORT, Input, UNREADABLE};
-use crate::log::record::{Recorder, Row, Scalar};
+use crate::log::record::{Recorder, Row, Scalar, mode_key};
 use crate::log::{ReadError, ardupilot, limits};
 
 pub fn is_text(head: &[u8]) -> bool {
@@ -76,7 +76,7 @@ fn take_line(
     if name == "MODE"
         && let Some(field) = message.layout.position("Mode").filter(|&field| row.parsed(field).is_none())
     {
-        recorder.recording().set_info(&ardupilot::mode_key(row.number(field) as u32), row.text(field));
+        recorder.recording().set_info(&mode_key(row.number(field) as u32), row.text(field));
     }
     parser.timeline.take(message, &row, recorder)
 }

@@ -45,6 +45,15 @@ impl Reading {
         self.retain(&keep)
     }
 
+    /// Puts rows that were written newest first the other way round.
+    pub fn oldest_first(mut self) -> Self {
+        if self.time_s.is_sorted_by(|a, b| a >= b) && self.time_s.first() > self.time_s.last() {
+            self.time_s.reverse();
+            self.columns.iter_mut().for_each(|column| column.reverse());
+        }
+        self
+    }
+
     pub fn is_silent(&self) -> bool {
         self.columns.iter().flatten().all(|&value| value == 0.0 || !value.is_finite())
     }

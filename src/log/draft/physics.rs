@@ -2,6 +2,9 @@
 
 use std::f64::consts::{PI, TAU};
 
+use crate::flight::statistics::median;
+
+pub const STANDARD_GRAVITY: f64 = 9.806_65;
 pub const RADIANS_PER_DEGREE: f64 = PI / 180.0;
 
 /// Roll, pitch and yaw from columns of w, x, y and z that turn body axes into earth axes.
@@ -21,7 +24,10 @@ pub fn euler_angles(quaternion: &[Vec<f32>]) -> Vec<Vec<f32>> {
 
 /// An angle in degrees as radians from −π to π.
 pub fn wrapped_radians(degrees: f64) -> f64 {
-    let radians = degrees * RADIANS_PER_DEGREE;
+    wrapped(degrees * RADIANS_PER_DEGREE)
+}
+
+pub fn wrapped(radians: f64) -> f64 {
     if radians.abs() <= PI { radians } else { libm::remainder(radians, TAU) }
 }
 
@@ -39,4 +45,13 @@ pub fn share(value: f64, (low, high): (f64, f64)) -> f64 {
 pub fn worst_axis(time_s: &[f64], axes: &[Vec<f32>]) -> Vec<(f64, f64)> {
     let worst = |row: usize| axes.iter().map(|axis| axis[row]).fold(f32::NAN, f32::max);
     time_s.iter().enumerate().map(|(row, &time_s)| (time_s, worst(row).into())).collect()
+}
+
+/// Scales a compass that is logged in counts of unknown size, so that its median strength is the earth's usual.
+pub fn scale_to_earth_field(axes: &mut [Vec<f32>]) {
+    const USUAL_GAUSS: f32 = 0.5;
+    let strengths = (0..axes[0].len()).map(|row| axes.iter().map(|axis| axis[row] * axis[row]).sum::<f32>().sqrt());
+    if let Some(strength) = median(strengths.filter(|&strength| strength > 0.0)) {
+        axes.iter_mut().flatten().for_each(|value| *value *= USUAL_GAUSS / strength);
+    }
 }

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use packed::{Layout, Packed, Scalar};
-pub use recording::Recording;
+pub use recording::{Recording, mode_key};
 pub use table::Table;
 
 use super::{ReadError, limits};
@@ -87,6 +87,11 @@ impl<'a> Recorder<'a> {
 
     pub fn want(&mut self, wanted: &'static [Want]) {
         self.wanted = wanted;
+    }
+
+    /// Whether the field explorer is reading, and no flight will be made.
+    pub fn is_exploring(&self) -> bool {
+        self.chosen.is_some()
     }
 
     pub fn declare(&mut self, name: &str, fields: Vec<Field>) -> Result<KindId, ReadError> {

@@ -71,3 +71,8 @@ fn shortened(mut text: String) -> String {
     text.shrink_to_fit();
     text
 }
+
+/// The key in [`Recording::info`] of a text log's own name for a mode.
+pub fn mode_key(mode: u32) -> String {
+    format!("mode {mode}")
+}

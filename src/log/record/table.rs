@@ -136,7 +136,7 @@ impl Table {
     /// The first kept field among names separated by `|`.
     fn column(&self, names: &str) -> Option<&Column> {
         let named = |name| self.columns.iter().find(|(field, _)| self.fields[*field].name == name);
-        names.split('|').find_map(named).map(|(_, column)| column)
+        named(names).or_else(|| names.split('|').find_map(named)).map(|(_, column)| column)
     }
 
     pub fn has(&self, names: &str) -> bool {

@@ -1,6 +1,4 @@
-//! The time of a DataFlash log, which a few wild stamps must not disturb.
-
-use crate::log::record::Row;
+//! The time of a log, which a few wild stamps must not disturb.
 
 /// Rows of different messages are out of order by far less than this.
 const JUMP_S: f64 = 10.0;
@@ -8,44 +6,21 @@ const JUMP_S: f64 = 10.0;
 const ROWS_TO_GO_FORWARD: u32 = 8;
 const ROWS_TO_GO_BACK: u32 = 32;
 
-/// Which field of a message holds its time.
-#[derive(Clone, Copy)]
-pub enum TimeSource {
-    Microseconds(usize),
-    Milliseconds(usize),
-    /// The only clock in the oldest logs is the receiver's time of week in milliseconds, good while it has a fix.
-    TimeOfWeek {
-        field: usize,
-        status: usize,
-    },
-}
-
 pub enum Tick {
     Onward,
     Back { for_good: bool },
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Clock {
     now_s: f64,
     /// The latest stamp that is far from `now_s`, and how many in a row agreed with it.
     rival: (f64, u32),
-    first_time_of_week_ms: Option<f64>,
 }
 
 impl Clock {
-    #[inline]
-    pub fn read(&mut self, source: TimeSource, row: &impl Row) -> Option<f64> {
-        const WEEK_MS: f64 = 7.0 * 24.0 * 3600e3;
-        let time_s = match source {
-            TimeSource::Microseconds(field) => row.number(field) / 1e6,
-            TimeSource::Milliseconds(field) => row.number(field) / 1e3,
-            TimeSource::TimeOfWeek { field, status } => {
-                let time_ms = Some(row.number(field)).filter(|&time| time > 0.0 && row.number(status) >= 2.0)?;
-                (time_ms - *self.first_time_of_week_ms.get_or_insert(time_ms)).rem_euclid(WEEK_MS) / 1e3
-            }
-        };
-        time_s.is_finite().then_some(time_s)
+    pub fn starting_at(now_s: f64) -> Self {
+        Self { now_s, rival: (now_s, 0) }
     }
 
     #[inline]

@@ -1,0 +1,88 @@
+//! From the mapped columns of a CSV to a flight.
+
+use super::{Source, dji, notes};
+use crate::flight::{Channel, Context, Sensor};
+use crate::log::draft::{Draft, Fixes, Reading, physics, spread_repeats};
+use crate::log::record::{Recording, Table, mode_key};
+
+pub fn fill(draft: &mut Draft, log: &Recording, source: Source) {
+    for sensor in Sensor::ALL {
+        for table in log.instances(sensor.name()) {
+            let mut reading = reading(draft, sensor, table).oldest_first();
+            if source != Source::Lapwing {
+                reading.time_s = finer(&reading.time_s);
+                if sensor == Sensor::Attitude {
+                    reading
+                        .columns
+                        .iter_mut()
+                        .flatten()
+                        .for_each(|angle| *angle = physics::wrapped((*angle).into()) as f32);
+                }
+            }
+            // A column of zeros is a sensor that was not fitted, but a vehicle can be level, still and at its origin.
+            let is_absent = reading.is_silent() && matches!(sensor, Sensor::Accel | Sensor::Mag | Sensor::Airspeed);
+            if source == Source::Lapwing || !is_absent {
+                draft.stream(sensor, table.instance, reading);
+            }
+        }
+    }
+    for (table, name) in log.tables.iter().filter_map(|table| Some((table, Context::from_name(&table.name)?))) {
+        let reading = Reading::new("", &table.time_s, Vec::from_iter(table.scaled(&table.name, 1.0))).oldest_first();
+        let samples = reading.time_s.into_iter().zip(reading.columns.into_iter().flatten().map(f64::from));
+        match name {
+            _ if source == Source::Lapwing => draft.series(name, samples),
+            Context::Mode => draft.modes(samples, |mode| log.info.get(&mode_key(mode)).cloned()),
+            Context::Airborne | Context::Armed | Context::Airframe => draft.state(name, samples),
+            _ => draft.series(name, samples),
+        }
+    }
+    for (_, note) in log.table(notes::COLUMN).into_iter().flat_map(|table| table.texts(notes::COLUMN)) {
+        notes::apply(note, &mut draft.flight);
+    }
+    if source == Source::Dji {
+        dji::finish(draft);
+    }
+}
+
+/// Each channel from its own column, or else from what stands in for it.
+fn reading(draft: &mut Draft, sensor: Sensor, table: &Table) -> Reading {
+    let derived = match sensor {
+        Sensor::Attitude => {
+            let quaternion = table.columns("quaternion_w quaternion_x quaternion_y quaternion_z", 1.0);
+            quaternion.map(|quaternion| physics::euler_angles(&quaternion))
+        }
+        Sensor::Baro => table.map("pressure", physics::pressure_height).map(|height| vec![height]),
+        Sensor::Gnss => fixes(table).map(|fixes| draft.localise(fixes).columns),
+        _ => None,
+    };
+    let has_fixes = sensor == Sensor::Gnss && derived.is_some();
+    let mut derived = derived.into_iter().flatten();
+    let column = |channel: &Channel| {
+        let own = table.scaled(channel.name(), 1.0).filter(|_| !has_fixes || channel.is_position());
+        own.or(derived.next()).unwrap_or_else(|| vec![f32::NAN; table.time_s.len()])
+    };
+    Reading::new("", &table.time_s, sensor.channels().iter().map(column).collect())
+}
+
+fn fixes(table: &Table) -> Option<Fixes> {
+    let mut fixes = Fixes {
+        time_s: table.time_s.clone(),
+        latitude_deg: table.wide("latitude")?,
+        longitude_deg: table.wide("longitude")?,
+        altitude_m: table.wide("altitude").unwrap_or_default(),
+        ..Fixes::default()
+    };
+    let course_deg = table.scaled("course", physics::RADIANS_PER_DEGREE.recip()).unwrap_or_default();
+    fixes.set_course(&table.scaled("ground_speed", 1.0).unwrap_or_default(), &course_deg);
+    for (axis, channel) in
+        fixes.velocity.iter_mut().zip([Channel::GnssVelNorth, Channel::GnssVelEast, Channel::GnssVelDown])
+    {
+        *axis = table.scaled(channel.name(), 1.0).unwrap_or(std::mem::take(axis));
+    }
+    Some(fixes)
+}
+
+/// Spreads out the rows of a clock that only shows whole seconds.
+fn finer(time_s: &[f64]) -> Vec<f64> {
+    if time_s.iter().all(|time_s| time_s.fract() == 0.0) { spread_repeats(time_s) } else { time_s.to_vec() }
+}

@@ -1,0 +1,170 @@
+//! Mapping a CSV that came without a mapping, and saying what is in doubt.
+
+use super::mapping::Binding;
+use super::names::{self, Match, Stated};
+use super::table::Head;
+use super::target::{CLOCK, Other, TIME, Target, Unit};
+use super::{cell, notes};
+use crate::flight::statistics::{median, quantile};
+use crate::flight::{Channel, Context, Sensor};
+use crate::log::record::Recording;
+
+/// Times between rows that a flight log can have.
+const PLAUSIBLE_STEP_S: std::ops::RangeInclusive<f64> = 2e-4..=2.0;
+
+#[derive(Default)]
+pub struct Guess {
+    pub bindings: Vec<Binding>,
+    pub time_doubt: Option<String>,
+    pub doubts: Vec<String>,
+    /// How columns of other names than Lapwing's were read.
+    pub readings: Vec<String>,
+}
+
+pub fn is_written_by_lapwing(head: &Head) -> bool {
+    let column = head.names.iter().position(|name| name.eq_ignore_ascii_case(notes::COLUMN));
+    column.is_some_and(|column| head.cells(column).any(|cell| cell.eq_ignore_ascii_case(notes::VERSION.as_bytes())))
+}
+
+pub fn by_name(head: &Head) -> Guess {
+    let found = head.names.iter().enumerate().filter_map(|(column, name)| Some((column, names::find(name)?)));
+    let (times, mut others): (Vec<_>, Vec<_>) = found.partition(|(_, found)| found.target == Target::TIME);
+    let mut guess = Guess::default();
+    guess.time(head, &times);
+    // Lapwing's names imply its units only in a file that shows that it follows Lapwing's CSV.
+    let has_own_time = times.iter().any(|(column, _)| super::target::plain(&head.names[*column]) == "times");
+    let is_distinctive =
+        |found: &Match| found.is_own && matches!(found.target.stream(), Some((Sensor::Baro | Sensor::Gnss, _)));
+    let follows_own =
+        has_own_time || is_written_by_lapwing(head) || others.iter().any(|(_, found)| is_distinctive(found));
+    let has_place = others.iter().any(|(_, found)| found.target == Target::Other(Other::Latitude));
+    let has_height = others.iter().any(|(_, found)| matches!(found.target.stream(), Some((Sensor::Baro, 0))));
+    others.sort_by_key(|(_, found)| !found.is_own);
+    for (column, mut found) in others {
+        match found.target {
+            Target::Other(Other::Altitude) if !has_place && has_height => continue,
+            Target::Other(Other::Altitude) if !has_place => found.target = Target::Channel(Channel::BaroHeight, 0),
+            Target::Context(Context::Mode)
+                if head.numbers(column).next().is_none() && head.cells(column).next().is_some() =>
+            {
+                found.target = Target::Other(Other::ModeName);
+            }
+            _ => {}
+        }
+        guess.column(head, column, found, follows_own);
+    }
+    if guess.bindings.iter().all(|binding| binding.target.stream().is_none()) && !is_written_by_lapwing(head) {
+        guess.doubts.push("no column's name is that of a sensor".into());
+    }
+    guess
+}
+
+impl Guess {
+    fn time(&mut self, head: &Head, candidates: &[(usize, Match)]) {
+        let unit_of = |&(column, found): &(usize, Match)| match found.unit {
+            _ if head.cells(column).any(|cell| cell::clock(cell).is_some()) => vec![CLOCK],
+            _ if head.numbers(column).next().is_none() && head.cells(column).next().is_some() => Vec::new(),
+            Stated::Unit(unit) if unit != CLOCK => vec![unit],
+            _ => plausible_time_units(head, column),
+        };
+        let mut readable: Vec<_> = candidates.iter().map(|candidate| (candidate.0, unit_of(candidate))).collect();
+        // A count is finer than a wall clock, which spreadsheets cut short.
+        readable.sort_by_key(|(_, units)| (units.len() != 1, units[..] == [CLOCK]));
+        let (column, units) = readable.into_iter().next().unwrap_or_else(|| (0, plausible_time_units(head, 0)));
+        let (name, unit) = (&head.names[column], units.first().copied().unwrap_or(TIME[0]));
+        if candidates.is_empty() {
+            self.time_doubt = Some("no column's name is that of the time".into());
+        } else if units.len() != 1 {
+            self.time_doubt = Some(format!("the unit of the time in {name:?} is not stated"));
+        } else if !name.eq_ignore_ascii_case("time_s") {
+            self.readings.push(format!("{name} as time ({})", unit.symbol));
+        }
+        self.bindings.push(Binding { column, target: Target::TIME, unit: Some(unit), reversed: false });
+    }
+
+    fn column(&mut self, head: &Head, column: usize, found: Match, follows_own: bool) {
+        let (name, target) = (&head.names[column], found.target);
+        if let Some(rival) = self.bindings.iter().find(|binding| binding.target == target) {
+            return self.doubts.push(format!("both {:?} and {name:?} could be {target}", head.names[rival.column]));
+        }
+        let unit = match found.unit {
+            Stated::Unit(unit) => Some(unit),
+            Stated::Nothing if found.is_own && follows_own => target.units().first().copied(),
+            unstated => {
+                let (unit, is_certain) = unit_by_size(target, head.numbers(column).map(f64::abs).fold(0.0, f64::max));
+                if !is_certain || unstated == Stated::Unknown {
+                    self.doubts.push(format!("the unit of {name:?} is not stated or not known"));
+                }
+                unit
+            }
+        };
+        if !found.is_own {
+            let unit = unit.map(|unit| format!(" ({})", unit.symbol)).unwrap_or_default();
+            self.readings.push(format!("{name} as {target}{unit}"));
+        }
+        self.bindings.push(Binding { column, target, unit, reversed: false });
+    }
+
+    /// Doubts the units and axes if the whole file's values do not fit them, and proposes ones that do.
+    pub fn check_values(&mut self, log: &Recording) {
+        const WILDEST_RADIANS: f32 = 7.0;
+        const STRONGEST_GAUSS: f32 = 5.0;
+        let size = |sensor: Sensor, channel: Channel, share: f32| {
+            quantile(log.table(sensor.name())?.scaled(channel.name(), 1.0)?.into_iter().map(f32::abs), share)
+        };
+        let tilt = [Channel::Roll, Channel::Pitch].map(|channel| size(Sensor::Attitude, channel, 0.99));
+        if tilt.into_iter().flatten().any(|tilt| tilt > WILDEST_RADIANS) {
+            self.propose(Sensor::Attitude, "deg", "the attitude is too large to be in radians");
+        }
+        if size(Sensor::Mag, Channel::MagZ, 0.5).is_some_and(|field| field > STRONGEST_GAUSS) {
+            self.propose(Sensor::Mag, "uT", "the magnetic field is too strong to be in gauss");
+        }
+        let down = log.table(Sensor::Accel.name()).and_then(|table| median(table.scaled(Channel::AccelZ.name(), 1.0)?));
+        if down.is_some_and(|down| (0.7..1.3).contains(&down.abs())) {
+            self.propose(Sensor::Accel, "g", "gravity reads about 1, not 9.8 m/s²");
+        }
+        if down.is_some_and(|down| down > 0.7) {
+            self.doubts.push("the accelerometer's Z axis seems to point up, not down".into());
+            for binding in &mut self.bindings {
+                binding.reversed = matches!(binding.target, Target::Channel(channel, _)
+                    if channel.sensor() <= Sensor::Mag && channel.axis() > 0);
+            }
+        }
+    }
+
+    fn propose(&mut self, sensor: Sensor, unit: &str, doubt: &str) {
+        self.doubts.push(doubt.into());
+        for binding in self.bindings.iter_mut().filter(|it| it.target.stream().is_some_and(|it| it.0 == sensor)) {
+            binding.unit = binding.target.unit(unit);
+        }
+    }
+}
+
+/// The units in which the steps between a column's first values are those of a flight log.
+fn plausible_time_units(head: &Head, column: usize) -> Vec<Unit> {
+    let times: Vec<f64> = head.numbers(column).collect();
+    let steps = times.windows(2).map(|pair| (pair[1] - pair[0]).abs() as f32).filter(|&step| step > 0.0);
+    let Some(step) = median(steps).map(f64::from) else { return Vec::new() };
+    let mut units: Vec<Unit> =
+        TIME[..4].iter().filter(|it| PLAUSIBLE_STEP_S.contains(&(step * it.factor))).copied().collect();
+    if step.fract() != 0.0 && step < 1.0 {
+        // Nobody counts in fractions of a millisecond without saying so.
+        units = vec![TIME[0]];
+    }
+    units
+}
+
+/// The likeliest unit for values up to a size, and whether no other is possible.
+fn unit_by_size(target: Target, largest: f64) -> (Option<Unit>, bool) {
+    let (symbol, is_certain) = match target {
+        Target::Other(Other::Latitude | Other::Longitude) if largest > 360.0 => ("1e-7 deg", true),
+        Target::Other(Other::Latitude | Other::Longitude) => ("deg", true),
+        Target::Other(Other::Pressure) if largest > 20_000.0 => ("Pa", true),
+        Target::Other(Other::Pressure) => ("hPa", (200.0..1200.0).contains(&largest)),
+        Target::Context(Context::Voltage | Context::Current) => ("", largest < 200.0),
+        Target::Context(Context::Motor(_)) => ("", largest <= 1.0),
+        _ if target.unit("deg").is_some() && largest > 7.0 => ("deg", false),
+        _ => ("", target.units().is_empty()),
+    };
+    (target.unit(symbol).or(target.units().first().copied()), is_certain)
+}

@@ -1,0 +1,118 @@
+//! Finding the table in a text file: its separator, its header and its decimal mark.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use csv::{ByteRecord, ReaderBuilder};
+
+use super::cell::{self, Decimal};
+use super::names;
+use crate::log::{ReadError, limits};
+
+const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// The header is among so many first rows.
+const TITLE_ROWS: usize = 100;
+const SAMPLE_ROWS: usize = 400;
+
+/// The start of a table.
+pub struct Head {
+    pub separator: u8,
+    pub decimal: Decimal,
+    /// No two are the same.
+    pub names: Vec<String>,
+    pub header: ByteRecord,
+    /// Where the first row of values starts.
+    pub body_offset: usize,
+    rows: Vec<ByteRecord>,
+}
+
+pub fn reader<R: Read>(source: R, separator: u8) -> csv::Reader<R> {
+    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(source)
+}
+
+impl Head {
+    /// `None` if these first bytes of a file hold no table of numbers.
+    pub fn find(bytes: &[u8], is_whole_file: bool) -> Result<Option<Self>, ReadError> {
+        let headers = SEPARATORS.into_iter().filter_map(|separator| Some((header_in(bytes, separator)?, separator)));
+        let Some(((known, _, place), separator)) = headers.max_by_key(|&((known, width, _), _)| (known, width)) else {
+            return Ok(None);
+        };
+        let mut records = reader(bytes, separator).into_byte_records().map_while(Result::ok).skip(place).peekable();
+        let Some(header) = records.next() else { return Ok(None) };
+        if header.len() > limits::COLUMNS {
+            return Err(ReadError::PastLimit { limit: limits::COLUMNS as u64, of: "columns" });
+        }
+        let mut names: Vec<String> = header.iter().map(|name| String::from_utf8_lossy(name).trim().into()).collect();
+        let is_units = |row: &ByteRecord| {
+            let unit = |(name, unit): (&String, &[u8])| names::is_unit_of(name, &String::from_utf8_lossy(unit));
+            !filled(row).any(|cell| is_value(cell) && cell != b"1") && names.iter().zip(row).any(unit)
+        };
+        if let Some(units) = records.next_if(is_units) {
+            for (name, unit) in names.iter_mut().zip(&units).filter(|(_, unit)| !cell::is_missing(unit)) {
+                *name = format!("{name} ({})", String::from_utf8_lossy(unit).trim());
+            }
+        }
+        let body_offset = records.peek().and_then(ByteRecord::position).map_or(bytes.len(), |at| at.byte() as usize);
+        let mut rows: Vec<ByteRecord> = records.take(SAMPLE_ROWS).collect();
+        if !is_whole_file && rows.len() > 1 {
+            rows.pop();
+        }
+        let numeric = rows.iter().filter(|row| row.len() == names.len() && filled(row).any(is_value)).count();
+        if known < 2 && numeric <= rows.len() / 2 {
+            return Ok(None);
+        }
+        let decimal = Decimal::of(rows.iter().flat_map(filled)).or_else(|cell| match separator {
+            // Spreadsheets separate with semicolons just where the comma is the decimal mark.
+            b';' => Ok(Decimal::Comma),
+            _ => Err(ReadError::DecimalMark(String::from_utf8_lossy(cell).into_owned())),
+        })?;
+        Ok(Some(Self { separator, decimal, names: made_distinct(names), header, body_offset, rows }))
+    }
+
+    /// The first filled cells of a column.
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &[u8]> {
+        self.rows.iter().filter_map(move |row| row.get(column)).map(<[u8]>::trim_ascii).filter(|cell| !cell.is_empty())
+    }
+
+    pub fn numbers(&self, column: usize) -> impl Iterator<Item = f64> {
+        self.cells(column).filter_map(|cell| self.decimal.number(cell)).filter(|number| number.is_finite())
+    }
+}
+
+/// The row that is most like a header: how many known names it has, its width and its place.
+fn header_in(bytes: &[u8], separator: u8) -> Option<(usize, usize, usize)> {
+    const CONVINCING: usize = 4;
+    let mut best = None;
+    for (place, row) in reader(bytes, separator).byte_records().map_while(Result::ok).take(TITLE_ROWS).enumerate() {
+        let width = filled(&row).count();
+        if width < 2 || filled(&row).filter(|cell| is_value(cell)).count() * 4 > width || row.as_slice().contains(&0) {
+            continue;
+        }
+        let known = filled(&row).take(limits::COLUMNS).filter(|name| names::is_known(&String::from_utf8_lossy(name)));
+        let known = known.take(CONVINCING).count();
+        if best.is_none_or(|(most_known, widest, _)| (known, width) > (most_known, widest)) {
+            best = Some((known, width, place));
+        }
+        if known == CONVINCING {
+            break;
+        }
+    }
+    best
+}
+
+pub fn filled(row: &ByteRecord) -> impl Iterator<Item = &[u8]> {
+    row.iter().map(<[u8]>::trim_ascii).filter(|cell| !cell.is_empty())
+}
+
+fn is_value(cell: &[u8]) -> bool {
+    Decimal::Point.number(cell).or_else(|| Decimal::Comma.number(cell)).is_some()
+}
+
+fn made_distinct(names: Vec<String>) -> Vec<String> {
+    let mut seen = BTreeMap::new();
+    let distinct = |name: String| match *seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+        1 => name,
+        count => format!("{name} #{count}"),
+    };
+    names.into_iter().map(distinct).collect()
+}

@@ -1,0 +1,73 @@
+//! The time column of a CSV, in whatever way it is written.
+
+use super::cell::{self, DAY_S};
+use super::mapping::Binding;
+use super::table::Head;
+use super::target::CLOCK;
+use crate::log::clock::{Clock, Tick};
+
+/// Times past this many seconds count from 1970, and are moved to start at zero.
+const EPOCH_S: f64 = 1e8;
+
+pub struct Time {
+    pub binding: Binding,
+    /// −1 if the newest row comes first.
+    direction: f64,
+    clock: Clock,
+    /// The header came again since the last row.
+    pub follows_header: bool,
+    /// Added to every value: it takes off an epoch, and puts on each midnight passed.
+    shift: Option<f64>,
+    last: f64,
+}
+
+impl Time {
+    pub fn new(head: &Head, binding: Binding) -> Self {
+        let new = |direction| Self {
+            binding,
+            direction,
+            clock: Clock::default(),
+            follows_header: false,
+            shift: None,
+            last: 0.0,
+        };
+        let mut trial = new(1.0);
+        let times: Vec<f64> = head.cells(binding.column).filter_map(|cell| trial.read(head, cell)).collect();
+        let steps = |order| times.windows(2).filter(|pair| pair[0].partial_cmp(&pair[1]) == Some(order)).count();
+        new(if steps(std::cmp::Ordering::Greater) > 4 * steps(std::cmp::Ordering::Less) + 1 { -1.0 } else { 1.0 })
+    }
+
+    pub fn read(&mut self, head: &Head, cell: &[u8]) -> Option<f64> {
+        if self.binding.unit != Some(CLOCK) {
+            let count = head.decimal.number(cell).filter(|count| count.is_finite())?;
+            let factor = self.binding.unit.map_or(1.0, |unit| unit.factor);
+            let count = count + *self.shift.get_or_insert(if count * factor > EPOCH_S { -count } else { 0.0 });
+            // Dividing by 1000 is exact where multiplying by 0.001 is not.
+            return Some(if factor < 1.0 { count / factor.recip().round() } else { count * factor });
+        }
+        let (seconds, has_date) = cell::clock(cell).filter(|(seconds, _)| seconds.is_finite())?;
+        // A spreadsheet may have cut the clock to minutes and seconds.
+        let period = if has_date || memchr::memchr_iter(b':', cell).count() > 1 { DAY_S } else { 3600.0 };
+        let shift = match self.shift {
+            Some(shift) => shift + ((self.last - seconds) / period).round() * period,
+            None if has_date => -seconds,
+            None => 0.0,
+        };
+        (self.shift, self.last) = (Some(shift), seconds);
+        Some(((seconds + shift) * 1e6).round() / 1e6)
+    }
+
+    /// Whether the clock has gone back for good, so that another flight starts.
+    pub fn starts_again(&mut self, time_s: f64) -> bool {
+        let time_s = time_s * self.direction;
+        if self.clock == Clock::default() {
+            self.clock = Clock::starting_at(time_s);
+        }
+        let follows_header = std::mem::take(&mut self.follows_header);
+        let again = matches!(self.clock.tick(time_s), Tick::Back { for_good } if for_good || follows_header);
+        if again {
+            self.clock = Clock::starting_at(time_s);
+        }
+        again
+    }
+}

@@ -1,0 +1,117 @@
+//! Every numeric field of a log, under the log's own names and in its own units.
+
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::record::{Recording, Storage, Table};
+use super::{LogFile, ReadError, ReadOptions, source};
+use crate::progress::OnProgress;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldSummary {
+    /// Such as `ATT.Roll`, or `IMU[1].GyrX` for a further instance.
+    pub name: String,
+    pub samples: u64,
+}
+
+/// A field's samples in the order of their times. Unlike a channel's, its times may repeat.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldSamples {
+    pub name: String,
+    pub time_s: Vec<f64>,
+    pub values: Vec<f64>,
+    /// The log holds no more than single precision.
+    pub is_single: bool,
+}
+
+/// The fields of each flight, by message and then in the message's order. It keeps no samples.
+pub fn list(
+    file: &dyn LogFile,
+    options: &ReadOptions,
+    progress: OnProgress,
+) -> Result<Vec<Vec<FieldSummary>>, ReadError> {
+    let summaries = |(_, recording): &(_, Recording)| {
+        let summary = |table: &Table, field: &str| FieldSummary { name: path(table, field), samples: table.rows };
+        let tables = longest_tables(recording).into_iter();
+        tables.flat_map(|table| numeric(table).map(move |(field, _)| summary(table, field))).collect()
+    };
+    Ok(source::scan(file, options, Some(&[]), progress)?.recordings.iter().map(summaries).collect())
+}
+
+/// The named fields of one flight, counted from 0, and what the reader has to say about them.
+pub fn read(
+    file: &dyn LogFile,
+    options: &ReadOptions,
+    flight: usize,
+    names: &[String],
+    progress: OnProgress,
+) -> Result<(Vec<FieldSamples>, Vec<String>), ReadError> {
+    let scan = source::scan(file, options, Some(names), progress)?;
+    let flights = scan.recordings.len();
+    let (_, recording) = scan.recordings.get(flight).ok_or(ReadError::NoSuchFlight { flights })?;
+    let tables = longest_tables(recording);
+    let samples = |name: &String| {
+        let found = tables.iter().filter(|table| name.starts_with(&table.name)).find_map(|table| {
+            numeric(table).find(|(field, _)| name.ends_with(field) && path(table, field) == *name).map(|it| (table, it))
+        });
+        let (table, (field, storage)) = found.ok_or_else(|| ReadError::NoSuchField(name.clone()))?;
+        let mut samples: Vec<(f64, f64)> = table.samples(field).filter(|(time_s, _)| time_s.is_finite()).collect();
+        samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (time_s, values) = samples.into_iter().unzip();
+        Ok(FieldSamples { name: name.clone(), time_s, values, is_single: storage == Storage::Narrow })
+    };
+    Ok((names.iter().map(samples).collect::<Result<_, ReadError>>()?, scan.notes))
+}
+
+/// Whether a field's name has every word of a search, in any case.
+pub fn matches(name: &str, search: &str) -> bool {
+    let name = name.to_lowercase();
+    search.to_lowercase().split_whitespace().all(|word| name.contains(word))
+}
+
+/// A column for each field, and a row for each time at which any has a sample.
+pub fn write_csv(fields: &[FieldSamples], output: impl Write) -> io::Result<()> {
+    // A spreadsheet would run a name that starts like a formula.
+    let as_text =
+        |name: &str| format!("{}{name}", if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" });
+    let mut writer = csv::Writer::from_writer(output);
+    writer.write_record(["time_s".into()].into_iter().chain(fields.iter().map(|field| as_text(&field.name))))?;
+    let mut rows = vec![0; fields.len()];
+    while let Some(&time_s) =
+        fields.iter().zip(&rows).filter_map(|(it, &row)| it.time_s.get(row)).min_by(|a, b| a.total_cmp(b))
+    {
+        let cells = fields.iter().zip(&mut rows).map(|(field, row)| {
+            if field.time_s.get(*row) != Some(&time_s) {
+                return String::new();
+            }
+            *row += 1;
+            let value = field.values[*row - 1];
+            if field.is_single { (value as f32).to_string() } else { value.to_string() }
+        });
+        writer.write_record([time_s.to_string()].into_iter().chain(cells))?;
+    }
+    writer.flush()
+}
+
+/// One table for each message and instance. A CSV's columns are tables without a name, and stay in their order.
+fn longest_tables(recording: &Recording) -> Vec<&Table> {
+    let mut tables: Vec<&Table> = recording.tables.iter().collect();
+    tables.sort_by_key(|table| {
+        (&table.name, table.instance, std::cmp::Reverse(table.rows * u64::from(!table.name.is_empty())))
+    });
+    tables.dedup_by(|a, b| !a.name.is_empty() && (&a.name, a.instance) == (&b.name, b.instance));
+    tables
+}
+
+fn numeric(table: &Table) -> impl Iterator<Item = (&str, Storage)> {
+    table.fields.iter().filter(|field| field.storage != Storage::Text).map(|field| (field.name.as_str(), field.storage))
+}
+
+fn path(table: &Table, field: &str) -> String {
+    match (table.name.as_str(), table.instance) {
+        ("", _) => field.into(),
+        (name, 0) => format!("{name}.{field}"),
+        (name, instance) => format!("{name}[{instance}].{field}"),
+    }
+}
