@@ -22,9 +22,9 @@ pub struct Scenario {
     pub faults: Vec<Fault>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+#[strum(serialize_all = "snake_case")]
 pub enum Noise {
     /// Noise, biases, lags and interference like those of a well-built vehicle.
     #[default]

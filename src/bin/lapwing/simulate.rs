@@ -1,8 +1,61 @@
 //! `lapwing simulate`.
 
-#[derive(clap::Args)]
-pub struct Arguments {}
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub fn run(_arguments: Arguments) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lapwing::flight::Airframe;
+use lapwing::sim::fault::Fault;
+use lapwing::sim::{Noise, Scenario};
+
+use crate::terminal::write_file;
+
+/// Fly a simulated vehicle and write its log
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The CSV file to write
+    #[arg(short, long, value_name = "FILE.csv")]
+    output: PathBuf,
+    /// Chooses the vehicle, its sensors' errors, the wind and the mission
+    #[arg(long, default_value_t = Scenario::default().seed)]
+    seed: u64,
+    /// The length of the log, take-off and landing included
+    #[arg(long, default_value_t = Scenario::default().seconds, allow_negative_numbers = true)]
+    seconds: f64,
+    /// A fault for the vehicle to fly with, such as pitch:bias=2deg@10s; may be repeated
+    #[arg(long, value_name = "FAULT")]
+    inject: Vec<Fault>,
+    /// The kind of vehicle
+    #[arg(long, default_value_t = Airframe::Multirotor, ignore_case = true,
+          value_parser = one_of(&[Airframe::Multirotor, Airframe::Plane, Airframe::Rover]))]
+    airframe: Airframe,
+    /// The sensors' errors; "published" is white noise of 0.02° on the true attitude and 0.05 °/s on the gyro
+    #[arg(long, default_value_t = Noise::Typical, ignore_case = true, value_parser = one_of(&Noise::ALL))]
+    noise: Noise,
+    /// Also log a second gyro, accelerometer, compass and barometer
+    #[arg(long)]
+    spare_sensors: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let Arguments { output, seed, seconds, inject, airframe, noise, spare_sensors } = arguments;
+    let scenario = Scenario { airframe, seed, seconds, noise, spare_sensors, faults: inject };
+    scenario.check()?;
+    let simulated = lapwing::sim::fly(&scenario);
+    write_file(&output, &[], |file| Ok(lapwing::log::write_csv(&simulated.flight, file)?))?;
+    if let Some(impact_s) = simulated.truth.impact_s {
+        eprintln!("The vehicle crashed at {impact_s:.1} s, so the log ends early.");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Accepts what any of `choices` displays as, and lists them in the help and in completions.
+pub fn one_of<T: Display + Copy + Send + Sync>(choices: &'static [T]) -> impl TypedValueParser<Value = T> {
+    // Clap keeps the names for as long as the program runs.
+    let names = choices.iter().map(|choice| &*choice.to_string().leak());
+    PossibleValuesParser::new(names).try_map(|name| {
+        choices.iter().copied().find(|choice| choice.to_string().eq_ignore_ascii_case(&name)).ok_or("not a choice")
+    })
 }
