@@ -51,7 +51,8 @@ fn a_stuck_gyro_crashes_the_vehicle_unless_the_hook_repairs_it() {
 #[test]
 fn a_dropout_reaches_the_hook_as_nan_and_ends_in_a_failsafe() {
     let mut missing = 0;
-    let simulated = fly_with(&with_fault("gnss:dropout@50"), &mut |_, _, values| missing += i32::from(values[0].is_nan()));
+    let simulated =
+        fly_with(&with_fault("gnss:dropout@50"), &mut |_, _, values| missing += i32::from(values[0].is_nan()));
     assert_eq!(missing, 70 * 5 + 1);
     assert!(simulated.flight.events.iter().any(|event| event.text.contains("Position lost")));
     assert_eq!(simulated.flight.context(Context::Armed).unwrap().held_at(100.0), Some(0.0));

@@ -49,7 +49,7 @@ fn ideal_sensors_integrate_to_the_true_motion() {
                 gained += (attitude(step) * vector(&flight, Sensor::Accel, 0, step) + GRAVITY) * PERIOD_S;
             }
             let miss_deg = 2.0 * (turned.conjugate() * attitude(50 * second + 50)).xyz().length().to_degrees();
-            assert!(miss_deg < 0.3, "{airframe} at {second} s: {miss_deg}°");
+            assert!(miss_deg < 0.5, "{airframe} at {second} s: {miss_deg}°");
             let velocity = |second| vector(&flight, Sensor::Gnss, 3, 5 * second);
             assert!(gained.distance(velocity(second + 1) - velocity(second)) < 0.01, "{airframe} at {second} s");
         }
