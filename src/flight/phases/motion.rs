@@ -77,7 +77,7 @@ impl Flight {
     }
 
     /// The same by the gyro. Integrating removes vibration, and taking off the mean removes any bias.
-    pub(super) fn sway_by_gyro(&self, window: Span) -> Option<f32> {
+    pub fn sway_by_gyro(&self, window: Span) -> Option<f32> {
         let on_axis = |&channel: &Channel| {
             let samples = self.samples(channel, window);
             let bias = mean(samples.clone().map(|(_, rate)| rate))?;

@@ -21,7 +21,8 @@ pub fn flights(flight: &Flight, moving: &[Span], armed: &[Span], votes: &[Vote])
     // A flight that is beyond doubt shows how much this vehicle shakes in the air.
     let known_buzz = median(spans.iter().filter(|&&span| travels(span)).filter_map(|&span| buzz(flight, span)));
     let least_buzz = known_buzz.map_or(BUZZ, |known| BUZZ.max(known / 2.0));
-    spans.retain(|&span| travels(span) || hovers(flight, span, votes, least_buzz));
+    let may_hover = |span: Span| known_buzz.is_none() || flight.airframe_at(span.start_s) != Some(Airframe::Plane);
+    spans.retain(|&span| travels(span) || (may_hover(span) && hovers(flight, span, votes, least_buzz)));
     spans
 }
 

@@ -86,7 +86,7 @@ fn vote(flight: &Flight, span: Span, ground: f32) -> Vote {
         (0, 1..) => Motion::Quiet,
         _ => Motion::Unsure,
     };
-    let fast = over(velocity.or(position), RUNNING_SPEED);
+    let fast = over(velocity.into_iter().chain(position).reduce(f32::min), RUNNING_SPEED);
     Vote {
         span,
         motion,

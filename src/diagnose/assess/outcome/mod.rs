@@ -42,7 +42,7 @@ impl Course {
         for (index, &flown) in course.airborne.iter().enumerate() {
             let next_s = course.airborne.get(index + 1).map_or(log_end_s, |next| next.start_s);
             let upsets = upset::upsets(flight, Span::new(flown.start_s, next_s.min(flown.end_s + AFTER_END_S)));
-            let signs = (Signs::at_sudden_stop(flight, flown, &upsets).filter(|signs| signs.show_a_crash(false)))
+            let signs = (Signs::at_sudden_stops(flight, flown, &upsets).find(|signs| signs.show_a_crash(false)))
                 .unwrap_or_else(|| Signs::at_end(flight, flown, &upsets, next_s));
             let crash =
                 signs.show_a_crash(signs.flown.end_s >= log_end_s).then(|| story::of_crash(flight, &signs, log_end_s));

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::upset::{Upset, angle_between};
+use super::upset::{Upset, angle_between, down_by_attitude};
 use crate::flight::statistics::{median, quantile};
 use crate::flight::{Airframe, Channel, EventLevel, Flight, Span};
 
@@ -17,7 +17,7 @@ const PLANE_SHOCK: f32 = 10.0;
 const SHOCK_OVER_USUAL: f32 = 2.0;
 /// Nothing lands at this speed downwards.
 const FALLING_SPEED: f32 = 5.0;
-pub const OVERTURNED: f32 = 60f32.to_radians();
+const OVERTURNED: f32 = 60f32.to_radians();
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shock {
@@ -34,7 +34,7 @@ pub struct Signs {
     pub shock: Option<Shock>,
     /// When and how fast it fell, by the barometer and by GNSS.
     pub falls: [Option<(f64, f32)>; 2],
-    /// How far from upright the accelerometer finds it afterwards, if that is far.
+    /// How far from upright it lies afterwards, if that is far.
     pub overturned: Option<f32>,
     /// When the autopilot itself reported a crash.
     pub reported_s: Option<f64>,
@@ -43,8 +43,6 @@ pub struct Signs {
     is_plane: bool,
     /// The flight that these signs end.
     pub flown: Span,
-    /// The last second that was looked at.
-    pub afterwards: Span,
 }
 
 impl Signs {
@@ -53,8 +51,8 @@ impl Signs {
         let (recent_s, last_s) =
             (flown.start_s.max(flown.end_s - BEFORE_END_S), limit_s.min(flown.end_s + AFTER_END_S));
         let afterwards = Span::new(last_s - 1.0, last_s);
-        let overturned = overturned(flight, Span::new(flown.start_s - 2.0, flown.start_s), afterwards);
         let upset = upsets.iter().copied().rfind(|upset| upset.span.start_s < last_s);
+        let overturned = overturned(flight, flown, upset, afterwards);
         let upset = upset.filter(|upset| upset.span.end_s >= recent_s || overturned.is_some());
         let window = Span::new(upset.map_or(recent_s, |upset| recent_s.min(upset.span.start_s - 1.0)), last_s);
         let is_plane = flight.airframe_at(flown.end_s) == Some(Airframe::Plane);
@@ -73,21 +71,28 @@ impl Signs {
             feels_impacts: flight.vectors(Channel::AccelX, afterwards).count() >= 20,
             is_plane,
             flown,
-            afterwards,
         }
     }
 
-    /// The signs at the flight's hardest shock, if the vehicle went nowhere after it.
+    /// The signs at the flight's hardest shock and at the end of each upset, where the vehicle then went nowhere.
     ///
     /// The autopilot, or motors that still turn, can keep a wreck "in the air" for any length of time.
-    pub fn at_sudden_stop(flight: &Flight, flown: Span, upsets: &[Upset]) -> Option<Self> {
+    pub fn at_sudden_stops(flight: &Flight, flown: Span, upsets: &[Upset]) -> impl Iterator<Item = Self> {
         const STOPPED_SPEED: f32 = 1.0;
-        let time_s = shock(flight, flown, flown)?.time_s;
-        let after = Span::new(time_s + 2.0, time_s + 5.0);
-        let speeds = flight.speeds(after).into_iter().chain([flight.rate_of(Channel::BaroHeight, after)]).flatten();
-        let stopped = speeds.clone().filter(|speed| speed.abs() < STOPPED_SPEED).count();
-        (after.end_s < flown.end_s && 2 * stopped > speeds.count())
-            .then(|| Self::at_end(flight, Span::new(flown.start_s, time_s + 1.0), upsets, flown.end_s))
+        let stops = move |&time_s: &f64| {
+            let after = Span::new(time_s + 2.0, time_s + 5.0);
+            let speeds = flight.speeds(after).into_iter().chain([flight.rate_of(Channel::BaroHeight, after)]).flatten();
+            let stopped = speeds.clone().filter(|speed| speed.abs() < STOPPED_SPEED).count();
+            after.end_s < flown.end_s && 2 * stopped > speeds.count()
+        };
+        let shock_s = shock(flight, flown, flown).map(|shock| shock.time_s);
+        let times = shock_s.into_iter().chain(upsets.iter().map(|upset| upset.span.end_s)).filter(stops);
+        let signs =
+            times.map(move |time_s| Self::at_end(flight, Span::new(flown.start_s, time_s + 1.0), upsets, flown.end_s));
+        // A vehicle that recovers from an upset and hovers has stopped too, but it met nothing.
+        signs.filter(|signs| {
+            signs.shock.is_some() || signs.overturned.is_some() || signs.falls.iter().all(Option::is_some)
+        })
     }
 
     pub fn show_a_crash(&self, ends_in_air: bool) -> bool {
@@ -123,7 +128,13 @@ fn shock(flight: &Flight, flown: Span, window: Span) -> Option<Shock> {
     let peak_g = loads(window).map(|(_, load)| load).reduce(f32::max)?;
     let least_g = if flight.airframe_at(flown.end_s) == Some(Airframe::Plane) { PLANE_SHOCK } else { SHOCK };
     let least_g = least_g.max(SHOCK_OVER_USUAL * usual).max(peak_g / 2.0);
-    let (time_s, _) = loads(window).find(|&(_, load)| load > least_g)?;
+    let (time_s, force) =
+        flight.vectors(Channel::AccelX, window).find(|(_, force)| force.length() / GRAVITY > least_g)?;
+    // An accelerometer that has drifted reads high before the shock too.
+    let before = flight.specific_force(Span::new(time_s - 3.0, time_s))?;
+    if force.distance(before) / GRAVITY < least_g - 1.0 {
+        return None;
+    }
     let forces = flight.vectors(Channel::AccelX, Span::new(time_s - LASTS_S, time_s + LASTS_S));
     // A slow log's one sample of a spike says nothing of how long it lasted.
     let pushes = forces.clone().zip(forces.skip(1)).map(|(a, b)| b.1 * (b.0 - a.0).min(0.02) as f32);
@@ -145,7 +156,11 @@ fn falls(flight: &Flight, span: Span) -> [Option<(f64, f32)>; 2] {
         }
     }
     let steady = |channel, (time_s, _): (f64, f32)| is_smooth(flight, channel, Span::new(time_s - 4.0, time_s));
-    let [baro, gnss] = fastest;
+    // The receiver's velocity must agree with its own height.
+    let sinks = |&(time_s, rate): &(f64, f32)| {
+        flight.rate_of(Channel::GnssDown, Span::new(time_s - 1.5, time_s + 0.5)).is_none_or(|sink| sink > rate / 3.0)
+    };
+    let (baro, gnss) = (fastest[0], fastest[1].filter(sinks));
     [baro.filter(|&fall| steady(Channel::BaroHeight, fall)), gnss.filter(|&fall| steady(Channel::GnssVelDown, fall))]
 }
 
@@ -157,12 +172,33 @@ fn is_smooth(flight: &Flight, channel: Channel, window: Span) -> bool {
         .is_none_or(|bend| bend < ROUGHNESS)
 }
 
-/// A tail-sitter stands on end, so the way that it stood before take-off counts as upright too.
-fn overturned(flight: &Flight, before: Span, after: Span) -> Option<f32> {
-    let lying = flight.specific_force(after).filter(|force| (force.length() / GRAVITY - 1.0).abs() < 0.4)?;
-    let angle = angle_between(lying, Vec3::NEG_Z);
-    let stood_so = flight.specific_force(before).is_some_and(|stood| angle_between(lying, stood) < OVERTURNED / 2.0);
-    (angle > OVERTURNED && !stood_so).then_some(angle)
+/// How far from upright the vehicle lies afterwards, if it has turned over and come to rest.
+fn overturned(flight: &Flight, flown: Span, upset: Option<Upset>, afterwards: Span) -> Option<f32> {
+    const STILL: f32 = 5f32.to_radians();
+    const ALIKE: f32 = 20f32.to_radians();
+    let lies = |down: &dyn Fn(Span) -> Option<Vec3>| {
+        let lying = down(afterwards)?;
+        let from_lying = |start_s, end_s| down(Span::new(start_s, end_s)).map(|down| angle_between(down, lying));
+        let turned_s = upset.map_or(flown.end_s - BEFORE_END_S, |upset| upset.span.start_s).max(flown.start_s + 1.0);
+        let calm_s = upset.map_or(afterwards.start_s, |upset| afterwards.start_s.min(upset.span.end_s + 1.0));
+        // A drifting sensor also ends up far from upright, but it does not get there at once and then stay.
+        let turned = from_lying(turned_s - 3.0, turned_s)? > OVERTURNED - ALIKE;
+        let stayed = from_lying(calm_s, calm_s + 0.5)? < ALIKE;
+        // A tail-sitter stands on end, so the way that it stood before take-off is upright too.
+        let stood_so = from_lying(flown.start_s - 2.0, flown.start_s).is_some_and(|angle| angle < ALIKE);
+        Some(angle_between(lying, Vec3::Z)).filter(|&angle| angle > OVERTURNED && turned && stayed && !stood_so)
+    };
+    let half_s = afterwards.end_s - 0.5;
+    let halves = [Span::new(afterwards.start_s, half_s), Span::new(half_s, afterwards.end_s)];
+    let sway = flight
+        .sway_by_gyro(halves[1])
+        .or_else(|| Some(angle_between(down_by_attitude(flight, halves[0])?, down_by_attitude(flight, halves[1])?)));
+    match flight.specific_force(afterwards) {
+        _ if sway.is_some_and(|sway| sway > STILL) => None,
+        Some(force) if (force.length() / GRAVITY - 1.0).abs() > 0.4 => None,
+        Some(_) => lies(&|window| Some(-flight.specific_force(window)?)),
+        None => lies(&|window| down_by_attitude(flight, window)).filter(|_| upset.is_some()),
+    }
 }
 
 fn reported_crash(flight: &Flight, window: Span) -> Option<f64> {

@@ -1,7 +1,7 @@
 //! A crash in words.
 
-use super::signs::{OVERTURNED, Signs};
-use super::{LOW, upset};
+use super::LOW;
+use super::signs::Signs;
 use crate::diagnose::assess::words::{self, number};
 use crate::diagnose::assess::{Outcome, OutcomeKind};
 use crate::flight::units::clock;
@@ -25,7 +25,7 @@ pub fn of_crash(flight: &Flight, signs: &Signs, log_end_s: f64) -> (Outcome, f64
     let height = lost_s.and_then(|lost_s| height_at(flight, signs.flown.start_s, lost_s));
     let height = height.filter(|&height| height > LOW).map(|height| format!(", {height:.0} m up"));
     let cause = false_landing_s.map(|at| format!("the autopilot declared a landing in mid-air at {}, and ", clock(at)));
-    let cut_short = signs.flown.end_s >= log_end_s && contact_s.is_none() && resting_tilt(flight, signs).is_none();
+    let cut_short = signs.flown.end_s >= log_end_s && contact_s.is_none() && signs.overturned.is_none();
     let last = cut_short.then(|| format!(" The log ends {} later.", words::duration(log_end_s - time_s)));
     let text = format!(
         "{} at {}{}: {}the vehicle {}.{} Inspect it before it flies again.",
@@ -33,7 +33,7 @@ pub fn of_crash(flight: &Flight, signs: &Signs, log_end_s: f64) -> (Outcome, f64
         clock(time_s),
         height.unwrap_or_default(),
         cause.unwrap_or_default(),
-        words::list(happenings(flight, signs, fall.map(|(_, rate)| rate))),
+        words::list(happenings(signs, fall.map(|(_, rate)| rate))),
         last.unwrap_or_default(),
     );
     let signs_s = [upset_s, false_landing_s, fall.map(|(time_s, _)| time_s - 1.0)];
@@ -41,7 +41,7 @@ pub fn of_crash(flight: &Flight, signs: &Signs, log_end_s: f64) -> (Outcome, f64
 }
 
 /// What the vehicle did, in order.
-fn happenings(flight: &Flight, signs: &Signs, fall: Option<f32>) -> Vec<String> {
+fn happenings(signs: &Signs, fall: Option<f32>) -> Vec<String> {
     let turned = signs.upset.map(|upset| match upset.tilt.map(f32::to_degrees) {
         Some(..90.0) if upset.against_demand => "tilted far from its demanded attitude",
         Some(..90.0) => "tilted onto its side",
@@ -50,8 +50,8 @@ fn happenings(flight: &Flight, signs: &Signs, fall: Option<f32>) -> Vec<String> 
     let hit_first = signs.upset.zip(signs.shock).is_some_and(|(upset, shock)| shock.time_s < upset.span.start_s + 0.2);
     let is_certain =
         |&rate: &f32| rate > CERTAIN_FALL || signs.falls.iter().all(Option::is_some) || signs.upset.is_none();
-    let ended = resting_tilt(flight, signs)
-        .map(|tilt| if tilt.to_degrees() < 120.0 { "ended on its side" } else { "ended upside down" });
+    let ended =
+        signs.overturned.map(|tilt| if tilt.to_degrees() < 120.0 { "ended on its side" } else { "ended upside down" });
     let happenings = [
         turned.filter(|_| !hit_first).map(String::from),
         fall.filter(is_certain).map(|rate| format!("fell at {} m/s", number(rate))),
@@ -59,17 +59,6 @@ fn happenings(flight: &Flight, signs: &Signs, fall: Option<f32>) -> Vec<String> 
         ended.or(turned.filter(|_| hit_first)).map(String::from),
     ];
     happenings.into_iter().flatten().collect()
-}
-
-/// How far from upright it lay, if far: by the accelerometer, or else by an attitude that has stopped changing.
-fn resting_tilt(flight: &Flight, signs: &Signs) -> Option<f32> {
-    const STILL: f32 = 5f32.to_radians();
-    let Span { start_s, end_s } = signs.afterwards;
-    signs.overturned.or_else(|| {
-        let [earlier, last] = [start_s - 0.5, end_s - 0.5].map(|from| upset::tilt(flight, Span::new(from, from + 0.5)));
-        let (earlier, last) = (earlier?, last?);
-        (signs.upset.is_some() && last > OVERTURNED && (last - earlier).abs() < STILL).then_some(last)
-    })
 }
 
 /// When the autopilot's flag dropped, if that was shortly before an impact and too soon to be caused by it.

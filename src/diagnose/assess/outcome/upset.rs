@@ -14,6 +14,8 @@ const FAR_FROM_LEVEL: f32 = 75f32.to_radians();
 /// An upset grows by this much within `SUDDEN_STEPS`. A drifting attitude estimate is far slower.
 const SUDDEN_GROWTH: f32 = 25f32.to_radians();
 const SUDDEN_STEPS: usize = 10;
+/// An attitude that stays wrong but calm for this long has come to rest, or has merely drifted.
+const SETTLING_S: f64 = 3.0;
 /// The roll and pitch, in one second, that count as a tumble.
 const TUMBLE: f32 = 70f32.to_radians();
 /// A stick beyond this asks for a turn.
@@ -50,17 +52,23 @@ pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
     let leans: Vec<Option<Lean>> = times.iter().map(|&time_s| lean(flight, time_s)).collect();
 
     let mut upsets: Vec<Upset> = Vec::new();
-    let mut is_over = false;
+    let mut jerked_s = None;
     for (index, &time_s) in times.iter().enumerate() {
-        let recent =
-            || (index.saturating_sub(SUDDEN_STEPS)..index).filter_map(|at| Some((times[at], leans[at]?.angle)));
+        let recent = (index.saturating_sub(SUDDEN_STEPS)..index).filter_map(|at| Some((times[at], leans[at]?.angle)));
         let mut start_s = time_s;
-        is_over = leans[index].is_some_and(|Lean { angle, against_demand }| {
-            let far = angle > if against_demand { FAR_FROM_DEMAND } else { FAR_FROM_LEVEL };
-            let began = recent().rfind(|&(_, earlier)| angle - earlier > SUDDEN_GROWTH);
-            start_s = began.filter(|_| far).map_or(time_s, |(began_s, _)| began_s);
-            far && (is_over || began.is_some())
+        jerked_s = leans[index].and_then(|Lean { angle, against_demand }| {
+            let far = if against_demand { FAR_FROM_DEMAND } else { FAR_FROM_LEVEL };
+            let mut jerks = recent.filter(|&(_, earlier)| (angle - earlier).abs() > SUDDEN_GROWTH);
+            if angle < far {
+                None
+            } else if let Some(last_s) = jerked_s {
+                jerks.next().map_or((time_s - last_s < SETTLING_S).then_some(last_s), |_| Some(time_s))
+            } else {
+                start_s = jerks.rfind(|&(_, earlier)| earlier < far / 2.0)?.0;
+                Some(time_s)
+            }
         });
+        let is_over = jerked_s.is_some();
         let tumbled = tumbles(flight, Span::new(time_s - 1.0, time_s));
         if !is_over && !tumbled {
             continue;
@@ -105,9 +113,17 @@ fn recent_demands(flight: &Flight, time_s: f64) -> Option<(Vec2, Vec2)> {
 fn tumbles(flight: &Flight, window: Span) -> bool {
     /// A slower log cannot be integrated.
     const LONGEST_STEP_S: f64 = 0.25;
+    /// What the gyro reads for this long is a steady turn, or its own error.
+    const USUAL_S: f64 = 10.0;
     let rates = flight.vectors(Channel::GyroX, window);
     let steps = rates.clone().zip(rates.skip(1)).filter(|(a, b)| b.0 - a.0 < LONGEST_STEP_S);
-    let turned: Vec2 = steps.map(|(a, b)| a.1.truncate() * (b.0 - a.0) as f32).sum();
+    let turned_less =
+        |bias: Vec2| steps.clone().map(|(a, b)| (a.1.truncate() - bias) * (b.0 - a.0) as f32).sum::<Vec2>();
+    if turned_less(Vec2::ZERO).length() < TUMBLE {
+        return false;
+    }
+    let usual = |channel| flight.median_of(channel, Span::new(window.start_s - USUAL_S, window.start_s)).unwrap_or(0.0);
+    let turned = turned_less(Vec2::new(usual(Channel::GyroX), usual(Channel::GyroY)));
     if turned.length() < TUMBLE {
         return false;
     }
@@ -124,9 +140,9 @@ fn tumbles(flight: &Flight, window: Span) -> bool {
         && !deflections.any(|(_, deflection)| deflection * sign > STICK_DEFLECTED)
 }
 
-/// The attitude's median angle from level.
-pub fn tilt(flight: &Flight, window: Span) -> Option<f32> {
-    median(tilts(flight, window).map(|angles| angle_between(down_in_body(angles), Vec3::Z)))
+/// Which way is down in the body's axes, by the attitude.
+pub fn down_by_attitude(flight: &Flight, window: Span) -> Option<Vec3> {
+    tilts(flight, window).map(down_in_body).sum::<Vec3>().try_normalize()
 }
 
 /// Roll and pitch.
