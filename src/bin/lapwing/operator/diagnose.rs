@@ -14,6 +14,7 @@ use rayon::prelude::*;
 
 use super::folders::{self, Found};
 use super::{Method, load_vehicle, text};
+use crate::logs::Reading;
 use crate::terminal::{DiskFile, UNUSABLE_INPUT, print, print_json, run_task, write_file};
 
 const NEEDS_ATTENTION: u8 = 1;
@@ -61,13 +62,15 @@ pub struct Arguments {
     #[arg(long, value_name = "FAULT")]
     inject: Vec<Fault>,
     #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
     method: Method,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let options = Options {
         sample: None,
-        read: Default::default(),
+        read: arguments.reading.options()?,
         flight: arguments.flight,
         faults: arguments.inject.clone(),
         sensors: arguments.method.settings()?,
@@ -90,7 +93,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         ([only], None) => sort_out(&files, vec![run_task(&task, std::slice::from_ref(&only.path))]),
         (_, None) => sort_out(&files, on_all_cores(&task, &files)?),
     };
-    inputs.extend(arguments.model.clone());
+    inputs.extend(arguments.model.iter().chain(&arguments.reading.mapping).cloned());
     if results.flights.is_empty() {
         let problem = "found no logs there; give a log, or a folder that holds some";
         return if results.unreadable.is_empty() { Err(anyhow!(problem)) } else { Ok(UNUSABLE_INPUT.into()) };

@@ -9,12 +9,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lapwing::diagnose::sensors::{Estimator, Settings};
 use lapwing::job::model_file;
 use lapwing::job::operator::Vehicle;
 use strum::VariantArray;
 
+use crate::simulate::one_of;
 use crate::terminal::DiskFile;
 
 #[derive(clap::Subcommand)]
@@ -34,7 +34,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
 #[command(next_help_heading = "Method")]
 struct Method {
     /// What learns the part of each channel that physics leaves over
-    #[arg(long, default_value_t = Settings::default().estimator, value_parser = estimators())]
+    #[arg(long, default_value_t = Settings::default().estimator, value_parser = one_of(Estimator::VARIANTS))]
     estimator: Estimator,
     /// Seeds training; the same seed and logs give the same result
     #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
@@ -50,11 +50,6 @@ impl Method {
         settings.check().map_err(anyhow::Error::msg)?;
         Ok(settings)
     }
-}
-
-fn estimators() -> impl TypedValueParser<Value = Estimator> {
-    let names = Estimator::VARIANTS.iter().map(|estimator| &*estimator.to_string().leak());
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<Estimator>())
 }
 
 fn load_vehicle(path: &Path) -> Result<Vehicle> {

@@ -9,6 +9,7 @@ use lapwing::job::operator::{Train, Trained};
 use serde_json::json;
 
 use super::{Method, folders, text};
+use crate::logs::Reading;
 use crate::terminal::{print, print_json, run_task, write_file};
 
 const AFTER_HELP: &str = "\
@@ -35,16 +36,19 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
     method: Method,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Arguments { paths, output, name, json, method } = arguments;
+    let Arguments { paths, output, name, json, reading, method } = arguments;
     let name = name.unwrap_or_else(|| output.file_stem().unwrap_or_default().to_string_lossy().into());
-    let task = Train { name, read: Default::default(), sensors: method.settings()? };
+    let task = Train { name, read: reading.options()?, sensors: method.settings()? };
     let logs = folders::find(&paths).into_iter().filter(|found| found.meant_as_log);
-    let inputs: Vec<PathBuf> = logs.map(|found| found.path).collect();
+    let mut inputs: Vec<PathBuf> = logs.map(|found| found.path).collect();
     let trained = run_task(&task, &inputs)?;
+    inputs.extend(reading.mapping);
     write_file(&output, &inputs, |file| Ok(file.write_all(&model_file::save(&trained.vehicle)?)?))?;
 
     if json {

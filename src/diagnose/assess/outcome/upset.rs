@@ -64,7 +64,7 @@ pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
             } else if let Some(last_s) = jerked_s {
                 jerks.next().map_or((time_s - last_s < SETTLING_S).then_some(last_s), |_| Some(time_s))
             } else {
-                start_s = jerks.rfind(|&(_, earlier)| earlier < far / 2.0)?.0;
+                start_s = jerks.rfind(|&(_, earlier)| earlier < far)?.0;
                 Some(time_s)
             }
         });
