@@ -11,8 +11,8 @@ const BAND_SIGMAS: f32 = 2.0;
 pub fn reading(trace: &Trace, findings: &[Finding]) -> TimePlot {
     let band: Vec<f32> = trace.uncertainty.iter().map(|sigma| BAND_SIGMAS * sigma).collect();
     let curves = vec![
-        curve(trace, "Measured", Colour::Blue, &trace.measured).with_stroke(Stroke::Thick),
-        curve(trace, "Should have read", Colour::Orange, &trace.estimate).with_band(band),
+        curve(trace, "Should have read", Colour::Orange, &trace.estimate).with_stroke(Stroke::Thick).with_band(band),
+        curve(trace, "Measured", Colour::Blue, &trace.measured),
     ];
     let mut plot = in_unit_of(trace.channel, trace.channel.label(), curves);
     for finding in affecting(trace.channel, findings) {

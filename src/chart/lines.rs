@@ -111,7 +111,7 @@ impl Figure for LinePlot {
             let crowd =
                 labelled.iter().filter(|other| (other.0 - x).abs() < 60.0 && (other.1 - y).abs() < 14.0).count();
             let (offset, align) = if x < middle { (9.0, Align::Left) } else { (-9.0, Align::Right) };
-            sheet.text(&marker.label, (x + offset, y - 8.0 + 15.0 * crowd as f64), align, Colour::Ink);
+            sheet.text(&marker.label, (x + offset, y - 10.0 + 22.0 * crowd as f64), align, Colour::Ink);
             labelled.push((x, y));
         }
     }

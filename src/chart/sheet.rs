@@ -48,7 +48,7 @@ impl<B: DrawingBackend> Sheet<B> {
 
     pub fn line(&self, points: impl IntoIterator<Item = Point>, colour: Colour, stroke: Stroke) {
         let points = self.pixels(points);
-        let width = if stroke == Stroke::Thick { 2.0 } else { 1.2 };
+        let width = if stroke == Stroke::Thick { 2.3 } else { 1.2 };
         let style = self.theme.rgb(colour).stroke_width(self.length(width));
         _ = match (stroke, &points[..]) {
             (Stroke::Area, _) => Ok(()),
@@ -84,7 +84,7 @@ impl<B: DrawingBackend> Sheet<B> {
             Align::Centre => HPos::Center,
             Align::Right => HPos::Right,
         };
-        let font = ("system-ui, sans-serif", FONT_SIZE * self.scale * self.font_scale).into_font();
+        let font = ("Inter, system-ui, sans-serif", FONT_SIZE * self.scale * self.font_scale).into_font();
         let style = font.color(&self.theme.rgb(colour)).pos(Pos::new(across, VPos::Center));
         _ = self.area.draw_text(text, &style, self.pixel(at));
     }

@@ -124,13 +124,13 @@ impl TimePlot {
                 sheet.text(&shade.label, (from + INSET, frame.bottom - 8.0), Align::Left, shade.colour);
             }
         }
-        for (is_state, row) in [(true, frame.top + 6.0), (false, frame.top + 20.0)] {
+        for (is_state, row, opacity) in [(true, frame.top + 6.0, 0.35), (false, frame.top + 20.0, 0.7)] {
             let marks: Vec<&Mark> = self.marks.iter().filter(|mark| mark.begins_state() == is_state).collect();
             for (index, mark) in marks.iter().enumerate() {
                 let across = frame.across(mark.time_s);
                 let next = marks.get(index + 1).map_or(frame.right, |next| frame.across(next.time_s));
                 if view.contains(mark.time_s) {
-                    sheet.rectangle((across, frame.top), (across + 1.0, frame.bottom), mark.colour, 0.5);
+                    sheet.rectangle((across, frame.top), (across + 1.0, frame.bottom), mark.colour, opacity);
                 }
                 if (is_state || view.contains(mark.time_s)) && fits(&mark.label, across, next) {
                     sheet.text(&mark.label, (across + INSET, row), Align::Left, mark.colour);

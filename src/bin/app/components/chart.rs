@@ -76,7 +76,8 @@ fn canvas(label: Signal<String>, height: u32, draw: Draw, size: RwSignal<Point>)
     Effect::new(move || {
         // A canvas on a hidden page has no size.
         let (Some(canvas), (width @ 1.0.., height)) = (node.get(), size.get()) else { return };
-        let scale = window().device_pixel_ratio();
+        // Points land on whole pixels of the buffer, which makes curves jagged unless those are small.
+        let scale = window().device_pixel_ratio().max(2.0);
         // Setting the size also clears the canvas.
         canvas.set_width((width * scale).round() as u32);
         canvas.set_height((height * scale).round() as u32);

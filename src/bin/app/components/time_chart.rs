@@ -29,7 +29,10 @@ impl TimeAxis {
 
     /// Shows a span, moved and cut as needed to lie within the whole.
     pub fn show(self, span: Span) {
-        let seconds = span.seconds().max(NARROWEST_VIEW_S).min(self.whole.seconds());
+        let seconds = span.seconds().max(NARROWEST_VIEW_S);
+        if seconds >= self.whole.seconds() {
+            return self.view.set(self.whole);
+        }
         let start_s = span.start_s.min(self.whole.end_s - seconds).max(self.whole.start_s);
         self.view.set(Span::new(start_s, start_s + seconds));
     }
@@ -79,7 +82,7 @@ impl TimeAxis {
 /// Zooming and panning for those who cannot drag.
 #[component]
 pub fn ZoomButtons(axis: TimeAxis) -> impl IntoView {
-    let all = move || axis.view.get().seconds() >= axis.whole.seconds() * (1.0 - 1e-9);
+    let all = move || axis.view.get() == axis.whole;
     view! {
         <div class="row" role="group" aria-label="Zoom">
             <button class="chip" aria-label="Earlier" disabled=all on:click=move |_| axis.pan(-0.5)>"←"</button>

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use super::plots::{self, Focus};
 use super::session::{Opened, Session};
 
-use super::{details, inject, save, verdict};
+use super::{details, explorer, inject, save, verdict};
 use crate::components::{Icon, Notice, Tone};
 
 #[component]
@@ -69,6 +69,8 @@ fn flight_view(opened: &Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
     let tone = if report.damage.is_empty() { Tone::Plain } else { Tone::Warn };
     let notes = (!notes.is_empty()).then(|| view! { <Notice tone>{notes}</Notice> });
     let saving = save::flight_buttons(opened.clone(), report.clone());
+    let (read, flight) = (opened.task.options.read.clone(), report.flight - 1);
+    let source = opened.file.clone().map(|file| explorer::Source { file, read, flight });
     let ending = || plots::ending(report.clone());
     view! {
         {injected}
@@ -85,6 +87,7 @@ fn flight_view(opened: &Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
         {inject::panel(&report, focus)}
         {(!crashed).then(ending)}
         {details::sections(report.clone())}
+        {source.map(explorer::section)}
     }
     .into_any()
 }

@@ -72,7 +72,7 @@ pub fn panel(report: &FlightReport, focus: Focus) -> Option<AnyView> {
                 />
                 {move || has_size.get().then(size)}
                 <NumberField
-                    label=move || format!("From (seconds; {})", clock(fault.get().start_s))
+                    label=move || format!("Start in seconds ({})", clock(fault.get().start_s))
                     min=logged.start_s.floor()
                     max=logged.end_s.ceil()
                     value=Signal::derive(move || fault.get().start_s)

@@ -2,8 +2,10 @@
 
 mod batch;
 mod details;
+mod explorer;
 mod flight;
 mod inject;
+mod mapping;
 mod plots;
 mod save;
 mod session;
@@ -26,8 +28,12 @@ pub fn DiagnosePage() -> impl IntoView {
     provide_context(session);
     let has_batch = Memo::new(move |_| !session.batch.read().is_empty());
     let has_file = Memo::new(move |_| session.file.read().is_some());
-    let in_use =
-        Memo::new(move |_| has_batch.get() || session.opened.read().is_some() || session.activity.is_running());
+    let in_use = Memo::new(move |_| {
+        has_batch.get()
+            || session.opened.read().is_some()
+            || session.proposal.read().is_some()
+            || session.activity.is_running()
+    });
     let is_sample = Memo::new(move |_| session.request.read().options.sample.is_some());
     let log = move || session.opened.get().map(|opened| view! { <flight::LogView opened /> });
     view! {
@@ -45,7 +51,7 @@ pub fn DiagnosePage() -> impl IntoView {
             whole_page=true
             on_files=move |files| session.open_files(files)
         >
-            <button hidden=move || in_use.get() && is_sample.get() on:click=move |_| session.open_sample(Sample::Bias)>
+            <button hidden=move || in_use.get() && is_sample.get() on:click=move |_| session.open_sample(Sample::Stuck)>
                 "Try a sample flight"
             </button>
             <button class="quiet" hidden=move || !in_use.get() on:click=move |_| session.close_all()>"Close"</button>
@@ -54,6 +60,7 @@ pub fn DiagnosePage() -> impl IntoView {
         {move || (has_batch.get() && has_file.get()).then(BackToBatch)}
         <ActivityPanel activity=session.activity />
         <div class="stack result" inert=move || session.activity.is_running()>{log}</div>
+        {move || session.proposal.get().map(|proposal| untrack(|| mapping::section(proposal)))}
         {move || (has_batch.get() && !has_file.get()).then(batch::Batch)}
         {move || (!in_use.get()).then(SampleCards)}
         <Settings />
@@ -115,7 +122,7 @@ fn Settings() -> impl IntoView {
         view! {
             <Choice
                 label="Saved vehicle"
-                options=[(None, "None: each log trains itself".into())].into_iter().chain(saved).collect()
+                options=[(None, "None".into())].into_iter().chain(saved).collect()
                 value=vehicle
                 on_change=move |name| session.change_settings(|request| request.vehicle = name)
             />

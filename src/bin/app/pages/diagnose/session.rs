@@ -5,7 +5,9 @@ use std::sync::Arc;
 use futures::StreamExt;
 use lapwing::diagnose::assess::Concern;
 use lapwing::job::JobError;
+use lapwing::job::logs::ProposeMapping;
 use lapwing::job::operator::{Diagnose, FlightReport, Options, Unreadable, worst_first};
+use lapwing::log::Proposal;
 use lapwing::progress::Progress;
 use lapwing::sim::Sample;
 use leptos::prelude::*;
@@ -48,6 +50,8 @@ pub struct Session {
     pub opened: RwSignal<Option<Arc<Opened>>>,
     /// The number of the flight that the user picked from that log.
     pub flight: RwSignal<Option<usize>>,
+    /// Set if that log is a CSV whose columns are in doubt.
+    pub proposal: RwSignal<Option<Arc<Proposal>>>,
     pub activity: Activity,
     /// The logs of the table; empty unless several were given.
     pub batch: RwSignal<Vec<File>>,
@@ -63,6 +67,7 @@ impl Session {
             file: RwSignal::default(),
             opened: RwSignal::default(),
             flight: RwSignal::default(),
+            proposal: RwSignal::default(),
             activity: Activity::default(),
             batch: RwSignal::default(),
             rows: RwSignal::default(),
@@ -113,6 +118,7 @@ impl Session {
         self.file.set(None);
         self.opened.set(None);
         self.flight.set(None);
+        self.proposal.set(None);
         let options = &mut self.request.write().options;
         *options = Options { sensors: options.sensors.clone(), ..Options::default() };
     }
@@ -137,11 +143,27 @@ impl Session {
         window().scroll_to_with_x_and_y(0.0, 0.0);
         self.activity.start(async move {
             let task = self.task(true)?;
-            let flights = self.activity.run(task.clone(), file.as_slice()).await.map_err(|error| named(&file, error));
-            let flights = flights.inspect_err(|_| self.forget_refused_faults())?.into_iter().map(Arc::new).collect();
-            self.opened.set(Some(Arc::new(Opened { task, file, flights })));
+            match self.activity.run(task.clone(), file.as_slice()).await {
+                Ok(flights) => {
+                    let flights = flights.into_iter().map(Arc::new).collect();
+                    self.opened.set(Some(Arc::new(Opened { task, file, flights })));
+                }
+                Err(error) => {
+                    self.forget_refused_faults();
+                    let Some(proposal) = self.propose_mapping(&file).await else { return Err(named(&file, error)) };
+                    self.proposal.set(Some(Arc::new(proposal)));
+                }
+            }
             Ok(())
         });
+    }
+
+    /// What to ask, if a file failed because its columns are in doubt and the user has not yet answered.
+    async fn propose_mapping(self, file: &Option<File>) -> Option<Proposal> {
+        let asked =
+            self.request.read_untracked().options.read.mapping.is_some() || self.opened.read_untracked().is_some();
+        let file = file.clone().filter(|_| !asked)?;
+        self.activity.run(ProposeMapping {}, &[file]).await.ok()?
     }
 
     fn forget_refused_faults(self) {

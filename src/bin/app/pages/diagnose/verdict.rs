@@ -76,7 +76,9 @@ pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
             (Some(finding), _) => {
                 format!("{}: {} from {}", finding.channel.label(), finding.kind, clock(finding.start_s))
             }
-            (None, Some(bias)) if status.status == Status::Healthy => format!("Would have seen {bias}"),
+            (None, Some(bias)) if status.status == Status::Healthy => {
+                format!("Would catch an offset of {}", bias.replace(' ', "\u{a0}"))
+            }
             _ => status.reason.clone(),
         };
         let spares = sensors.iter().filter(|spare| spare.sensor == sensor && spare.instance > 0);
