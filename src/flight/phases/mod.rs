@@ -19,6 +19,8 @@ const SETTLED_S: f64 = 6.0;
 const FLICKER_S: f64 = 1.0;
 /// A rover may wait this long within one drive, and no hover is perfectly still for longer.
 const LONGEST_PAUSE_S: f64 = 30.0;
+/// A plane can be fast on its wheels for this long.
+const GROUND_ROLL_S: f64 = 15.0;
 /// A log that says nothing for this long holds two flights.
 const SILENCE_S: f64 = 60.0;
 /// A multirotor cannot stay up on less than this share of the throttle that it usually flies with.
@@ -78,7 +80,8 @@ impl Flight {
                 |vote: &Vote| lifts(vote) && self.airframe_at(vote.span.start_s) == Some(Airframe::Multirotor);
             let aloft = runs(during(votes, missed), |vote| vote.aloft + usize::from(rotors_lift(vote)) >= 2);
             let hovers = follows_flight && seconds(votes, missed, rotors_lift) > SETTLED_S;
-            if hovers || aloft.iter().any(|span| span.seconds() >= 2.0 * votes::STEP_S) {
+            let is_plane = self.airframe_at(missed.start_s) == Some(Airframe::Plane);
+            if hovers || aloft.iter().any(|span| span.seconds() >= if is_plane { GROUND_ROLL_S } else { FLICKER_S }) {
                 spans.push(missed);
             }
         }

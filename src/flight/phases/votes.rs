@@ -3,7 +3,7 @@
 use crate::flight::statistics::median;
 use crate::flight::{Channel, Flight, Span};
 
-pub const STEP_S: f64 = 0.5;
+const STEP_S: f64 = 0.5;
 /// Each vote looks this far to either side.
 const REACH_S: f64 = 1.0;
 

@@ -10,7 +10,7 @@ use crate::flight::{Channel, Context, Event, Flight, Sensor, Series, Signal, Spa
 
 const ENDING_S: f64 = 10.0;
 /// The view of the ending runs on this long, to show what followed.
-const AFTERMATH_S: f64 = 2.0;
+const AFTERMATH_S: f64 = 4.0;
 const TRACK_POINTS: usize = 4000;
 const LINE_POINTS: usize = 1200;
 

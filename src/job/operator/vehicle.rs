@@ -37,13 +37,14 @@ pub struct Record {
 impl Vehicle {
     /// Adds a flight that was diagnosed with this vehicle, and says whether it did.
     ///
-    /// It does not if the flight is there already, had a fault written in, or says nothing about the sensors.
+    /// It does not if the flight is there already, had a fault written in, is another vehicle's, or measured nothing.
     pub fn remember(&mut self, report: &FlightReport) -> bool {
         let is_same = |record: &Record| {
             record.flight == report.flight && report.provenance.logs.iter().any(|log| log.sha256 == record.sha256)
         };
         let is_news = !self.history.iter().any(is_same)
             && report.vehicle.is_some()
+            && !report.diagnosis.self_trained
             && report.provenance.settings.faults.is_empty()
             && !report.diagnosis.levels.is_empty();
         if is_news {

@@ -63,7 +63,10 @@ impl Page {
         self.paragraph("  ", &format!("{} Airborne for {}.", diagnosis.outcome.text, duration(diagnosis.airborne_s())));
         for (number, found) in (1..).zip(&diagnosis.findings) {
             self.heading(&format!("Finding {number}: {}, {}", found.finding.sensor.label(), found.finding.kind));
-            self.paragraph("  ", &format!("{} {}", found.text, found.action));
+            let told = format!("{} {}", found.text, found.action);
+            if !diagnosis.headline.contains(&told) {
+                self.paragraph("  ", &told);
+            }
             found.evidence.iter().for_each(|line| self.paragraph("  - ", line));
         }
         if !diagnosis.advice.is_empty() {

@@ -17,6 +17,8 @@ const SEVERE_CLIPPING: f32 = 1000.0;
 const GROUND_CONTACT_S: f64 = 4.0;
 const HARD_LANDING_G: f32 = 8.0;
 const UPSET_LIMIT_DEGREES: f32 = 40.0;
+/// At this tilt the rotors lift only half as much.
+const SEVERE_UPSET_DEGREES: f32 = 60.0;
 
 pub fn vibration(case: &Case) -> Option<Advice> {
     let mut levels: Vec<f32> = case.in_flight(Context::Vibration).collect();
@@ -80,10 +82,11 @@ pub fn upset(case: &Case) -> Option<Advice> {
     let (upset, tilt) =
         upsets.filter_map(|upset| Some((upset, upset.tilt?.to_degrees()))).max_by(|a, b| a.1.total_cmp(&b.1))?;
     let text = format!(
-        "At {} the vehicle tilted {tilt:.0}° from its demanded attitude and then recovered; a working controller stays \
-         well within {UPSET_LIMIT_DEGREES}°. Check the motors, speed controllers and propellers before the next flight.",
+        "At {} the vehicle swung {tilt:.0}° past its demanded attitude and then recovered; {UPSET_LIMIT_DEGREES}° or more \
+         means that control was nearly lost. Check the tuning, motors, speed controllers and propellers.",
         clock(upset.span.start_s)
     );
-    (!case.is_faulty(Sensor::Attitude))
-        .then(|| Advice::new(Topic::Control, tilt, UPSET_LIMIT_DEGREES, "°", text).severe_if(true))
+    (!case.is_faulty(Sensor::Attitude)).then(|| {
+        Advice::new(Topic::Control, tilt, UPSET_LIMIT_DEGREES, "°", text).severe_if(tilt > SEVERE_UPSET_DEGREES)
+    })
 }

@@ -75,7 +75,7 @@ fn peaceful(flight: &Flight, last: Option<Span>, log_end_s: f64, is_rover: bool)
     let (unknown, at) = (|text| outcome(OutcomeKind::Unknown, log_end_s, text), clock(log_end_s));
     match last {
         None if flight.span().is_none() => {
-            unknown("This log holds no sensor data; log attitude, IMU and GNSS next time.")
+            unknown("This log holds no sensor data that Lapwing can use; log attitude, IMU and GNSS next time.")
         }
         None if is_rover => unknown("The vehicle does not drive in this log."),
         None => unknown("There is no flight in this log: the vehicle never leaves the ground for more than a moment."),
@@ -86,7 +86,7 @@ fn peaceful(flight: &Flight, last: Option<Span>, log_end_s: f64, is_rover: bool)
         Some(_) if is_rover => {
             outcome(OutcomeKind::EndsAirborne, log_end_s, &format!("The log ends at {at}, still driving."))
         }
-        Some(last) if is_setting_down(flight, last) => {
+        Some(last) if ends_on_touchdown(flight, last) || is_setting_down(flight, last) => {
             outcome(OutcomeKind::Landed, log_end_s, &format!("Landed at {at}."))
         }
         Some(last) if is_unflagged_and_low(flight, last) => {
@@ -100,6 +100,21 @@ fn peaceful(flight: &Flight, last: Option<Span>, log_end_s: f64, is_rover: bool)
             outcome(OutcomeKind::EndsAirborne, log_end_s, &text)
         }
     }
+}
+
+/// DJI and Betaflight stop logging as the motors stop, so the landing is the last thing in the log.
+fn ends_on_touchdown(flight: &Flight, last: Span) -> bool {
+    let end = Span::new(last.end_s - 1.0, f64::INFINITY);
+    let drops = |name| {
+        flight
+            .context(name)
+            .is_some_and(|state| state.held_at(end.start_s) == Some(1.0) && state.held_at(end.end_s) == Some(0.0))
+    };
+    let mode = flight.context(Context::Mode).and_then(|mode| flight.mode_names.get(&(mode.held_at(end.end_s)? as u32)));
+    let is_landing =
+        mode.is_some_and(|name| name.to_lowercase().contains("land")) && flight.throttle_at(last.end_s).is_none();
+    let is_gentle = flight.descent_rates(end).into_iter().flatten().reduce(f32::min).is_none_or(|rate| rate < 1.0);
+    is_gentle && (drops(Context::Airborne) || drops(Context::Armed) || is_landing)
 }
 
 /// Whether a log that stops before the autopilot declares a landing stops on the ground: idle motors, and no fall.

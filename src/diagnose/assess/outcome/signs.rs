@@ -68,7 +68,7 @@ impl Signs {
             falls: falls(flight, fall),
             overturned,
             reported_s: reported_crash(flight, window),
-            feels_impacts: flight.vectors(Channel::AccelX, afterwards).count() >= 20,
+            feels_impacts: feels_impacts(flight, window),
             is_plane,
             flown,
         }
@@ -118,6 +118,14 @@ impl Signs {
             _ => turns + falls + on_ground >= 2,
         }
     }
+}
+
+/// Whether the accelerometer is logged often enough to catch a shock, and is not stuck.
+fn feels_impacts(flight: &Flight, window: Span) -> bool {
+    const LEAST_RATE_HZ: f64 = 15.0;
+    let vertical = flight.samples(Channel::AccelZ, window).map(|(_, force)| force);
+    vertical.clone().count() as f64 >= LEAST_RATE_HZ * window.seconds()
+        && vertical.clone().zip(vertical.skip(1)).any(|(a, b)| a != b)
 }
 
 /// The first shock near the strongest, which a bounce can be.
