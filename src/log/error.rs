@@ -9,9 +9,23 @@ pub enum ReadError {
     #[error("there are no records in this file: it stops before its first one; copy it from the vehicle's card again")]
     NoRecords,
     #[error(
-        "this is {0}, not a flight log; choose a PX4 .ulg, an ArduPilot .bin or .log, a .tlog, a blackbox log or a CSV"
+        "this is not a flight log but {0}; choose a PX4 .ulg, an ArduPilot .bin or .log, a .tlog, a blackbox log or a CSV"
     )]
     NotALog(&'static str),
+    #[error(
+        "this is DJI's own flight record, which only DJI can decrypt; export it as CSV with Airdata or PhantomHelp"
+    )]
+    DjiAppRecord,
+    #[error(
+        "this is a DJI aircraft's own .DAT record, which Lapwing cannot read; convert it to CSV with DatCon, or export the app's flight record as CSV with Airdata or PhantomHelp"
+    )]
+    DjiOnboardRecord,
+    #[error(
+        "this ULog is encrypted; decrypt it with its private key and PX4's Tools/log_encryption, then open the .ulg"
+    )]
+    EncryptedUlog,
+    #[error("this compressed file {0}; unpack it, or copy it again, and open the log inside")]
+    Archive(String),
     #[error("this ULog uses a feature that is newer than this version of Lapwing; update Lapwing")]
     NewerUlog,
     #[error("{}; confirm which column is which, with --mapping FILE on the command line", summary(&.0.doubts))]

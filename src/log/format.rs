@@ -4,9 +4,11 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
-use super::input::{Input, is_filler};
+use super::input::Input;
 use super::record::{Recorder, Recording};
-use super::{ReadError, ReadOptions, ardupilot, csv, dataflash, px4, ulog};
+use super::{
+    ReadError, ReadOptions, ardupilot, betaflight, blackbox, csv, dataflash, foreign, mavlink, px4, tlog, ulog,
+};
 use crate::flight::Flight;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize)]
@@ -26,6 +28,8 @@ pub enum Format {
 pub enum Dialect {
     Px4,
     Ardupilot,
+    Mavlink,
+    Betaflight,
     Csv(csv::Source),
 }
 
@@ -34,15 +38,24 @@ const HEAD_BYTES: usize = 64 << 10;
 
 /// Recognises the format and runs its parser.
 pub fn parse(input: &mut Input, options: &ReadOptions, recorder: &mut Recorder) -> Result<Dialect, ReadError> {
+    if !input.skip_filler() {
+        return Err(ReadError::Blank);
+    }
     let head = input.peek(HEAD_BYTES);
     if head.starts_with(ulog::MAGIC) {
         recorder.want(px4::WANTED);
         ulog::parse(input, recorder).map(|()| Dialect::Px4)
+    } else if let Some(refusal) = foreign::recognise(head) {
+        Err(refusal)
+    } else if blackbox::is_blackbox(head) {
+        recorder.want(betaflight::WANTED);
+        blackbox::parse(input, recorder).map(|()| Dialect::Betaflight)
+    } else if !head.starts_with(&dataflash::OPENING) && tlog::is_tlog(head) {
+        recorder.want(mavlink::WANTED);
+        tlog::parse(input, recorder).map(|()| Dialect::Mavlink)
     } else if dataflash::is_binary(head) {
         recorder.want(ardupilot::WANTED);
         dataflash::parse_binary(input, recorder).map(|()| Dialect::Ardupilot)
-    } else if head.iter().all(|&byte| is_filler(byte)) {
-        Err(ReadError::Blank)
     } else {
         let mut decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&mut *input);
         let mut text = Input::new(&mut decoded);
@@ -67,6 +80,8 @@ impl Dialect {
         match self {
             Self::Px4 => Format::Ulog,
             Self::Ardupilot => Format::Dataflash,
+            Self::Mavlink => Format::Tlog,
+            Self::Betaflight => Format::Blackbox,
             Self::Csv(_) => Format::Csv,
         }
     }
@@ -76,6 +91,8 @@ impl Dialect {
         match self {
             Self::Px4 => px4::fill(&mut draft, &recording),
             Self::Ardupilot => ardupilot::fill(&mut draft, &recording),
+            Self::Mavlink => mavlink::fill(&mut draft, &recording),
+            Self::Betaflight => betaflight::fill(&mut draft, &recording),
             Self::Csv(source) => csv::fill(&mut draft, &recording, source),
         }
         draft.finish(recording, notes)

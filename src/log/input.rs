@@ -66,6 +66,19 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Skips whole pages of filler, and says whether anything else follows.
+    pub fn skip_filler(&mut self) -> bool {
+        const PAGE_BYTES: usize = 4096;
+        loop {
+            let page = self.peek(PAGE_BYTES);
+            // Without an early exit the compiler checks many bytes at once.
+            if page.is_empty() || !page.iter().fold(true, |blank, &byte| blank & is_filler(byte)) {
+                return !page.is_empty();
+            }
+            self.discard(PAGE_BYTES, BLANK);
+        }
+    }
+
     /// Skips at least one byte, then on to where `starts_record` holds, and reports the loss.
     pub fn resynchronise(&mut self, mut starts_record: impl FnMut(&mut Self) -> bool) {
         const BLANK_RUN: usize = 16;

@@ -6,6 +6,8 @@ pub const FILE_BYTES: u64 = 4 << 30;
 pub const FLIGHT_HOURS: u32 = 48;
 /// Boots, sessions and vehicles in one file.
 pub const FLIGHTS: usize = 256;
+/// Files in a zip file.
+pub const ARCHIVED_FILES: usize = 10_000;
 /// Columns of a CSV.
 pub const COLUMNS: usize = 4096;
 /// The length of a line in a text log.

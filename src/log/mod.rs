@@ -5,6 +5,8 @@
 //! then turns those tables into a [`Flight`], through a `Draft` that upholds the flight's invariants.
 
 mod ardupilot;
+mod betaflight;
+mod blackbox;
 mod clock;
 mod csv;
 mod dataflash;
@@ -12,13 +14,15 @@ mod draft;
 mod error;
 pub mod fields;
 mod file;
+mod foreign;
 mod format;
 mod input;
 pub mod limits;
-mod mav_type;
+mod mavlink;
 mod px4;
 mod record;
 mod source;
+mod tlog;
 mod ulog;
 
 use serde::{Deserialize, Serialize};
@@ -68,6 +72,11 @@ pub fn read(file: &dyn LogFile, options: &ReadOptions, progress: OnProgress) -> 
     let mut flights: Vec<Flight> = Vec::new();
     for (dialect, recording) in scan.recordings {
         flights.push(dialect.flight(recording, &mut notes));
+    }
+    let is_too_long =
+        |flight: &Flight| flight.span().is_some_and(|span| span.seconds() > f64::from(limits::FLIGHT_HOURS * 3600));
+    if flights.iter().any(is_too_long) {
+        return Err(ReadError::PastLimit { limit: limits::FLIGHT_HOURS.into(), of: "hours in one flight" });
     }
     Ok(Log { format: scan.format, flights, damage: scan.damage, notes, sha256: scan.sha256 })
 }

@@ -4,7 +4,7 @@ use super::vehicle::Vehicle;
 use super::{device_index, errors, samples};
 use crate::flight::{Context, EventLevel};
 use crate::log::draft::{Draft, physics};
-use crate::log::record::{Recording, Table, mode_key};
+use crate::log::record::{Recording, mode_key};
 
 /// Ids of EV records.
 mod event {
@@ -80,7 +80,7 @@ pub fn events(draft: &mut Draft, log: &Recording) {
 }
 
 /// MSG records carry no severity.
-fn level_of(text: &str) -> EventLevel {
+pub fn level_of(text: &str) -> EventLevel {
     const ALARMING: [&str; 9] =
         ["prearm", "fail", "error", "glitch", "unhealthy", "variance", "crash", "anomaly", "loss"];
     let text = text.to_lowercase();
@@ -106,7 +106,7 @@ pub fn measurements(draft: &mut Draft, log: &Recording, imu: usize) {
     draft.field(Context::WindNorth, filter, "VWN", 1.0);
     draft.field(Context::WindEast, filter, "VWE", 1.0);
     if let Some(table) = log.table("RCIN") {
-        sticks(draft, log, table);
+        sticks(draft, log, |channel| samples(table, &format!("C{channel}"), |pulse| pulse));
     }
     let all = log.instances("VIBE");
     if let Some(table) = all.iter().find(|table| device_index(table) == imu).or(all.first()) {
@@ -117,9 +117,10 @@ pub fn measurements(draft: &mut Draft, log: &Recording, imu: usize) {
     }
 }
 
-fn sticks(draft: &mut Draft, log: &Recording, table: &Table) {
-    /// Shorter pulses mean that there is no signal.
-    const SHORTEST_PULSE: f64 = 800.0;
+/// `pulses` gives the times and pulse widths of a radio channel, numbered from 1.
+pub fn sticks(draft: &mut Draft, log: &Recording, pulses: impl Fn(u8) -> Vec<(f64, f64)>) {
+    /// Other pulse widths mean that there is no signal.
+    const SIGNAL: std::ops::Range<f64> = 800.0..2300.0;
     let sticks = [
         (Context::CommandStickRoll, "RCMAP_ROLL", 1.0, 1.0),
         // A short pulse is forward.
@@ -134,13 +135,13 @@ fn sticks(draft: &mut Draft, log: &Recording, table: &Table) {
         let centre = setting("TRIM").unwrap_or(1500.0);
         let reversed = setting("REVERSED") == Some(1.0) || setting("REV") == Some(-1.0);
         let position = |pulse: f64| match name {
-            _ if pulse < SHORTEST_PULSE => f64::NAN,
+            _ if !SIGNAL.contains(&pulse) => f64::NAN,
             Context::CommandStickThrottle => physics::share(pulse, if reversed { (high, low) } else { (low, high) }),
             _ => {
                 let deflection = physics::share(pulse, (centre, high)) - physics::share(pulse, (centre, low));
                 deflection * if reversed { -sign } else { sign }
             }
         };
-        draft.series(name, samples(table, &format!("C{channel}"), position));
+        draft.series(name, pulses(channel as u8).into_iter().map(|(time_s, pulse)| (time_s, position(pulse))));
     }
 }

@@ -8,8 +8,10 @@ mod vehicle;
 
 use std::borrow::Cow;
 
-use vehicle::Vehicle;
-pub use vehicle::copter_mode_number;
+pub use context::{level_of, sticks};
+pub use motors::motors_from_pulses;
+pub use sensors::{compass_in_use, numbered};
+pub use vehicle::{Vehicle, copter_mode_number};
 
 use super::draft::{Draft, spread_repeats};
 use super::record::{Recording, Table, Want, want};

@@ -12,18 +12,22 @@ const OUTPUTS: u8 = 18;
 type Pulses<'a> = &'a dyn Fn(u8) -> Vec<(f64, f64)>;
 
 pub fn fill(draft: &mut Draft, log: &Recording, vehicle: Vehicle) {
-    for table in log.instances("ESC ESC1 ESC2 ESC3 ESC4 ESC5 ESC6 ESC7 ESC8") {
-        draft.field(Context::Rpm((device_index(table) as u8).saturating_add(1)), Some(table), "RPM", 1.0);
-    }
     let tables = log.instances("RCOU RCO2 MOT");
-    from_pulses(draft, log, vehicle, &|output| {
+    let outputs = motors_from_pulses(draft, log, vehicle, &|output| {
         let field = format!("C{output}|Ch{output}|Chan{output}|Mot{output}");
         let table = tables.iter().find(|table| table.has(&field));
         table.map(|table| samples(table, &field, |pulse| pulse)).unwrap_or_default()
     });
+    // A speed controller has the number of its output, which need not be that of its motor.
+    for table in log.instances("ESC ESC1 ESC2 ESC3 ESC4 ESC5 ESC6 ESC7 ESC8") {
+        let motor = outputs.iter().position(|&output| usize::from(output) == device_index(table) + 1);
+        let number = motor.unwrap_or(device_index(table)) as u8;
+        draft.field(Context::Rpm(number.saturating_add(1)), Some(table), "RPM", 1.0);
+    }
 }
 
-pub fn from_pulses(draft: &mut Draft, log: &Recording, vehicle: Vehicle, pulses: Pulses) {
+/// Returns the output of each motor.
+pub fn motors_from_pulses(draft: &mut Draft, log: &Recording, vehicle: Vehicle, pulses: Pulses) -> Vec<u8> {
     let setting = |output: u8, name: &str| log.parameter(&format!("SERVO{output}_{name}|RC{output}_{name}"));
     let own_range = |output| (setting(output, "MIN").unwrap_or(1000.0), setting(output, "MAX").unwrap_or(2000.0));
     let set = |names| log.parameter(names).filter(|&pulse| pulse > 0.0);
@@ -35,14 +39,16 @@ pub fn from_pulses(draft: &mut Draft, log: &Recording, vehicle: Vehicle, pulses:
     for (number, (output, is_rotor)) in (1..).zip(outputs) {
         let (low, high) = if is_rotor { rotor_range } else { own_range(output) };
         let centre = setting(output, "TRIM").unwrap_or(1500.0);
+        let is_reversed = !is_rotor && setting(output, "REVERSED") == Some(1.0);
         let effort = |pulse: f64| match vehicle {
             _ if pulse == 0.0 => 0.0,
             Vehicle::Rover => physics::share(pulse, (centre, high)).max(physics::share(pulse, (centre, low))),
-            _ if !is_rotor && setting(output, "REVERSED") == Some(1.0) => physics::share(pulse, (high, low)),
+            _ if is_reversed => physics::share(pulse, (high, low)),
             _ => physics::share(pulse, (low, high)),
         };
         draft.series(Context::Motor(number), pulses(output).into_iter().map(|(time_s, pulse)| (time_s, effort(pulse))));
     }
+    [rotors, throttles].concat()
 }
 
 /// The outputs of the lifting rotors in the order of their motor numbers, and those of forward throttles.

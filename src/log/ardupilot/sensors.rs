@@ -21,10 +21,8 @@ pub fn fill(draft: &mut Draft, log: &Recording) -> usize {
         add(draft, log, sensor, "IMU IMU2 IMU3", Some(imu), |_, table| read(table, fields, 1.0));
     }
 
-    let compass = chosen(draft, log, core, "MI").or(log.parameter("COMPASS_PRIMARY").map(|index| index as usize));
-    let is_enabled = |&index: &usize| log.parameter(&numbered("COMPASS_USE", index)) != Some(0.0);
-    let logged = log.instances("MAG MAG2 MAG3").into_iter().map(device_index);
-    let compass = compass.into_iter().chain(logged).find(is_enabled);
+    let logged: Vec<usize> = log.instances("MAG MAG2 MAG3").into_iter().map(device_index).collect();
+    let compass = compass_in_use(log, chosen(draft, log, core, "MI"), &logged);
     add(draft, log, Sensor::Mag, "MAG MAG2 MAG3", compass, |_, table| {
         Some(read(table, "MagX MagY MagZ", 1e-3)?.fresh(table.wide("S")))
     });
@@ -45,6 +43,14 @@ pub fn fill(draft: &mut Draft, log: &Recording) -> usize {
     let is_used = log.parameter(&format!("{}_USE", numbered("ARSPD", pitot))) != Some(0.0);
     add(draft, log, Sensor::Airspeed, "ARSP ASP2", is_used.then_some(pitot), |_, table| read(table, "Airspeed", 1.0));
     imu
+}
+
+/// The filter's choice, the primary compass or the first that is `logged`, whichever is first switched on.
+pub fn compass_in_use(log: &Recording, chosen: Option<usize>, logged: &[usize]) -> Option<usize> {
+    let is_on = |name: &str| log.parameter(name) != Some(0.0);
+    let primary = log.parameter("COMPASS_PRIMARY").map(|index| index as usize);
+    let mut candidates = chosen.into_iter().chain(primary).chain(logged.iter().copied());
+    candidates.find(|&index| is_on("MAG_ENABLE|COMPASS_ENABLE") && is_on(&numbered("COMPASS_USE", index)))
 }
 
 /// The name of a message of the filter that flies the vehicle, such as `XKF4`.
@@ -75,7 +81,7 @@ fn chosen(draft: &mut Draft, log: &Recording, core: usize, field: &str) -> Optio
 }
 
 /// `MAG`, `MAG2`, `MAG3`: how ArduPilot names devices and their parameters.
-fn numbered(name: &str, index: usize) -> String {
+pub fn numbered(name: &str, index: usize) -> String {
     if index == 0 { name.into() } else { format!("{name}{}", index.saturating_add(1)) }
 }
 
@@ -128,8 +134,7 @@ fn receivers(draft: &mut Draft, log: &Recording) {
         Some(draft.localise(fixes).fresh(epochs))
     });
     draft.series(Context::Satellites, samples(used, "NSats", |count| count));
-    draft.field(Context::Hdop, Some(used), "HDop", 1.0);
-    draft.field(Context::GnssAccuracy, accuracy(used), "HAcc", 1.0);
+    draft.reception(Some((used, "HDop", 1.0)), accuracy(used).map(|table| (table, "HAcc", 1.0)));
 }
 
 fn fixes(table: &Table) -> Option<Fixes> {

@@ -1,6 +1,7 @@
 //! ArduPilot's vehicles, and the names of their modes.
 
 use crate::flight::Airframe;
+use crate::log::mavlink::{airframe_of, is_vtol};
 use crate::log::record::Recording;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +50,16 @@ impl Vehicle {
         ];
         let marked = || marks.into_iter().find(|(names, _)| log.parameter(names).is_some()).map(|(_, vehicle)| vehicle);
         built.or(Self::named_in(banner)).or_else(marked).unwrap_or(Self::Other)
+    }
+
+    pub fn of_mav_type(mav_type: u8) -> Self {
+        match airframe_of(mav_type) {
+            _ if is_vtol(mav_type) => Self::Plane,
+            Some(Airframe::Multirotor) => Self::Copter,
+            Some(Airframe::Plane) => Self::Plane,
+            Some(Airframe::Rover) => Self::Rover,
+            None => Self::Other,
+        }
     }
 
     pub fn mode_name(self, mode: u32) -> Option<&'static str> {

@@ -14,7 +14,7 @@ const MARKS: [&str; 5] = ["osdlatitude", "flycstate", "compassheadingdegrees", "
 /// A channel, its unit where the header gives none, and its names. The first row and name that match win.
 /// A name that starts with `-` is reversed.
 #[rustfmt::skip]
-const COLUMNS: [(&str, &str, &str); 43] = [
+const COLUMNS: [(&str, &str, &str); 44] = [
     ("time", "", "time osdflytime"),
     ("time", "s", "clockoffsettime offsettime"),
     ("time", "clock", "customupdatetime customupdatetimelocal"),
@@ -42,6 +42,7 @@ const COLUMNS: [(&str, &str, &str); 43] = [
     ("satellites", "", "satellites osdgpsnum gps0numsv gpsnumsv"),
     ("voltage", "V", "voltage batteryvoltage smartbatteryvoltage"),
     ("current", "", "current batterycurrent centerbatterycurrent"),
+    ("current", "mA", "-currentcurrent"),
     ("airborne", "", "isflying -osdisonground osdgroundorsky"),
     ("armed", "", "ismotorson osdismotoron osdismotorup"),
     ("command_stick_roll", "", "rcaileron"), ("command_stick_pitch", "", "rcelevator"),
@@ -92,11 +93,11 @@ pub fn bind(head: &Head) -> Option<Vec<Binding>> {
 pub fn finish(draft: &mut Draft) {
     /// A fix in three dimensions needs so many.
     const FEWEST_SATELLITES: f32 = 4.0;
+    const MOST_AMPERES: f32 = 500.0;
     draft.flight.firmware = "DJI".into();
     let start_s = draft.flight.span().map_or(0.0, |span| span.start_s);
     draft.state(Context::Airframe, [(start_s, f64::from(Airframe::Multirotor as u8))]);
     let flight = &mut draft.flight;
-    let has_raw_sensors = flight.stream(Sensor::Gyro, 0).is_some();
     if let Some(compass) = flight.stream_mut(Sensor::Mag, 0) {
         physics::scale_to_earth_field(&mut compass.columns);
     }
@@ -109,9 +110,6 @@ pub fn finish(draft: &mut Draft) {
         }
         orient_velocity(gnss);
     }
-    if has_raw_sensors {
-        flight.streams.iter_mut().filter(|stream| stream.sensor >= Sensor::Mag).for_each(drop_held_rows);
-    }
     for (name, series) in &mut flight.context {
         use Context::*;
         match name {
@@ -119,6 +117,10 @@ pub fn finish(draft: &mut Draft) {
             CommandStickThrottle => {
                 centre_stick(&mut series.values);
                 series.values.iter_mut().for_each(|stick| *stick = stick.midpoint(1.0));
+            }
+            // Some exporters label milliamperes as amperes.
+            Current if series.values.iter().any(|amperes| amperes.abs() > MOST_AMPERES) => {
+                series.values.iter_mut().for_each(|amperes| *amperes /= 1e3);
             }
             // Zero until the battery has reported.
             Voltage => series.values.iter_mut().filter(|volts| **volts == 0.0).for_each(|volts| *volts = f32::NAN),
@@ -158,20 +160,6 @@ fn orient_velocity(gnss: &mut Stream) {
         gnss.columns[north].iter_mut().for_each(|speed| *speed *= north_sign);
         gnss.columns[east].iter_mut().for_each(|speed| *speed *= east_sign);
     }
-}
-
-/// DatCon repeats a slow sensor's last sample on every row. One that is held for longer than it takes to sample stays.
-fn drop_held_rows(stream: &mut Stream) {
-    const LONGEST_PERIOD_S: f64 = 0.25;
-    let mut kept_s = f64::NEG_INFINITY;
-    let is_new = |(row, &time_s): (usize, &f64)| {
-        let changed = row == 0 || stream.columns.iter().any(|it| it[row].to_bits() != it[row - 1].to_bits());
-        let keep = changed || time_s - kept_s > LONGEST_PERIOD_S;
-        kept_s = if keep { time_s } else { kept_s };
-        keep
-    };
-    let keep: Vec<bool> = stream.time_s.iter().enumerate().map(is_new).collect();
-    retain_rows(&mut stream.time_s, &mut stream.columns, &keep);
 }
 
 /// Sticks come as 1024 ± 660, as ± 660 or as ± 10,000.

@@ -19,6 +19,10 @@ pub fn fill(draft: &mut Draft, log: &Recording, source: Source) {
                         .for_each(|angle| *angle = physics::wrapped((*angle).into()) as f32);
                 }
             }
+            // DatCon repeats its slow sensors on every row of the gyro.
+            if source == Source::Dji && sensor >= Sensor::Mag && log.table(Sensor::Gyro.name()).is_some() {
+                reading = reading.without_held_rows();
+            }
             // A column of zeros is a sensor that was not fitted, but a vehicle can be level, still and at its origin.
             let is_absent = reading.is_silent() && matches!(sensor, Sensor::Accel | Sensor::Mag | Sensor::Airspeed);
             if source == Source::Lapwing || !is_absent {

@@ -33,7 +33,7 @@ pub enum Source {
 pub fn parse(input: &mut Input, mapping: Option<&Mapping>, recorder: &mut Recorder) -> Result<Source, ReadError> {
     let start = input.peek(limits::LINE_BYTES);
     let head = Head::find(start, start.len() < limits::LINE_BYTES)?;
-    let head = head.ok_or(ReadError::NotALog("neither a known log format nor a table of numbers with a header"))?;
+    let head = head.ok_or(ReadError::NotALog("a file of another kind"))?;
     let source = if guess::is_written_by_lapwing(&head) { Source::Lapwing } else { Source::Other };
     if let Some(mapping) = mapping {
         return rows::read(input, &head, &mapping.bind(&head)?, source, recorder).map(|()| source);

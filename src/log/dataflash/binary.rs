@@ -8,14 +8,15 @@ use crate::log::record::{Packed, Recorder};
 
 const MARKER: [u8; 2] = [0xA3, 0x95];
 const FMT_ID: u8 = 128;
+/// How a FMT record starts, and so a log.
+pub const OPENING: [u8; 3] = [MARKER[0], MARKER[1], FMT_ID];
 const FMT_BYTES: usize = 89;
 /// How far past a record to look, to tell filler from other damage.
 const LOOKAHEAD_BYTES: usize = 8;
 
 pub fn is_binary(head: &[u8]) -> bool {
-    let start = [MARKER[0], MARKER[1], FMT_ID];
     let defines = |at: usize| head.get(at..at + FMT_BYTES).and_then(definition).is_some();
-    head.starts_with(&start) || memchr::memmem::find_iter(head, &start).any(defines)
+    head.starts_with(&OPENING) || memchr::memmem::find_iter(head, &OPENING).any(defines)
 }
 
 pub fn parse_binary(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
@@ -87,6 +88,7 @@ fn definition(record: &[u8]) -> Option<Definition> {
         name: input::text(&record[5..9]),
         letters: input::text(&record[9..25]),
         columns: input::text(&record[25..]),
+        is_binary: true,
     };
     definition.is_sound().then_some(definition)
 }

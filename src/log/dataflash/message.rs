@@ -1,5 +1,7 @@
 //! What a FMT record defines.
 
+use std::cell::Cell;
+
 use crate::log::ReadError;
 use crate::log::record::{KindId, Layout, Recorder, Row, Scalar};
 
@@ -16,16 +18,18 @@ pub struct Definition {
     pub name: String,
     pub letters: String,
     pub columns: String,
+    pub is_binary: bool,
 }
 
 pub struct Message {
     pub definition: Definition,
     pub layout: Layout,
-    /// `None` if a letter is unknown, so that rows can only be skipped.
+    /// `None` if a letter is unknown or the letters do not add up to the size, so that rows can only be skipped.
     pub kind: Option<KindId>,
     pub time: Option<TimeSource>,
     pub instance: Option<usize>,
     pub role: Role,
+    pub was_skipped: Cell<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -49,14 +53,14 @@ pub enum TimeSource {
 
 impl TimeSource {
     #[inline]
-    pub fn read(self, row: &impl Row, first_time_of_week_ms: &mut Option<f64>) -> Option<f64> {
+    pub fn read(self, row: &impl Row, origin_ms: &mut Option<f64>, now_s: f64) -> Option<f64> {
         const WEEK_MS: f64 = 7.0 * 24.0 * 3600e3;
         let time_s = match self {
             Self::Microseconds(field) => row.number(field) / 1e6,
             Self::Milliseconds(field) => row.number(field) / 1e3,
             Self::TimeOfWeek { field, status } => {
                 let time_ms = Some(row.number(field)).filter(|&time| time > 0.0 && row.number(status) >= 2.0)?;
-                (time_ms - *first_time_of_week_ms.get_or_insert(time_ms)).rem_euclid(WEEK_MS) / 1e3
+                (time_ms - *origin_ms.get_or_insert(time_ms - now_s * 1e3)).rem_euclid(WEEK_MS) / 1e3
             }
         };
         time_s.is_finite().then_some(time_s)
@@ -76,16 +80,12 @@ impl Definition {
                 layout.add(name.into(), scalar, divisor);
             }
         }
-        Some(layout)
+        (HEADER_BYTES + layout.size == self.size || !self.is_binary).then_some(layout)
     }
 
-    /// Whether its name is one, and its size agrees with its letters as far as they are known.
     pub fn is_sound(&self) -> bool {
-        let size = |letter| if letter == b'a' { Some(2 * ARRAY_LENGTH) } else { Some(scalar(letter)?.0.size()) };
-        let payload: Option<usize> = self.letters.bytes().map(size).sum();
-        !self.name.is_empty()
-            && self.name.bytes().chain(self.letters.bytes()).all(|byte| byte.is_ascii_graphic())
-            && payload.map_or(self.size > HEADER_BYTES, |payload| HEADER_BYTES + payload == self.size)
+        let is_printable = self.name.bytes().chain(self.letters.bytes()).all(|byte| byte.is_ascii_graphic());
+        !self.name.is_empty() && is_printable && self.size >= HEADER_BYTES
     }
 }
 
@@ -93,10 +93,6 @@ impl Message {
     pub fn new(definition: Definition, recorder: &mut Recorder) -> Result<Self, ReadError> {
         let known = definition.layout();
         let id = recorder.declare(&definition.name, known.iter().flat_map(|known| known.fields.clone()).collect())?;
-        if known.is_none() {
-            recorder
-                .note(format!("{} records use a type that Lapwing does not know, and were skipped.", definition.name));
-        }
         let kind = known.is_some().then_some(id);
         let layout = known.unwrap_or_default();
         let both = |first, second| layout.position(first).zip(layout.position(second));
@@ -109,7 +105,15 @@ impl Message {
         let mut named = ["I", "C", "IMU", "Instance", "Inst"].into_iter().filter_map(|name| layout.position(name));
         let instance = named.find(|&field| field == 1 && layout.scalar(field) == Scalar::U8);
         let time = time_source(&definition.name, &layout);
-        Ok(Self { definition, layout, kind, time, instance, role: role.unwrap_or(Role::Data) })
+        Ok(Self {
+            definition,
+            layout,
+            kind,
+            time,
+            instance,
+            role: role.unwrap_or(Role::Data),
+            was_skipped: Cell::new(false),
+        })
     }
 
     pub fn mark_instance(&mut self, column: usize) {
@@ -134,17 +138,8 @@ fn time_source(name: &str, layout: &Layout) -> Option<TimeSource> {
 /// What a letter stores, and how many times its value that is.
 fn scalar(letter: u8) -> Option<(Scalar, f64)> {
     Some(match letter {
-        b'b' => (Scalar::I8, 1.0),
-        b'B' | b'M' => (Scalar::U8, 1.0),
-        b'h' => (Scalar::I16, 1.0),
-        b'H' => (Scalar::U16, 1.0),
-        b'i' => (Scalar::I32, 1.0),
-        b'I' => (Scalar::U32, 1.0),
-        b'q' => (Scalar::I64, 1.0),
-        b'Q' => (Scalar::U64, 1.0),
+        b'M' => (Scalar::U8, 1.0),
         b'g' => (Scalar::F16, 1.0),
-        b'f' => (Scalar::F32, 1.0),
-        b'd' => (Scalar::F64, 1.0),
         b'c' => (Scalar::I16, 100.0),
         b'C' => (Scalar::U16, 100.0),
         b'e' => (Scalar::I32, 100.0),
@@ -153,6 +148,6 @@ fn scalar(letter: u8) -> Option<(Scalar, f64)> {
         b'n' => (Scalar::Text(4), 1.0),
         b'N' => (Scalar::Text(16), 1.0),
         b'Z' => (Scalar::Text(64), 1.0),
-        _ => return None,
+        _ => (Scalar::from_letter(letter)?, 1.0),
     })
 }

@@ -6,7 +6,7 @@ mod text;
 
 use std::collections::BTreeMap;
 
-pub use binary::{is_binary, parse_binary};
+pub use binary::{OPENING, is_binary, parse_binary};
 use message::{Definition, Message, Role};
 pub use text::{is_text, parse_text};
 
@@ -28,7 +28,10 @@ struct Parser {
 #[derive(Default)]
 struct Timeline {
     clock: Clock,
-    first_time_of_week_ms: Option<f64>,
+    time_of_week_origin_ms: Option<f64>,
+    has_stamps: bool,
+    /// Attitude rows that came before any time stamp.
+    unstamped_rows: u32,
     /// A log's opening definition was seen since the last timed row, so a new boot may follow.
     reopened: bool,
     in_older_flight: bool,
@@ -78,6 +81,24 @@ impl Timeline {
         recorder.start_session().map(drop)
     }
 
+    /// A 3.0 log without a GNSS fix has no clock but the rate of its attitude rows.
+    fn counted_time_s(&mut self, message: &Message, to: &mut Recorder) -> Option<f64> {
+        const FAST_ATTITUDE: u32 = 1;
+        const NOTED_ROWS: u32 = 50;
+        if self.has_stamps || message.definition.name != "ATT" {
+            return None;
+        }
+        let is_fast = to.recording().parameter("LOG_BITMASK").is_some_and(|mask| mask as u32 & FAST_ATTITUDE != 0);
+        let rate_hz = if is_fast { 50.0 } else { 10.0 };
+        self.unstamped_rows += 1;
+        if self.unstamped_rows == NOTED_ROWS {
+            to.note(format!(
+                "The log starts without a clock, so times are counted from its attitude rows at {rate_hz} Hz."
+            ));
+        }
+        Some(f64::from(self.unstamped_rows) / rate_hz)
+    }
+
     /// Takes a row of any message but FMT, or says why it is of no use.
     #[inline]
     fn take(
@@ -89,8 +110,19 @@ impl Timeline {
         if self.in_older_flight {
             return Ok(Some(OLDER_FLIGHT));
         }
-        let Some(kind) = message.kind else { return Ok(None) };
-        let own_time_s = message.time.and_then(|source| source.read(row, &mut self.first_time_of_week_ms));
+        let Some(kind) = message.kind else {
+            if !message.was_skipped.replace(true) {
+                to.note(format!(
+                    "{} records are of a form that Lapwing does not know, and were skipped.",
+                    message.definition.name
+                ));
+            }
+            return Ok(None);
+        };
+        let stamped_s =
+            message.time.and_then(|source| source.read(row, &mut self.time_of_week_origin_ms, self.clock.latest_s()));
+        self.has_stamps |= stamped_s.is_some();
+        let own_time_s = stamped_s.or_else(|| self.counted_time_s(message, to));
         if let Some(time_s) = own_time_s {
             match self.clock.tick(time_s) {
                 Tick::Onward => self.reopened = false,

@@ -123,5 +123,6 @@ fn definition(line: &str) -> Option<Definition> {
         name: cells.next()?.into(),
         letters: cells.next()?.into(),
         columns: cells.next()?.into(),
+        is_binary: false,
     })
 }

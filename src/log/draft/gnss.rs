@@ -1,6 +1,8 @@
 //! Receiver fixes as metres from the first one.
 
 use super::{Draft, Reading};
+use crate::flight::Context;
+use crate::log::record::Table;
 
 const EQUATORIAL_RADIUS_M: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_14e-3;
@@ -46,6 +48,16 @@ impl Fixes {
 }
 
 impl Draft {
+    /// Adds the dilution and the accuracy from a table, a field and a factor, less the placeholders of a receiver with no fix.
+    pub fn reception(&mut self, dilution: Option<(&Table, &str, f64)>, accuracy: Option<(&Table, &str, f64)>) {
+        for (name, source, placeholder) in [(Context::Hdop, dilution, 99.0), (Context::GnssAccuracy, accuracy, 650.0)] {
+            if let Some((table, field, factor)) = source {
+                let samples = table.samples(field).map(|(time_s, value)| (time_s, value * factor));
+                self.measured(name, samples.filter(|&(_, value)| value < placeholder).collect());
+            }
+        }
+    }
+
     /// Rows without a fix become NaN. All receivers share the origin of the first that is converted.
     pub fn localise(&mut self, fixes: Fixes) -> Reading {
         let mut columns = vec![vec![f32::NAN; fixes.time_s.len()]; 6];

@@ -45,6 +45,20 @@ impl Reading {
         self.retain(&keep)
     }
 
+    /// The same where the log does not say when. A value that is held for longer than it takes to sample stays.
+    pub fn without_held_rows(self) -> Self {
+        const LONGEST_PERIOD_S: f64 = 0.25;
+        let mut kept_s = f64::NEG_INFINITY;
+        let is_new = |(row, &time_s): (usize, &f64)| {
+            let changed = row == 0 || self.columns.iter().any(|it| it[row].to_bits() != it[row - 1].to_bits());
+            let keep = changed || (time_s - kept_s).abs() > LONGEST_PERIOD_S;
+            kept_s = if keep { time_s } else { kept_s };
+            keep
+        };
+        let keep: Vec<bool> = self.time_s.iter().enumerate().map(is_new).collect();
+        self.retain(&keep)
+    }
+
     /// Puts rows that were written newest first the other way round.
     pub fn oldest_first(mut self) -> Self {
         if self.time_s.is_sorted_by(|a, b| a >= b) && self.time_s.first() > self.time_s.last() {

@@ -3,7 +3,7 @@
 use super::calibration::{calibrate_compass, slot};
 use crate::flight::{Context, Sensor};
 use crate::log::draft::{Draft, Fixes, Reading, physics};
-use crate::log::mav_type::rotor_count;
+use crate::log::mavlink::rotor_count;
 use crate::log::record::{Recording, Table};
 
 pub fn fill(draft: &mut Draft, log: &Recording) {
@@ -207,8 +207,7 @@ fn receivers(draft: &mut Draft, log: &Recording) {
     draft.sensor(Sensor::Gnss, readings, Some(0));
     let used = tables.first().copied();
     draft.series(Context::Satellites, used.into_iter().flat_map(|table| table.samples("satellites_used")));
-    draft.field(Context::Hdop, used, "hdop", 1.0);
-    draft.field(Context::GnssAccuracy, used, "eph", 1.0);
+    draft.reception(used.map(|table| (table, "hdop", 1.0)), used.map(|table| (table, "eph", 1.0)));
 }
 
 fn fixes(table: &Table) -> Option<Fixes> {

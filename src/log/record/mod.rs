@@ -140,6 +140,7 @@ impl<'a> Recorder<'a> {
     /// Halves the rate of the largest tables until there is room again.
     #[cold]
     fn thin(&mut self) -> Result<(), ReadError> {
+        self.sample_bytes = self.recordings.iter().flat_map(|recording| &recording.tables).map(Table::bytes).sum();
         while self.sample_bytes > limits::SAMPLE_BYTES / 8 * 7 {
             let tables = self.recordings.iter_mut().flat_map(|recording| &mut recording.tables);
             match tables.max_by_key(|table| table.thinnable_bytes()).map(Table::halve) {
@@ -167,9 +168,25 @@ impl<'a> Recorder<'a> {
         Ok(self.session)
     }
 
+    pub fn resume_session(&mut self, session: usize) {
+        self.session = session;
+    }
+
+    /// How many sessions have rows. Only the last can have none.
+    pub fn sessions(&self) -> usize {
+        self.recordings.iter().filter(|recording| !recording.tables.is_empty()).count()
+    }
+
+    /// Forgets all but the first sessions.
+    pub fn keep_sessions(&mut self, count: usize) {
+        self.recordings.truncate(count);
+        self.recordings.push(Recording::default());
+        self.session = count;
+    }
+
     /// Tells the user something, once.
     pub fn note(&mut self, note: String) {
-        const MOST_NOTES: usize = 50;
+        const MOST_NOTES: usize = 2 * limits::FLIGHTS;
         if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
             self.notes.push(note);
         }

@@ -21,6 +21,13 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// The letters that DataFlash shares with Python's `struct`.
+    pub fn from_letter(letter: u8) -> Option<Self> {
+        use Scalar::*;
+        let place = b"bBhHiIqQfd".iter().position(|&known| known == letter)?;
+        Some([I8, U8, I16, U16, I32, U32, I64, U64, F32, F64][place])
+    }
+
     pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,

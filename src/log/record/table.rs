@@ -21,6 +21,7 @@ pub struct Table {
     pub time_s: Vec<f64>,
     columns: Vec<(usize, Column)>,
     row_bytes: usize,
+    text_bytes: usize,
     has_text: bool,
     averages: bool,
 }
@@ -47,6 +48,7 @@ impl Table {
             time_s: Vec::new(),
             columns: kept.iter().map(|&field| (field, column(field))).collect(),
             row_bytes: 8 + kept.iter().map(width).sum::<usize>(),
+            text_bytes: 0,
             has_text: kept.iter().any(|&field| fields[field].storage == Storage::Text),
             averages: INERTIAL.contains(&name),
             fields,
@@ -80,6 +82,7 @@ impl Table {
                 }
             }
         }
+        self.text_bytes += bytes - self.row_bytes;
         bytes
     }
 
@@ -95,6 +98,10 @@ impl Table {
                 values[last] += (row.number(*field) as f32 - values[last]) * share as f32;
             }
         }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.time_s.len() * self.row_bytes + self.text_bytes
     }
 
     pub(super) fn thinnable_bytes(&self) -> usize {

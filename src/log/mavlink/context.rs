@@ -1,0 +1,113 @@
+//! What MAVLink telemetry says of a vehicle's state, its commands and its health.
+
+use super::{Speaker, airframe_of, is_vtol, rotor_count};
+use crate::flight::{Airframe, Context};
+use crate::log::draft::{Draft, physics};
+use crate::log::record::Recording;
+use crate::log::{ardupilot, ulog};
+
+pub fn fill(draft: &mut Draft, log: &Recording, speaker: Speaker) {
+    states(draft, log, speaker);
+    messages(draft, log);
+    let known = |field, unknown: f64, divisor: f64| {
+        let samples = log.samples("SYS_STATUS", field).into_iter();
+        samples.filter(|&(_, value)| value != unknown).map(|(time_s, value)| (time_s, value / divisor)).collect()
+    };
+    draft.measured(Context::Voltage, known("voltage_battery", u16::MAX.into(), 1e3));
+    draft.measured(Context::Current, known("current_battery", -1.0, 1e2));
+    let demands = log.table("NAV_CONTROLLER_OUTPUT");
+    draft.field(Context::CommandRoll, demands, "nav_roll", physics::RADIANS_PER_DEGREE);
+    draft.field(Context::CommandPitch, demands, "nav_pitch", physics::RADIANS_PER_DEGREE);
+    draft.field(Context::WindNorth, log.table("WIND_COV"), "wind_x", 1.0);
+    draft.field(Context::WindEast, log.table("WIND_COV"), "wind_y", 1.0);
+    // WIND gives the direction that it comes from.
+    for (name, part) in [(Context::WindNorth, libm::cos as fn(f64) -> f64), (Context::WindEast, libm::sin)] {
+        let winds = log.samples("WIND", "direction").into_iter().zip(log.samples("WIND", "speed"));
+        draft.measured(
+            name,
+            winds.map(|((time_s, from), (_, speed))| (time_s, -speed * part(from.to_radians()))).collect(),
+        );
+    }
+
+    let pulses = |output: u8| log.samples("SERVO_OUTPUT_RAW", &format!("servo{output}_raw"));
+    if let Some(vehicle) = speaker.ardupilot {
+        ardupilot::motors_from_pulses(draft, log, vehicle, &pulses);
+        ardupilot::sticks(draft, log, |channel| {
+            log.samples("RC_CHANNELS RC_CHANNELS_RAW", &format!("chan{channel}_raw"))
+        });
+        if let Some(table) = log.table("VIBRATION") {
+            let axes = table.columns("vibration_x vibration_y vibration_z", 1.0).unwrap_or_default();
+            draft.series(Context::Vibration, physics::worst_axis(&table.time_s, &axes));
+        }
+    } else {
+        for output in 1..=rotor_count(speaker.mav_type).unwrap_or(0) as u8 {
+            let effort = |(time_s, pulse)| (time_s, physics::share(pulse, (1000.0, 2000.0)));
+            draft.measured(Context::Motor(output), pulses(output).into_iter().map(effort).collect());
+        }
+    }
+    draft.state(Context::Clipping, log.samples("VIBRATION", "clipping_0"));
+}
+
+fn states(draft: &mut Draft, log: &Recording, speaker: Speaker) {
+    const ARMED: u8 = 0x80;
+    const STANDBY: f64 = 3.0;
+    const ACTIVE: f64 = 4.0;
+    const ON_GROUND: f64 = 1.0;
+    const FIXED_WING: f64 = 4.0;
+    let convert = |message, field, convert: &dyn Fn(f64) -> Option<f64>| -> Vec<(f64, f64)> {
+        log.samples(message, field).into_iter().filter_map(|(time_s, value)| Some((time_s, convert(value)?))).collect()
+    };
+    let armed = convert("HEARTBEAT", "base_mode", &|mode| Some(f64::from(mode as u8 & ARMED != 0)));
+    draft.state(Context::Armed, armed.iter().copied());
+    let in_air = |state: f64| (state > 0.0).then_some(f64::from(state != ON_GROUND));
+    draft.state(Context::Airborne, convert("EXTENDED_SYS_STATE", "landed_state", &in_air));
+    // ArduPilot stands by until it has taken off, but its early releases were active whenever armed.
+    let status = log.samples("HEARTBEAT", "system_status");
+    if speaker.ardupilot.is_some()
+        && status.iter().zip(&armed).any(|(status, armed)| (status.1, armed.1) == (STANDBY, 1.0))
+    {
+        let flying = |status: f64| (status <= ACTIVE).then_some(f64::from(status == ACTIVE));
+        draft.state(Context::Airborne, convert("HEARTBEAT", "system_status", &flying));
+    }
+
+    let modes = log.samples("HEARTBEAT", "custom_mode");
+    let name = |mode| if speaker.is_px4 { px4_mode(mode) } else { speaker.ardupilot?.mode_name(mode) };
+    draft.modes(modes.iter().copied(), |mode| name(mode).map(Into::into));
+    let code = |airframe: Airframe| f64::from(airframe as u8);
+    if is_vtol(speaker.mav_type) {
+        let flown_as = |state| Some(code(if state == FIXED_WING { Airframe::Plane } else { Airframe::Multirotor }));
+        draft.state(Context::Airframe, convert("EXTENDED_SYS_STATE", "vtol_state", &flown_as));
+    }
+    let in_mode =
+        |mode: f64| speaker.ardupilot.and_then(|it| it.airframe(mode as u32)).or(airframe_of(speaker.mav_type));
+    draft.state(Context::Airframe, convert("HEARTBEAT", "custom_mode", &|mode| in_mode(mode).map(code)));
+}
+
+fn px4_mode(custom_mode: u32) -> Option<&'static str> {
+    const MAIN: [&str; 9] =
+        ["Manual", "Altitude", "Position", "Auto", "Acro", "Offboard", "Stabilized", "Rattitude", "Simple"];
+    const AUTO: [&str; 9] =
+        ["Ready", "Take-off", "Hold", "Mission", "Return", "Land", "Return", "Follow", "Precision land"];
+    let [_, _, main, sub] = custom_mode.to_le_bytes().map(usize::from);
+    let (names, number) = if main == 4 { (AUTO, sub) } else { (MAIN, main) };
+    names.get(number.checked_sub(1)?).copied()
+}
+
+/// A long text comes in numbered chunks.
+fn messages(draft: &mut Draft, log: &Recording) {
+    let Some(table) = log.table("STATUSTEXT") else { return };
+    let mut whole: Vec<(f64, f64, String)> = Vec::new();
+    for (((time_s, text), (_, severity)), (_, chunk)) in
+        table.texts("text").zip(table.samples("severity")).zip(table.samples("chunk_seq"))
+    {
+        match whole.last_mut() {
+            Some((.., start)) if chunk > 0.0 => start.push_str(text),
+            _ => whole.push((time_s, severity, text.into())),
+        }
+    }
+    for (time_s, severity, text) in whole {
+        // Before 3.4, ArduPilot's severities ran the other way, so its words are the better guide.
+        let level = ulog::syslog_level(severity as u8).min(ardupilot::level_of(&text));
+        draft.quote(time_s, level, &text);
+    }
+}

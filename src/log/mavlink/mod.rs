@@ -1,0 +1,56 @@
+//! What MAVLink's telemetry messages mean, from ArduPilot and from PX4.
+
+mod context;
+mod sensors;
+mod types;
+
+pub use types::{airframe_of, is_vtol, rotor_count};
+
+use super::ardupilot::Vehicle;
+use super::draft::Draft;
+use super::record::{Recording, Want, want};
+
+/// Values of `HEARTBEAT.autopilot`.
+const ARDUPILOT: f64 = 3.0;
+pub const PX4: f64 = 12.0;
+
+pub const WANTED: &[Want] = &[
+    want("HEARTBEAT", "type autopilot base_mode custom_mode system_status"),
+    want("ATTITUDE", "roll pitch yaw"),
+    want("RAW_IMU SCALED_IMU SCALED_IMU2 SCALED_IMU3 HIGHRES_IMU", "xacc yacc zacc xgyro ygyro zgyro xmag ymag zmag"),
+    want("HIGHRES_IMU", "pressure_alt"),
+    want("SCALED_PRESSURE SCALED_PRESSURE2 SCALED_PRESSURE3", "press_abs"),
+    want("GPS_RAW_INT GPS2_RAW", "lat lon alt vel cog fix_type satellites_visible eph h_acc"),
+    want("VFR_HUD", "airspeed"),
+    want("SYS_STATUS", "onboard_control_sensors_enabled voltage_battery current_battery"),
+    want("EXTENDED_SYS_STATE", "landed_state vtol_state"),
+    want("SERVO_OUTPUT_RAW", "servo1_raw servo2_raw servo3_raw servo4_raw servo5_raw servo6_raw servo7_raw servo8_raw"),
+    want("SERVO_OUTPUT_RAW", "servo9_raw servo10_raw servo11_raw servo12_raw"),
+    want("RC_CHANNELS RC_CHANNELS_RAW", "chan1_raw chan2_raw chan3_raw chan4_raw"),
+    want("NAV_CONTROLLER_OUTPUT", "nav_roll nav_pitch"),
+    want("WIND", "direction speed"),
+    want("WIND_COV", "wind_x wind_y"),
+    want("VIBRATION", "vibration_x vibration_y vibration_z clipping_0"),
+    want("STATUSTEXT", "severity text chunk_seq"),
+];
+
+/// Who is speaking.
+#[derive(Clone, Copy)]
+struct Speaker {
+    mav_type: u8,
+    is_px4: bool,
+    ardupilot: Option<Vehicle>,
+}
+
+pub fn fill(draft: &mut Draft, log: &Recording) {
+    let last = |field| log.samples("HEARTBEAT", field).last().map(|&(_, value)| value);
+    let (mav_type, autopilot) = (last("type").unwrap_or(0.0) as u8, last("autopilot"));
+    let ardupilot = (autopilot == Some(ARDUPILOT)).then(|| Vehicle::of_mav_type(mav_type));
+    let speaker = Speaker { mav_type, is_px4: autopilot == Some(PX4), ardupilot };
+    let mut said = log.table("STATUSTEXT").into_iter().flat_map(|table| table.texts("text")).map(|(_, text)| text);
+    let banner = said.find(|text| Vehicle::named_in(text).is_some()).and_then(|text| text.split(" (").next());
+    let family = if speaker.is_px4 { Some("PX4") } else { ardupilot.map(|_| "ArduPilot") };
+    draft.flight.firmware = banner.or(family).unwrap_or_default().into();
+    context::fill(draft, log, speaker);
+    sensors::fill(draft, log, speaker);
+}

@@ -1,0 +1,109 @@
+//! A tlog's records: the ground station's time, then a MAVLink 1 or 2 frame.
+
+use std::collections::BTreeMap;
+
+use crc::{CRC_16_MCRF4XX, Crc};
+
+use crate::log::record::{Layout, Scalar};
+
+const PREFIX_BYTES: usize = 8;
+const VERSION_1: u8 = 0xFE;
+const VERSION_2: u8 = 0xFD;
+/// Enough for the longest record and the start of the next.
+pub const WINDOW_BYTES: usize = 320;
+static CHECKSUM: Crc<u16> = Crc::<u16>::new(&CRC_16_MCRF4XX);
+
+pub struct Definition {
+    seed: u8,
+    pub name: &'static str,
+    fields: &'static str,
+}
+
+pub struct Dictionary(BTreeMap<u32, Definition>);
+
+pub struct Frame<'a> {
+    pub received_us: u64,
+    pub system: u8,
+    pub component: u8,
+    pub id: u32,
+    /// MAVLink 2 leaves off trailing zeros.
+    pub payload: &'a [u8],
+    pub size: usize,
+    /// Its message is known and its checksum right. Otherwise only the next record vouches for it.
+    pub is_verified: bool,
+}
+
+pub enum Fault {
+    Cut,
+    Broken,
+}
+
+impl Dictionary {
+    pub fn new() -> Self {
+        let definition = |line: &'static str| {
+            let mut words = line.splitn(4, ' ');
+            let (id, seed) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+            Some((id, Definition { seed, name: words.next()?, fields: words.next()? }))
+        };
+        Self(include_str!("messages.txt").lines().filter_map(definition).collect())
+    }
+
+    pub fn get(&self, id: u32) -> Option<&Definition> {
+        self.0.get(&id)
+    }
+
+    /// The record at the start of `bytes`, which are [`WINDOW_BYTES`] long unless the file ends.
+    #[inline]
+    pub fn frame<'a>(&self, bytes: &'a [u8]) -> Result<Frame<'a>, Fault> {
+        const SIGNED: u8 = 1;
+        const SIGNATURE_BYTES: usize = 13;
+        let (prefix, frame) = bytes.split_first_chunk::<PREFIX_BYTES>().ok_or(Fault::Cut)?;
+        let (header, length, system, component, id, trailer) = match *frame {
+            [VERSION_1, length, _, system, component, id, ..] => (6, length, system, component, id.into(), 0),
+            [VERSION_2, length, flags @ (0 | SIGNED), _, _, system, component, a, b, c, ..] => {
+                (10, length, system, component, u32::from_le_bytes([a, b, c, 0]), usize::from(flags) * SIGNATURE_BYTES)
+            }
+            [] | [VERSION_1, ..] => return Err(Fault::Cut),
+            [VERSION_2, ..] if frame.len() < 10 => return Err(Fault::Cut),
+            _ => return Err(Fault::Broken),
+        };
+        let end = header + usize::from(length);
+        let after = frame.get(end + 2 + trailer..).ok_or(Fault::Cut)?;
+        let definition = self.get(id);
+        let is_sound = match definition {
+            Some(definition) => {
+                let mut checksum = CHECKSUM.digest();
+                checksum.update(&frame[1..end]);
+                checksum.update(&[definition.seed]);
+                checksum.finalize().to_le_bytes() == frame[end..end + 2]
+            }
+            None => after.get(PREFIX_BYTES).is_none_or(|&magic| after[..2] == prefix[..2] && magic >= VERSION_2),
+        };
+        let (received_us, size) = (u64::from_be_bytes(*prefix), bytes.len() - after.len());
+        let (payload, is_verified) = (&frame[header..end], definition.is_some());
+        is_sound
+            .then_some(Frame { received_us, system, component, id, payload, size, is_verified })
+            .ok_or(Fault::Broken)
+    }
+
+    pub fn verifies(&self, bytes: &[u8]) -> bool {
+        self.frame(bytes).is_ok_and(|frame| frame.is_verified)
+    }
+}
+
+impl Definition {
+    pub fn layout(&self) -> Layout {
+        let mut layout = Layout::default();
+        for (kind, name) in self.fields.split(' ').filter_map(|field| field.split_once(':')) {
+            let (letter, length) = (kind.as_bytes()[0], kind[1..].parse::<u16>().ok());
+            match (Scalar::from_letter(letter), length) {
+                (None, _) => layout.add(name.into(), Scalar::Text(length.unwrap_or(1)), 1.0),
+                (Some(scalar), None) => layout.add(name.into(), scalar, 1.0),
+                (Some(scalar), Some(length)) => {
+                    (0..length).for_each(|at| layout.add(format!("{name}[{at}]"), scalar, 1.0))
+                }
+            }
+        }
+        layout
+    }
+}
