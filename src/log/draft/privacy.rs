@@ -2,8 +2,13 @@
 
 /// Whether a parameter holds a place or identifies one vehicle.
 pub fn is_private(name: &str) -> bool {
-    const WORDS: [&str; 9] = ["LAT", "LON", "LNG", "LONG", "UID", "UUID", "ICAO", "SN", "KEY"];
-    name.contains("SERIAL_NUM") || name.split('_').any(|word| WORDS.contains(&word.trim_end_matches(char::is_numeric)))
+    const ANYWHERE: [&str; 6] = ["LATITUDE", "LONGITUDE", "SERIAL_NUM", "SERIALNUM", "ICAO", "CALLSIGN"];
+    const WORD_ENDINGS: [&str; 5] = ["LAT", "LON", "LNG", "UID", "KEY"];
+    let name = name.to_ascii_uppercase();
+    let mut words = name.split('_').map(|word| word.trim_end_matches(char::is_numeric));
+    ANYWHERE.iter().any(|part| name.contains(part))
+        || matches!(words.clone().next_back(), Some("LONG" | "SN"))
+        || words.any(|word| WORD_ENDINGS.iter().any(|ending| word.ends_with(ending)))
 }
 
 /// A message on one line, with whatever looks like a coordinate or a serial number replaced.

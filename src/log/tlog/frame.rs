@@ -9,6 +9,7 @@ use crate::log::record::{Layout, Scalar};
 const PREFIX_BYTES: usize = 8;
 const VERSION_1: u8 = 0xFE;
 const VERSION_2: u8 = 0xFD;
+const GROUND_STATION: u8 = 255;
 /// Enough for the longest record and the start of the next.
 pub const WINDOW_BYTES: usize = 320;
 static CHECKSUM: Crc<u16> = Crc::<u16>::new(&CRC_16_MCRF4XX);
@@ -69,7 +70,8 @@ impl Dictionary {
         };
         let end = header + usize::from(length);
         let after = frame.get(end + 2 + trailer..).ok_or(Fault::Cut)?;
-        let definition = self.get(id);
+        // Some ground stations sign their own messages with another dialect's seeds. None of them is needed.
+        let definition = self.get(id).filter(|_| system != GROUND_STATION || id == 0);
         let is_sound = match definition {
             Some(definition) => {
                 let mut checksum = CHECKSUM.digest();

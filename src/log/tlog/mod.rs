@@ -41,7 +41,7 @@ pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError
         match dictionary.frame(bytes) {
             _ if available == 0 => return Ok(()),
             Ok(frame) => {
-                if let Some(definition) = dictionary.get(frame.id) {
+                if let Some(definition) = dictionary.get(frame.id).filter(|_| frame.is_verified) {
                     let message = match messages.entry(frame.id) {
                         Entry::Occupied(known) => known.into_mut(),
                         Entry::Vacant(new) => new.insert(Message::new(definition, recorder)?),
