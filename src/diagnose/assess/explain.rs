@@ -36,6 +36,7 @@ fn symptom(finding: &Finding) -> String {
         Kind::Stuck => format!("is stuck at {}", size(finding.offset)),
         Kind::Bias => format!("reads {} too {}", size(finding.offset.abs()), way(finding.offset, "high", "low")),
         Kind::Gain if finding.gain < 0.0 => "reads the wrong way round".into(),
+        Kind::Gain if finding.gain >= 2.0 => format!("shows every change {} times too large", number(finding.gain)),
         Kind::Gain => format!(
             "shows {}% too {} of every change",
             number((finding.gain - 1.0).abs() * 100.0),

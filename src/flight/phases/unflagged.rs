@@ -10,6 +10,8 @@ const SHORTEST_HOVER_S: f64 = 10.0;
 const SIDEWAYS_SHARE: f32 = 0.45;
 /// Lifting rotors change the accelerometer by more than this from one sample to the next.
 const BUZZ: f32 = 0.15;
+/// Motors that run this fast while the vehicle sways say so too, where filtering has removed the buzz.
+const ABOVE_IDLE: f32 = 0.2;
 
 pub fn flights(flight: &Flight, moving: &[Span], armed: &[Span], votes: &[Vote]) -> Vec<Span> {
     let mut spans: Vec<Span> = moving.iter().filter_map(|&span| while_up(flight, hull(span, armed)?, votes)).collect();
@@ -45,10 +47,11 @@ fn hovers(flight: &Flight, span: Span, votes: &[Vote], least_buzz: f32) -> bool 
     let sideways = quantile(forces.map(|force| force.truncate().length() / force.length()), 0.9);
     let share = |counts: fn(&Vote) -> bool| seconds(votes, span, counts) / span.seconds();
     let goes_nowhere = share(|vote| vote.sees_travel && vote.aloft == 0) > 0.75;
+    let is_powered = share(|vote| vote.throttle.is_some_and(|throttle| throttle > ABOVE_IDLE)) > 0.5;
     span.seconds() >= SHORTEST_HOVER_S
         && share(|vote| vote.motion == Motion::Moving) > 0.5
         && sideways.is_none_or(|share| share < SIDEWAYS_SHARE)
-        && (!goes_nowhere || buzz(flight, span).is_some_and(|buzz| buzz > least_buzz))
+        && (!goes_nowhere || is_powered || buzz(flight, span).is_some_and(|buzz| buzz > least_buzz))
 }
 
 fn buzz(flight: &Flight, span: Span) -> Option<f32> {

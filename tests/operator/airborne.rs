@@ -1,0 +1,111 @@
+use lapwing::diagnose::assess::{OutcomeKind, outcome};
+use lapwing::flight::{Airframe, Channel, Context, Flight, Span};
+
+use crate::flights::*;
+
+fn assert_near(spans: &[Span], wanted: Span, within_s: f64, case: impl std::fmt::Display) {
+    let near = |span: Span| (span.start_s - wanted.start_s).abs().max((span.end_s - wanted.end_s).abs()) <= within_s;
+    assert!(matches!(spans, &[span] if near(span)), "{case}: {spans:?} is not {wanted:?}");
+}
+
+#[test]
+fn sensors_alone_find_each_airframes_flight() {
+    for airframe in [Airframe::Multirotor, Airframe::Plane, Airframe::Rover] {
+        let flight = simulated(airframe, 120.0);
+        assert_eq!(outcome(&flight).kind, OutcomeKind::Landed, "{airframe}");
+        assert_near(&bare(&flight).airborne(), flight.airborne()[0], 6.0, airframe);
+    }
+}
+
+#[test]
+fn no_standard_fault_changes_the_flight_or_its_outcome() {
+    for airframe in [Airframe::Multirotor, Airframe::Plane, Airframe::Rover] {
+        let flight = simulated(airframe, 70.0);
+        let wanted = (flight.airborne(), outcome(&flight));
+        for (fault, faulty) in with_each_standard_fault(&flight) {
+            assert_eq!((faulty.airborne(), outcome(&faulty)), wanted, "{airframe} with {fault}");
+        }
+    }
+}
+
+#[test]
+fn without_a_flag_no_standard_fault_moves_the_landing_far() {
+    let flight = bare(&healthy());
+    let wanted = flight.airborne()[0];
+    for (fault, faulty) in with_each_standard_fault(&flight) {
+        assert_near(&faulty.airborne(), wanted, 3.0, fault);
+    }
+}
+
+#[test]
+fn a_flag_that_drops_in_mid_air_is_overruled() {
+    let mut flight = healthy();
+    let wanted = flight.airborne()[0];
+    set(&mut flight, Context::Airborne, [(0.0, 0.0), (wanted.start_s, 1.0), (25.0, 0.0)]);
+    assert_near(&flight.airborne(), wanted, 3.0, "dropped");
+    set(&mut flight, Context::Airborne, [(0.0, 0.0)]);
+    set(&mut flight, Context::Armed, [(0.0, 1.0)]);
+    assert_near(&flight.airborne(), wanted, 3.0, "never raised");
+}
+
+fn on_the_bench() -> Flight {
+    built(60, |channel, time_s| match channel {
+        Channel::AccelX => Some(2.0 * (time_s * 97.0).sin()),
+        Channel::BaroHeight => Some(time_s / 20.0),
+        _ => None,
+    })
+}
+
+#[test]
+fn a_motor_test_is_no_flight_whatever_the_flag_says() {
+    let mut flight = on_the_bench();
+    set(&mut flight, Context::Motor(1), (0..600).map(|step| (f64::from(step) / 10.0, 0.5)));
+    assert_eq!(flight.airborne(), []);
+    set(&mut flight, Context::Airborne, [(0.0, 0.0), (10.0, 1.0), (50.0, 0.0)]);
+    assert_eq!(flight.airborne(), []);
+}
+
+#[test]
+fn a_board_turned_by_hand_is_no_flight() {
+    let flight = built(60, |channel, time_s| {
+        let roll = 0.8 * time_s.sin();
+        match channel {
+            Channel::Roll => Some(roll),
+            Channel::GyroX => Some(0.8 * time_s.cos()),
+            Channel::AccelY => Some(-GRAVITY * roll.sin()),
+            Channel::AccelZ => Some(-GRAVITY * roll.cos()),
+            _ => None,
+        }
+    });
+    assert_eq!(flight.airborne(), []);
+    assert_eq!(outcome(&flight).kind, OutcomeKind::Unknown);
+}
+
+#[test]
+fn a_low_hover_with_a_filtered_accelerometer_is_known_by_its_motors() {
+    let mut flight = built(30, |channel, time_s| match channel {
+        Channel::Roll => Some(0.05 * (2.0 * time_s).sin()),
+        Channel::GyroX => Some(0.1 * (2.0 * time_s).cos()),
+        _ => None,
+    });
+    assert_eq!(flight.airborne(), []);
+    set(&mut flight, Context::Motor(1), (0..300).map(|step| (f64::from(step) / 10.0, 0.35)));
+    assert_near(&flight.airborne(), Span::new(0.0, 30.0), 1.0, "hover");
+}
+
+#[test]
+fn a_log_of_attitude_and_gyro_alone_is_taken_as_flown() {
+    let mut flight = bare(&healthy());
+    let wanted = flight.airborne()[0];
+    flight.streams.truncate(2);
+    assert_near(&flight.airborne(), wanted, 4.0, "attitude and gyro");
+}
+
+#[test]
+fn a_vast_gap_in_the_log_costs_no_time() {
+    let mut flight = healthy();
+    let wanted = flight.airborne();
+    flight.streams[0].push(1e15, &[0.0; 3]);
+    assert_eq!(flight.airborne(), wanted);
+    assert_eq!(Flight::default().airborne(), []);
+}

@@ -1,0 +1,126 @@
+use std::fs;
+
+use serde_json::json;
+use tempfile::{TempDir, tempdir};
+
+use crate::common::{Run, lapwing_in};
+use crate::flights::*;
+
+/// Holds `logs/` with a log for each exit status.
+fn folder() -> TempDir {
+    let folder = tempdir().unwrap();
+    let logs = folder.path().join("logs");
+    fs::create_dir(&logs).unwrap();
+    save(&logs, "a_good.csv", &healthy());
+    save(&logs, "b_parked.csv", &built(20, |_, _| None));
+    fs::write(logs.join("c_empty.bin"), "").unwrap();
+    save(&logs, "d_faulty.csv", &with_fault(healthy(), "baro_height:dropout@30s"));
+    fs::write(logs.join("photo.jpg"), b"\xff\xd8\xff\xe0 not a log").unwrap();
+    folder
+}
+
+fn run(folder: &TempDir, line: &str) -> Run {
+    lapwing_in(folder.path(), line.split(' '))
+}
+
+#[test]
+fn the_exit_status_is_the_first_that_applies() {
+    let folder = folder();
+    for (logs, status) in [
+        ("logs/a_good.csv", 0),
+        ("logs/a_good.csv logs/b_parked.csv", 0),
+        ("logs/b_parked.csv", 3),
+        ("logs/b_parked.csv logs/c_empty.bin", 2),
+        ("logs/a_good.csv logs/missing.ulg", 2),
+        ("logs/photo.jpg", 2),
+        ("logs/c_empty.bin logs/d_faulty.csv", 1),
+        ("logs/a_good.csv --flight 2", 2),
+        ("logs/a_good.csv --threshold-scale 9", 2),
+        ("logs/a_good.csv --inject pitch:bias=2deg@999s", 2),
+        ("logs --repaired out.csv", 2),
+    ] {
+        let run = run(&folder, &format!("diagnose {logs}"));
+        assert_eq!(run.status, status, "{logs}: {}{}", run.stdout, run.stderr);
+        assert_eq!(run.stderr.is_empty(), status != 2 && !logs.contains("empty"), "{logs}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn json_has_the_documented_fields() {
+    let result = run(&folder(), "diagnose logs/d_faulty.csv --json --seed 7").json();
+    let wanted = json!(["logs/d_faulty.csv", "fault", true, "landed", "baro", "dropout", 7, lapwing::VERSION]);
+    let finding = &result["findings"][0];
+    let (seed, outcome) = (&result["settings"]["sensors"]["seed"], &result["outcome"]["kind"]);
+    let got = json!([
+        result["file"],
+        result["verdict"],
+        result["self_trained"],
+        outcome,
+        finding["sensor"],
+        finding["kind"],
+        seed,
+        result["version"]
+    ]);
+    assert_eq!(got, wanted);
+    for field in ["instance", "start_s", "detected_s", "end_s", "gain", "offset"] {
+        assert!(finding[field].is_number(), "{field} of {finding}");
+    }
+    for sensor in result["sensors"].as_array().unwrap() {
+        assert!(sensor["in_use"].is_boolean() && sensor["reason"].is_string() && sensor["status"].is_string());
+        assert!(sensor["judged_s"].is_number() && sensor["smallest_visible_bias"].is_number(), "{sensor}");
+    }
+    assert_eq!(result["logs"][0]["sha256"].as_str().unwrap().len(), 64);
+    assert!(result["advice"].is_array() && result.get("evidence").is_none());
+}
+
+#[test]
+fn a_folder_comes_out_worst_first_despite_a_bad_file() {
+    let folder = folder();
+    let text = run(&folder, "diagnose logs --report all.html");
+    let html = fs::read_to_string(folder.path().join("all.html")).unwrap();
+    for output in [&text.stdout, &html] {
+        let places = ["d_faulty", "b_parked", "a_good"].map(|name| output.find(name).unwrap());
+        assert!(places.is_sorted(), "{places:?}");
+    }
+    assert!(text.stderr.contains("c_empty.bin") && !text.stderr.contains("photo.jpg"), "{}", text.stderr);
+    assert!(html.contains("c_empty.bin") && !html.contains("logs/"));
+    let verdicts: Vec<_> =
+        run(&folder, "diagnose logs --json").json_lines().iter().map(|it| it["verdict"].clone()).collect();
+    assert_eq!(verdicts, ["healthy", "not_checked", "fault"]);
+}
+
+#[test]
+fn no_input_is_overwritten() {
+    let folder = folder();
+    let before = fs::read(folder.path().join("logs/a_good.csv")).unwrap();
+    for line in [
+        "diagnose logs/a_good.csv --repaired logs/../logs/a_good.csv",
+        "diagnose logs --report logs/a_good.csv",
+        "train logs -o logs/a_good.csv",
+    ] {
+        let run = run(&folder, line);
+        assert!(run.status == 2 && run.stderr.contains("is an input"), "{line}: {}", run.stderr);
+    }
+    assert_eq!(fs::read(folder.path().join("logs/a_good.csv")).unwrap(), before);
+}
+
+#[test]
+fn training_says_what_it_left_out_and_its_model_judges_later_flights() {
+    let folder = folder();
+    fs::copy(folder.path().join("logs/a_good.csv"), folder.path().join("logs/e_copy.csv")).unwrap();
+    let trained = run(&folder, "train logs -o quad.lapwing --json").json();
+    assert_eq!((&trained["name"], &trained["flights"][0]["file"]), (&json!("quad"), &json!("a_good.csv")));
+    let left_out = trained["left_out"].to_string();
+    for reason in ["could not be read", "copy of a_good.csv", "no flight in this log", "barometer gives no readings"] {
+        assert!(left_out.contains(reason), "{reason} is not in {left_out}");
+    }
+
+    let judged = run(&folder, "diagnose logs/d_faulty.csv --model quad.lapwing --save later.lapwing --json").json();
+    assert_eq!(json!([judged["self_trained"], judged["vehicle"], judged["verdict"]]), json!([false, "quad", "fault"]));
+    assert!(run(&folder, "diagnose logs/a_good.csv --model later.lapwing").stdout.contains("quad over 2 flights"));
+    assert!(run(&folder, "diagnose logs --model logs/a_good.csv").stderr.contains("not a Lapwing model"));
+
+    let refused = run(&folder, "train logs/d_faulty.csv -o bad.lapwing");
+    assert!(refused.status == 2 && refused.stderr.contains("no healthy flight"), "{}", refused.stderr);
+    assert!(!folder.path().join("bad.lapwing").exists());
+}

@@ -1,0 +1,15 @@
+//! The operator's answer: when the vehicle flew, how the flight ended, advice, reports and saved vehicles.
+#![cfg(not(target_arch = "wasm32"))]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod advice;
+mod airborne;
+mod command;
+mod flights;
+mod model_file;
+mod outcome;
+mod outputs;
+mod real_logs;
+mod vehicles;

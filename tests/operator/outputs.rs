@@ -1,0 +1,91 @@
+//! The evidence for the page, the repaired CSV and the report.
+
+use lapwing::flight::statistics::rms;
+use lapwing::flight::{Channel, Event, EventLevel, Flight, Span};
+use lapwing::job::operator::{Diagnose, FlightReport, Options, Repair, Report};
+use lapwing::job::{Job, Task, decode};
+use lapwing::sim::Sample;
+
+use crate::common::read_bytes;
+use crate::flights::*;
+
+fn repaired(flight: &Flight) -> String {
+    Repair(Diagnose::default()).run(&[&as_file("log.csv", flight)], &mut |_| {}).unwrap().csv
+}
+
+/// The times and values of a column's cells that hold a number.
+fn column(csv: &str, name: &str) -> Vec<(f64, f32)> {
+    let mut reader = csv::Reader::from_reader(csv.as_bytes());
+    let index = reader.headers().unwrap().iter().position(|header| header == name).unwrap();
+    let cells = reader.records().flatten().filter_map(|row| Some((row[0].parse().ok()?, row[index].parse().ok()?)));
+    cells.filter(|(_, value): &(f64, f32)| value.is_finite()).collect()
+}
+
+fn error(samples: &[(f64, f32)], truth: &Flight, channel: Channel, span: Span) -> f32 {
+    let truth = truth.channel(channel, 0).unwrap();
+    let within = samples.iter().filter(|(time_s, _)| span.contains(*time_s));
+    rms(within.filter_map(|&(time_s, value)| Some(value - truth.at(time_s, 1.0)?))).unwrap()
+}
+
+#[test]
+fn the_repaired_csv_replaces_the_faulty_stretch_and_keeps_what_was_measured() {
+    let (truth, faulty) = (healthy(), with_fault(healthy(), "pitch:bias=5deg@30s"));
+    let csv = repaired(&faulty);
+    let pitch = column(&csv, "pitch");
+    assert_eq!(error(&pitch, &truth, Channel::Pitch, Span::new(0.0, 29.0)), 0.0);
+    assert!(error(&pitch, &truth, Channel::Pitch, Span::new(31.0, 40.0)) < 1f32.to_radians());
+    assert_eq!(error(&column(&csv, "pitch_measured"), &faulty, Channel::Pitch, Span::new(0.0, 60.0)), 0.0);
+    assert!(column(&csv, "pitch_sigma").iter().all(|&(time_s, sigma)| time_s > 29.0 && sigma > 0.0));
+    let trusted = column(&csv, "pitch_trusted");
+    assert!(trusted.iter().all(|&(time_s, trusted)| time_s > 32.0 || trusted == 1.0));
+    assert_eq!(trusted.last().unwrap().1, 0.0, "the fault outlasts the flight, and nothing vouches for it then");
+    assert_eq!(read_bytes(csv).unwrap().flights[0].streams[1..], faulty.streams[1..]);
+}
+
+#[test]
+fn a_dropout_gets_new_rows() {
+    let csv = repaired(&with_fault(healthy(), "baro_height:dropout@25s..35s"));
+    let (heights, gap) = (column(&csv, "baro_height"), Span::new(25.5, 34.5));
+    assert!(heights.iter().filter(|(time_s, _)| gap.contains(*time_s)).count() >= 45);
+    assert!(error(&heights, &healthy(), Channel::BaroHeight, gap) < 1.5);
+    assert_eq!(column(&csv, "baro_height_measured").iter().find(|(time_s, _)| gap.contains(*time_s)), None);
+}
+
+#[test]
+fn a_healthy_flight_needs_no_repair() {
+    assert_eq!(repaired(&healthy()).into_bytes(), as_file("log.csv", &healthy()).bytes);
+}
+
+#[test]
+fn a_sample_crosses_to_the_page_with_its_evidence() {
+    let options = Options { sample: Some(Sample::Bias), ..Options::default() };
+    let job = Job::from(Diagnose { options, evidence: true, vehicle: None });
+    let reports: Vec<FlightReport> = decode(&job.reply(&[], &mut |_| {}).unwrap()).unwrap();
+    assert_eq!(reports[0].diagnosis.findings[0].finding.channel, Channel::GyroY);
+    let evidence = reports[0].evidence.as_ref().unwrap();
+    assert!(evidence.traces.iter().any(|trace| trace.channel == Channel::GyroY));
+    assert!(evidence.ending.contains(reports[0].diagnosis.outcome.time_s - 9.0));
+    let titles: Vec<&str> = evidence.ending_plots.iter().map(|plot| plot.title.as_str()).collect();
+    assert_eq!(titles, ["Roll", "Pitch", "Yaw", "Height", "Motors", "Sticks", "Current", "Voltage"]);
+    assert!(
+        evidence.modes.len() > 1 && !evidence.track.is_empty() && !evidence.injectable.contains(&Channel::Airspeed)
+    );
+}
+
+#[test]
+fn the_report_stands_alone_and_keeps_a_logs_text_as_text() {
+    const MARKUP: &str = "<script>alert(1)</script>";
+    let mut flight = with_fault(healthy(), "gyro_y:bias=6deg/s@30s");
+    flight.events.insert(1, Event { time_s: 20.0, level: EventLevel::Error, text: MARKUP.into() });
+    flight.mode_names.values_mut().for_each(|name| *name = "<img src=x>".into());
+    flight.parameters.insert(MARKUP.into(), 1.0);
+    let task = Diagnose { evidence: true, ..Diagnose::default() };
+    let flights = task.run(&[&as_file("/home/pilot/<b>.csv", &flight)], &mut |_| {}).unwrap();
+    let html = Report { flights, unreadable: Vec::new() }.run(&[], &mut |_| {}).unwrap();
+    for wanted in ["Gyro Y reads", "Should have read", "The last ten seconds", "alert(1)", "<svg"] {
+        assert!(html.contains(wanted), "{wanted} is missing");
+    }
+    for unwanted in ["<script", "<img", "<b>.csv", "<link", "pilot/", "url("] {
+        assert!(!html.contains(unwanted), "{unwanted} is there");
+    }
+}

@@ -1,0 +1,57 @@
+use lapwing::diagnose::assess::{OutcomeKind, outcome};
+use lapwing::flight::Flight;
+
+use crate::common::{read_bytes, real_flight, real_log, real_logs};
+use crate::flights::{bare, diagnose, with_each_standard_fault};
+
+fn airborne_s(flight: &Flight) -> f64 {
+    flight.airborne().iter().map(|span| span.seconds()).sum()
+}
+
+#[test]
+fn clean_logs_fly_as_long_as_the_manifest_says_and_need_no_severe_advice() {
+    let Some(manifest) = real_log("MANIFEST.tsv") else { return };
+    let manifest = std::fs::read_to_string(manifest).unwrap();
+    let column = manifest.lines().next().unwrap().split('\t').position(|name| name == "airborne_s").unwrap();
+    for ((path, role), row) in real_logs().into_iter().zip(manifest.lines().skip(1)) {
+        if role != "clean" && role != "no-flight" {
+            continue;
+        }
+        let flights = read_bytes(std::fs::read(&path).unwrap()).unwrap().flights;
+        let flown_s: f64 = flights.iter().map(airborne_s).sum();
+        let wanted_s: f64 = row.split('\t').nth(column).unwrap().parse().unwrap_or(0.0);
+        // Where the manifest goes by height, it leaves out low hovering.
+        assert!(
+            (0.9 * wanted_s - 2.0..=1.35 * wanted_s).contains(&flown_s),
+            "{path:?} flew {flown_s} s, not {wanted_s}"
+        );
+        for diagnosis in flights.iter().map(diagnose) {
+            assert!(!diagnosis.outcome.kind.is_bad(), "{path:?}: {}", diagnosis.headline);
+            assert!(diagnosis.advice.iter().all(|advice| !advice.severe), "{path:?}: {}", diagnosis.headline);
+        }
+    }
+}
+
+#[test]
+fn the_crashes_and_the_bad_compass_lead_their_headlines() {
+    for (log, opening) in [
+        ("dataflash/copter_3.3_log171.bin", "Impact at 3:59"),
+        ("ulog/quad_v1.15_ekf_failure.ulg", "Impact at 1:55: the autopilot declared a landing in mid-air at 1:54"),
+        ("dataflash/copter_3.1_mechanical_fail.log", "Loss of control at 2:38, 107 m up"),
+        ("dataflash/copter_4.0.1_a.bin", "The compass (MAG) follows the throttle"),
+    ] {
+        let Some(flight) = real_flight(log) else { return };
+        let diagnosis = diagnose(&flight);
+        assert!(diagnosis.headline.starts_with(opening), "{log}: {}", diagnosis.headline);
+        assert_eq!(outcome(&bare(&flight)).kind.is_bad(), diagnosis.outcome.kind.is_bad(), "{log} without its flags");
+    }
+}
+
+#[test]
+fn hard_flying_is_no_crash_with_any_standard_fault() {
+    let Some(flight) = real_flight("dataflash/copter_3.3_erle_218.bin") else { return };
+    let airborne = flight.airborne();
+    for (fault, faulty) in with_each_standard_fault(&flight) {
+        assert_eq!((&faulty.airborne(), outcome(&faulty).kind), (&airborne, OutcomeKind::Landed), "{fault}");
+    }
+}
