@@ -93,7 +93,7 @@ impl Flight {
 impl Vote {
     /// A calm hover can be as still as the ground, but it is higher.
     fn stands(&self) -> bool {
-        matches!(self.motion, Motion::Resting | Motion::Quiet) && self.aloft == 0
+        self.motion == Motion::Parked || (matches!(self.motion, Motion::Resting | Motion::Quiet) && self.aloft == 0)
     }
 }
 

@@ -6,6 +6,7 @@ use crate::flight::statistics::{median, quantile};
 use crate::flight::{Airframe, Channel, Flight, Span};
 
 const SHORTEST_HOVER_S: f64 = 10.0;
+const LONG_HOVER_S: f64 = 60.0;
 /// Rotors push along the body's vertical axis. A hand that tilts it puts over this share of the force across it.
 const SIDEWAYS_SHARE: f32 = 0.45;
 /// Lifting rotors change the accelerometer by more than this from one sample to the next.
@@ -48,6 +49,10 @@ fn hovers(flight: &Flight, span: Span, votes: &[Vote], least_buzz: f32) -> bool 
     let share = |counts: fn(&Vote) -> bool| seconds(votes, span, counts) / span.seconds();
     let goes_nowhere = share(|vote| vote.sees_travel && vote.aloft == 0) > 0.75;
     let is_powered = share(|vote| vote.throttle.is_some_and(|throttle| throttle > ABOVE_IDLE)) > 0.5;
+    // With no accelerometer to listen to, motion that two sensors saw and that goes on this long is a flight.
+    if sideways.is_none() && span.seconds() >= LONG_HOVER_S {
+        return true;
+    }
     span.seconds() >= SHORTEST_HOVER_S
         && share(|vote| vote.motion == Motion::Moving) > 0.5
         && sideways.is_none_or(|share| share < SIDEWAYS_SHARE)

@@ -9,6 +9,8 @@ const REACH_S: f64 = 1.0;
 
 /// No vehicle in the air holds its attitude this well for two seconds.
 const SWAY: f32 = 0.4f32.to_radians();
+/// Nor does the calmest hover hold it to a DJI log's last digit.
+const PARKED_SWAY: f32 = 0.15f32.to_radians();
 /// Above an accelerometer's noise, and below what turning rotors cause.
 const SHAKING: f32 = 0.08;
 const WALKING_SPEED: f32 = 1.0;
@@ -38,6 +40,8 @@ pub enum Motion {
     Moving,
     /// An inertial sensor and another agree that it stands, and at most one disagrees.
     Resting,
+    /// The log has no IMU, but its attitude is stiller than any in flight.
+    Parked,
     /// The sensors that there are show no motion, but a calm hover could look the same.
     Quiet,
     Unsure,
@@ -65,7 +69,8 @@ fn vote(flight: &Flight, span: Span, ground: f32) -> Vote {
     let middle_s = (span.start_s + span.end_s) / 2.0;
     let window = Span::new(middle_s - REACH_S, middle_s + REACH_S);
     let over = |value: Option<f32>, limit: f32| value.map(|value| value > limit);
-    let attitude = over(flight.sway_by_attitude(window), SWAY);
+    let sway = flight.sway_by_attitude(window);
+    let attitude = over(sway, SWAY);
     let imu = [over(flight.sway_by_gyro(window), SWAY), over(flight.shaking(window), SHAKING)];
     let [velocity, position] = flight.speeds(window);
     let climbing = flight.rate_of(Channel::BaroHeight, window).is_some_and(|rate| rate.abs() > CLIMB_RATE);
@@ -79,7 +84,10 @@ fn vote(flight: &Flight, span: Span, ground: f32) -> Vote {
         (count(&inertial, true) + count(&travel, true), count(&inertial, false) + count(&travel, false));
     // Idling rotors shake both halves of the IMU, so the two together are not enough.
     let only_shaken = attitude == Some(false) && count(&travel, true) == 0;
+    let has_tilt = flight.samples(Channel::Roll, window).next().is_some();
+    let is_parked = imu == [None, None] && has_tilt && over(sway, PARKED_SWAY) == Some(false);
     let motion = match (moving, still) {
+        (0 | 1, _) if is_parked => Motion::Parked,
         (2.., _) | (1, 0) if !only_shaken => Motion::Moving,
         (0 | 1, _) if count(&inertial, false) >= 2 => Motion::Resting,
         _ if only_shaken => Motion::Quiet,

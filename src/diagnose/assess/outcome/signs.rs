@@ -15,6 +15,8 @@ const SHOCK: f32 = 5.0;
 const PLANE_SHOCK: f32 = 10.0;
 /// A shock also stands this far above the flight's own vibration and manoeuvres.
 const SHOCK_OVER_USUAL: f32 = 2.0;
+/// Just within the usual range of a gyro.
+const JOLT: f32 = 1900f32.to_radians();
 /// Nothing lands at this speed downwards.
 const FALLING_SPEED: f32 = 5.0;
 const OVERTURNED: f32 = 60f32.to_radians();
@@ -38,6 +40,8 @@ pub struct Signs {
     pub overturned: Option<f32>,
     /// When the autopilot itself reported a crash.
     pub reported_s: Option<f64>,
+    /// Whether the gyro reached the end of its range, as only a blow makes it.
+    jolted: bool,
     /// Whether an accelerometer would have recorded an impact.
     feels_impacts: bool,
     is_plane: bool,
@@ -68,6 +72,7 @@ impl Signs {
             falls: falls(flight, fall),
             overturned,
             reported_s: reported_crash(flight, window),
+            jolted: flight.vectors(Channel::GyroX, window).any(|(_, rates)| rates.abs().max_element() > JOLT),
             feels_impacts: feels_impacts(flight, window),
             is_plane,
             flown,
@@ -102,7 +107,7 @@ impl Signs {
         const LONG_UPSET_S: f64 = 2.0;
         let turns = self.upset.map_or(0, |upset| usize::from(upset.tilt.is_some()) + usize::from(upset.tumbled));
         let falls = self.falls.iter().flatten().count();
-        let on_ground = [self.shock.is_some(), self.overturned.is_some(), self.reported_s.is_some()];
+        let on_ground = [self.shock.is_some() || self.jolted, self.overturned.is_some(), self.reported_s.is_some()];
         let on_ground = on_ground.into_iter().filter(|&sign| sign).count();
         match (self.upset, falls, on_ground) {
             (None, 0, 1) => !self.is_plane && self.shock.is_some_and(|shock| shock.speed_lost > CRASH_SPEED),

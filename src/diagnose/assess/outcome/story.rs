@@ -58,7 +58,8 @@ fn happenings(signs: &Signs, fall: Option<f32>) -> Vec<String> {
         signs.shock.map(|shock| format!("hit at {} g", number(shock.peak_g))),
         ended.or(turned.filter(|_| hit_first)).map(String::from),
     ];
-    happenings.into_iter().flatten().collect()
+    let told: Vec<String> = happenings.into_iter().flatten().collect();
+    if told.is_empty() { vec!["struck something".into()] } else { told }
 }
 
 /// When the autopilot's flag dropped, if that was shortly before an impact and too soon to be caused by it.
