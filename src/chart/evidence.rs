@@ -11,8 +11,8 @@ const BAND_SIGMAS: f32 = 2.0;
 pub fn reading(trace: &Trace, findings: &[Finding]) -> TimePlot {
     let band: Vec<f32> = trace.uncertainty.iter().map(|sigma| BAND_SIGMAS * sigma).collect();
     let curves = vec![
-        curve(trace, "Should have read", Colour::Orange, &trace.estimate).with_stroke(Stroke::Thick).with_band(band),
         curve(trace, "Measured", Colour::Blue, &trace.measured),
+        curve(trace, "Should have read", Colour::Orange, &trace.estimate).with_stroke(Stroke::Thick).with_band(band),
     ];
     let mut plot = in_unit_of(trace.channel, trace.channel.label(), curves);
     for finding in affecting(trace.channel, findings) {

@@ -162,7 +162,10 @@ impl Figure for TimePlot {
             }
         }
         self.draw_notes(sheet, &frame, view);
-        for (curve, runs) in self.curves.iter().zip(&lines) {
+        // Thick lines go underneath, so that a thin one that agrees with them still shows.
+        let mut layers: Vec<_> = self.curves.iter().zip(&lines).collect();
+        layers.sort_by_key(|(curve, _)| curve.stroke != Stroke::Thick);
+        for (curve, runs) in layers {
             for run in runs {
                 let points = run.iter().flat_map(|column| column.in_time_order());
                 sheet.line(points.map(|point| frame.place(point)), curve.colour, curve.stroke);

@@ -1,8 +1,5 @@
 //! The page. It asks and shows; every decision is the engine's, made in a worker.
 
-// Until every page is built, some components have no user.
-#![allow(dead_code, unused_imports)]
-
 mod browser;
 mod components;
 mod pages;

@@ -83,11 +83,11 @@ impl Hangar {
     }
 
     pub async fn delete(self, name: &str) -> Result<(), JobError> {
-        self.unstored.update(|unstored| unstored.retain(|kept| kept.name != name));
         if self.stored.read_untracked().iter().any(|kept| kept.name == name) {
             change(|store| store.delete(name).primitive().map(drop)).await?;
             self.refresh().await;
         }
+        self.unstored.update(|unstored| unstored.retain(|kept| kept.name != name));
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use lapwing::job::operator::FlightReport;
 use lapwing::log::Damage;
 use leptos::prelude::*;
 
-use crate::components::{Folded, SearchTable, Table, cells};
+use crate::components::{Badge, Folded, SearchTable, Table, cells};
 use crate::pages::sensor_settings::estimator_label;
 
 pub fn sections(report: Arc<FlightReport>) -> AnyView {
@@ -41,7 +41,10 @@ fn coverage(report: &FlightReport) -> AnyView {
     let row = |status: &SensorStatus| {
         let judged = if status.judged_s > 0.0 { words::duration(status.judged_s) } else { "–".into() };
         let bias = words::visible_bias(status).unwrap_or("–".into());
-        cells([words::part(status), words::status(status.status).into(), judged, bias, status.reason.clone()])
+        let badge = view! { <Badge tone=status.status.into() text=words::status(status.status) /> }.into_any();
+        let [part, judged, bias, reason] =
+            [words::part(status), judged, bias, status.reason.clone()].map(String::into_any);
+        cells([part, badge, judged, bias, reason])
     };
     let rows = report.diagnosis.sensors.iter().map(row).collect_view();
     let headings = vec!["Sensor", "Result", "Judged for", "Smallest visible offset", "How"];

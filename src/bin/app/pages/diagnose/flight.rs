@@ -79,7 +79,7 @@ fn flight_view(opened: &Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
         {verdict::tiles(&report, focus)}
         {crashed.then(ending)}
         {plots::evidence(report.clone(), focus)}
-        <div class="columns">
+        <div class="columns cards">
             {verdict::findings(&report, focus)}
             {verdict::advice(&report)}
             {plots::track(&report, focus)}

@@ -101,6 +101,7 @@ impl Session {
 
     /// Changes the settings, and answers again whatever is open.
     pub fn change_settings(self, change: impl FnOnce(&mut Request)) {
+        self.forget_refused_faults();
         self.request.update(change);
         self.diagnose_log();
         self.diagnose_batch();
@@ -108,6 +109,7 @@ impl Session {
 
     /// Changes how the open log is read or what is written into it.
     pub fn change_log(self, change: impl FnOnce(&mut Options)) {
+        self.forget_refused_faults();
         change(&mut self.request.write().options);
         self.diagnose_log();
     }
@@ -149,7 +151,6 @@ impl Session {
                     self.opened.set(Some(Arc::new(Opened { task, file, flights })));
                 }
                 Err(error) => {
-                    self.forget_refused_faults();
                     let Some(proposal) = self.propose_mapping(&file).await else { return Err(named(&file, error)) };
                     self.proposal.set(Some(Arc::new(proposal)));
                 }
@@ -166,6 +167,7 @@ impl Session {
         self.activity.run(ProposeMapping {}, &[file]).await.ok()?
     }
 
+    /// Faults whose run failed or was cancelled are not on screen, so they must not come back with the next change.
     fn forget_refused_faults(self) {
         let accepted = self.opened.get_untracked().map(|opened| opened.task.options.faults.clone());
         self.request.write().options.faults = accepted.unwrap_or_default();

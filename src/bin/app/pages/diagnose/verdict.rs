@@ -34,6 +34,13 @@ pub fn card(report: &FlightReport, buttons: AnyView) -> AnyView {
         true => format!("{} at {}.", outcome.kind.label(), clock(outcome.time_s)),
         false => outcome.text.clone(),
     };
+    let checked = diagnosis.sensors.iter().filter(|status| status.instance == 0 && status.status != Status::NotChecked);
+    let checked: Vec<_> = checked.map(|status| status.sensor).collect();
+    let coverage = match checked[..] {
+        _ if !headline.contains(&diagnosis.coverage) => diagnosis.coverage.clone(),
+        [] => "No sensor.".into(),
+        _ => words::capitalised(&words::list(checked.into_iter().map(words::noun))) + ".",
+    };
     let fact = |name: &'static str, text: String| view! { <div><dt>{name}</dt><dd>{text}</dd></div> };
     // Moving the focus has a screen reader speak the verdict, but must not take it from a control in use.
     let heading = NodeRef::<html::H1>::new();
@@ -57,7 +64,7 @@ pub fn card(report: &FlightReport, buttons: AnyView) -> AnyView {
             </div>
             <dl class="facts">
                 {fact("How it ended", ending)}
-                {fact("What was checked", diagnosis.coverage.clone())}
+                {fact("What was checked", coverage)}
                 {fact("Advice", advice)}
             </dl>
             {buttons}
@@ -85,7 +92,7 @@ pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
         let spares = match (spares.clone().count(), spares.filter(|spare| spare.status == Status::Fault).count()) {
             (0, _) => None,
             (count, 0) => Some(words::count(count, "spare")),
-            (count, faulty) => Some(format!("{}, {faulty} faulty", words::count(count, "spare"))),
+            (_, faulty) => Some(words::count(faulty, "faulty spare")),
         };
         let parts: Vec<String> =
             Some(status.device.clone()).filter(|name| !name.is_empty()).into_iter().chain(spares).collect();
