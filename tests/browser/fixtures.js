@@ -2,7 +2,7 @@
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test as base, expect } from "@playwright/test";
 import { COMMAND, serve } from "./site.js";
@@ -11,11 +11,12 @@ export { expect };
 
 export const test = base.extend({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
-  baseURL: async ({}, use) => {
+  site: async ({}, use) => {
     const site = await serve();
-    await use(site.url);
+    await use(site);
     site.close();
   },
+  baseURL: ({ site }, use) => use(site.url),
   page: async ({ page, context, baseURL }, use) => {
     const problems = [];
     const origin = new URL(baseURL).origin;
@@ -32,6 +33,7 @@ export const test = base.extend({
 /** Has the command line write a file of this name for the running test, and gives its path. */
 export function written(name, ...args) {
   const file = test.info().outputPath(name);
+  mkdirSync(path.dirname(file), { recursive: true });
   execFileSync(COMMAND, [...args, "-o", file], { stdio: "pipe" });
   return file;
 }

@@ -19,3 +19,45 @@ test("the theme follows the system until one is chosen, and is then kept", async
   await page.reload();
   await expect(root).toHaveAttribute("data-theme", "light");
 });
+
+test("a result survives a visit to another page", async ({ page }) => {
+  await page.getByRole("button", { name: "Try a sample flight" }).click();
+  await page.getByRole("link", { name: "Vehicles" }).first().click();
+  await page.goBack();
+  await expect(page.locator("[data-verdict]")).toBeVisible();
+});
+
+test("after one visit it works with the server gone, and can be installed", async ({ page, site }) => {
+  await page.evaluate(() => navigator.serviceWorker.ready);
+  const session = await page.context().newCDPSession(page);
+  const { installabilityErrors } = await session.send("Page.getInstallabilityErrors");
+  expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
+  site.close();
+  await page.reload();
+  await page.getByRole("button", { name: "Try a sample flight" }).click();
+  await expect(page.locator("[data-verdict]")).toBeVisible();
+});
+
+test("the page's policy binds its workers", async ({ page, site }) => {
+  // The same server under another name is another origin.
+  const elsewhere = site.url.replace("127.0.0.1", "localhost");
+  const worker = page.workers()[0] ?? (await page.waitForEvent("worker"));
+  const reach = (url) => worker.evaluate((url) => fetch(url, { mode: "no-cors" }).then(() => true, () => false), url);
+  page.removeAllListeners("console");
+  expect([await reach(site.url), await reach(elsewhere)]).toEqual([true, false]);
+});
+
+test("a crashed worker gives a message, and the next one works", async ({ page }) => {
+  const sample = page.getByRole("button", { name: "Try a sample flight" });
+  await sample.click();
+  await expect(page.locator("[data-verdict]")).toBeVisible();
+  await page.getByRole("button", { name: "Close" }).click();
+  page.removeAllListeners("pageerror").removeAllListeners("console");
+  for (const worker of page.workers()) {
+    await worker.evaluate(() => void (onmessage = () => reportError(new RangeError("out of memory"))));
+  }
+  await sample.click();
+  await expect(page.getByRole("alert")).toContainText(/stopped unexpectedly.*out of memory/);
+  await sample.click();
+  await expect(page.locator("[data-verdict]")).toBeVisible();
+});

@@ -1,0 +1,176 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { commandLineDiagnosis, download, drop, expect, expectAccessible, realLog, test, written } from "./fixtures.js";
+import { ROOT } from "./site.js";
+
+const verdict = (page) => page.locator("[data-verdict]");
+const faultyTiles = (page) => page.locator(".tile[data-status=fault]");
+const choose = (page, file) => page.locator("input[type=file]").setInputFiles(file);
+
+/** The page must name the sensor and kind, and say word for word what the command line says. */
+async function expectFinding(page, file, sensor, title) {
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "fault");
+  await expect(faultyTiles(page)).toHaveAttribute("data-sensor", sensor);
+  await expect(page.locator(".finding h2")).toHaveText(title);
+  await expect(verdict(page)).toHaveText(commandLineDiagnosis(file).headline);
+}
+
+test("a dropped log with a fault gets the command line's verdict", async ({ page }) => {
+  const log = written("bias.csv", "simulate", "--inject", "gyro_y:bias=3deg/s@60s");
+  await drop(page, log);
+  await expectFinding(page, log, "gyro", "Gyro Y: bias");
+});
+
+test("each sample shows what its name says", async ({ page }) => {
+  const samples = { "Stuck barometer": "baro", "Gyro bias": "gyro", "Roll gain": "attitude" };
+  await page.getByRole("button", { name: "Healthy flight" }).click();
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "healthy");
+  for (const [name, sensor] of Object.entries(samples)) {
+    await page.getByRole("group", { name: "Samples" }).getByRole("button", { name }).click();
+    await expect(faultyTiles(page)).toHaveAttribute("data-sensor", sensor);
+  }
+});
+
+test("an injected fault is caught, and can be taken out again", async ({ page }) => {
+  await choose(page, written("healthy.csv", "simulate"));
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "healthy");
+  await page.getByText("Inject a fault").click();
+  await page.getByRole("combobox", { name: "Channel" }).selectOption("Pitch");
+  await expect(page.getByLabel("Size (°)")).toHaveValue("2");
+  await page.getByRole("button", { name: "Inject and diagnose" }).click();
+  await expect(page.locator(".finding h2")).toHaveText("Pitch: bias");
+  await page.getByRole("button", { name: "Remove injected faults" }).click();
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "healthy");
+});
+
+test("plots share a cursor and a zoom, by mouse and by keyboard", async ({ page }) => {
+  await page.getByRole("button", { name: "Try a sample flight" }).click();
+  const plots = page.getByRole("region", { name: "Plots" });
+  const [upper, lower] = [0, 1].map((index) => plots.locator(".time-area").nth(index));
+  const showAll = plots.getByRole("button", { name: "Show all" });
+  const secondsAt = async (x) => {
+    await upper.hover({ position: { x, y: 60 } });
+    const [minutes, seconds] = (await lower.locator(".cursor").innerText()).split(":");
+    return 60 * minutes + Number(seconds);
+  };
+  const [from, to] = [await secondsAt(400), await secondsAt(600)];
+  await expect(plots.locator(".reading")).toHaveText(Array(4).fill(/\d/));
+
+  await secondsAt(400);
+  await page.mouse.down();
+  await secondsAt(600);
+  await page.mouse.up();
+  expect(await secondsAt(1)).toBeCloseTo(from, 1);
+  expect(await secondsAt((await upper.boundingBox()).width - 2)).toBeCloseTo(to, 1);
+  await upper.dblclick();
+  await expect(showAll).toBeDisabled();
+
+  await lower.press("+");
+  await expect(showAll).toBeEnabled();
+  await lower.press("0");
+  await expect(showAll).toBeDisabled();
+});
+
+test("the repaired CSV is healthy, and the report stands alone", async ({ page }) => {
+  const healthy = written("healthy.csv", "simulate");
+  await choose(page, written("stuck.csv", "convert", healthy, "--inject", "roll:stuck@60s"));
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "fault");
+  const headline = await verdict(page).getByRole("heading").innerText();
+
+  const report = await download(page, "Report");
+  expect(report.name).toBe("stuck-report.html");
+  expect(report.text).toContain(headline);
+  expect(report.text).toContain("<svg");
+
+  const repaired = await download(page, "Repaired CSV");
+  expect(repaired.name).toBe("stuck-repaired.csv");
+  await choose(page, repaired.path);
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "healthy");
+});
+
+test("files that are no flight get a message, and the page stays usable", async ({ page }) => {
+  const file = (name, buffer) => ({ name, mimeType: "application/octet-stream", buffer });
+  await choose(page, file("empty.bin", Buffer.alloc(0)));
+  await expect(page.getByRole("alert")).toContainText(/empty\.bin: .*empty/);
+  await choose(page, file("<b>photo.png", readFileSync(path.join(ROOT, "docs/screenshot.png"))));
+  await expect(page.getByRole("alert")).toContainText(/<b>photo\.png: .*not a flight log/);
+
+  const log = readFileSync(written("healthy.csv", "simulate"));
+  await choose(page, file("on the bench.csv", log.subarray(0, log.indexOf("\n", log.length / 80) + 1)));
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "not_checked");
+  await expect(page.getByRole("alert")).toBeHidden();
+  await choose(page, file("cut short.csv", log.subarray(0, log.length * 0.7)));
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "healthy");
+  await expect(page.getByRole("region", { name: "Verdict" })).toContainText("in the air");
+});
+
+test("Cancel ends long training at once, and the next log is diagnosed", async ({ page }) => {
+  await page.getByText("Settings").click();
+  await page.getByLabel("Estimator").selectOption({ label: "Published DBN: 6 layers, slow" });
+  await choose(page, written("long.csv", "simulate", "--seconds", "600"));
+  await expect(page.getByRole("img", { name: "Training loss" })).toBeVisible();
+  const ended = Promise.any(page.workers().map((worker) => new Promise((done) => worker.once("close", done))));
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await ended;
+  await expect(verdict(page)).toBeHidden();
+
+  await page.getByLabel("Estimator").selectOption({ label: "Deep belief network" });
+  await page.getByRole("button", { name: "Try a sample flight" }).click();
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "fault");
+});
+
+test("a dropped folder becomes a table with the worst flight first", async ({ page }) => {
+  const healthy = written("logs/a.csv", "simulate");
+  written("logs/deeper/b.csv", "convert", healthy, "--inject", "baro_height:bias=8m@50s");
+  writeFileSync(test.info().outputPath("logs/notes.txt"), "Bring more batteries");
+  writeFileSync(test.info().outputPath("logs/.DS_Store"), "");
+  await drop(page, path.dirname(healthy));
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("1 of 2 flights needs attention");
+  await expect(page.locator("tbody td:first-child")).toHaveText(["b.csv", "a.csv", "notes.txt"]);
+  expect((await download(page, "Report")).text).toMatch(/b\.csv[^]*a\.csv[^]*notes\.txt/);
+
+  await page.getByRole("button", { name: "b.csv" }).click();
+  await expect(faultyTiles(page)).toHaveAttribute("data-sensor", "baro");
+  await page.getByRole("button", { name: "All 3 logs" }).click();
+  await expect(page.locator("tbody tr")).toHaveCount(3);
+});
+
+for (const [colorScheme, width] of [["light", 1280], ["dark", 360]]) {
+  test(`axe-core finds nothing serious in the ${colorScheme} theme at ${width} pixels`, async ({ page }) => {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    await expectAccessible(page);
+    await page.getByRole("button", { name: "Try a sample flight" }).press("Enter");
+    await expect(verdict(page).getByRole("heading")).toBeFocused();
+    for (const summary of await page.locator("summary").all()) await summary.press("Enter");
+    await expectAccessible(page);
+  });
+}
+
+for (const name of ["dataflash/copter_3.5.5_acuasi_1.bin", "ulog/quad_v1.11_paredes_1.ulg"]) {
+  test(`${name} is healthy, and faults written into it are named`, async ({ page }) => {
+    const log = realLog(name);
+    await drop(page, log);
+    await expect(verdict(page)).toHaveAttribute("data-verdict", "healthy");
+    const [{ start_s, end_s }] = commandLineDiagnosis(log).judged;
+    const faults = [
+      ["pitch:bias=2deg", "attitude", "Pitch: bias"],
+      ["roll:stuck", "attitude", "Roll: stuck"],
+      ["gyro_x:bias=3deg/s", "gyro", "Gyro X: bias"],
+    ];
+    for (const [index, [fault, sensor, title]] of faults.entries()) {
+      const faulty = written(`${index}.csv`, "convert", log, "--inject", `${fault}@${(start_s + end_s) / 2}s`);
+      await drop(page, faulty);
+      await expectFinding(page, faulty, sensor, title);
+    }
+  });
+}
+
+test("a real crash leads the headline, with its last ten seconds open", async ({ page }) => {
+  await drop(page, realLog("dataflash/copter_3.3_log171.bin"));
+  await expect(page.locator(".concern")).toHaveText("Crash");
+  await expect(page.getByRole("img", { name: "Motors (%)" })).toBeVisible();
+  await page.getByText("Parameters", { exact: false }).first().click();
+  await page.getByLabel("Search the parameters").fill("angle_max");
+  await expect(page.getByRole("group", { name: "Parameters" }).locator("tbody tr")).toHaveText(/^ANGLE_MAX\d+/);
+});

@@ -1,0 +1,71 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { writeDenseLog } from "../../bench/browser/dataflash.js";
+import { download, drop, expect, expectAccessible, test, written } from "./fixtures.js";
+
+const verdict = (page) => page.locator("[data-verdict]");
+
+function saved(name, bytes) {
+  writeFileSync(test.info().outputPath(name), bytes);
+  return test.info().outputPath(name);
+}
+
+async function dataflash(seconds) {
+  const log = test.info().outputPath(`${seconds}.bin`);
+  await writeDenseLog(log, seconds);
+  return readFileSync(log);
+}
+
+test("a CSV whose columns are in doubt is diagnosed only after its mapping is confirmed", async ({ page }) => {
+  const text = readFileSync(written("own.csv", "simulate"), "utf8");
+  await drop(page, saved("odd.csv", text.replace("time_s", "when").replace("baro_height", "ch7")));
+  await expect(page.getByRole("heading", { name: "Which column is which?" })).toBeVisible();
+  await expect(verdict(page)).toBeHidden();
+  await expectAccessible(page);
+
+  const confirm = page.getByRole("button", { name: "Confirm and diagnose" });
+  await page.getByLabel("Channel of when").selectOption("time");
+  await page.getByLabel("Unit of when").selectOption("s");
+  await page.getByLabel("Channel of ch7").selectOption("baro_height");
+  await confirm.click();
+  await expect(page.getByRole("alert")).toContainText(/ch7.*units/);
+  await page.getByLabel("Unit of ch7").selectOption("m");
+  const { columns } = JSON.parse((await download(page, "Mapping for the command line")).text);
+  expect(columns).toContainEqual({ column: "ch7", channel: "baro_height", unit: "m", reversed: false });
+  await confirm.click();
+  await expect(page.locator("[data-sensor=baro]")).toHaveAttribute("data-status", "healthy");
+});
+
+test("damage is reported, and the rest of a gzipped log is used", async ({ page }) => {
+  const log = await dataflash(70);
+  await drop(page, saved("damaged.bin.gz", gzipSync(log.fill(0, log.length >> 1, (log.length >> 1) + 512), { level: 1 })));
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "healthy");
+  await expect(page.getByText("could not be read")).toBeVisible();
+  await page.getByText("Damage to the file").click();
+  await expect(page.getByRole("group", { name: "Damaged places" }).locator("tbody tr")).toHaveCount(1);
+});
+
+test("each flight of a file can be chosen", async ({ page }) => {
+  await drop(page, saved("two boots.bin", Buffer.concat([await dataflash(70), await dataflash(100)])));
+  for (const number of [2, 1]) {
+    await page.getByRole("button", { name: `Flight ${number},` }).click();
+    await expect(page.getByRole("region", { name: "Verdict" })).toContainText(`flight ${number} of 2`);
+    expect((await download(page, "Repaired CSV")).name).toBe(`two boots-flight-${number}-repaired.csv`);
+  }
+});
+
+test("a field that is not diagnosed can be found, plotted and saved", async ({ page }) => {
+  await drop(page, saved("flight.bin", await dataflash(20)));
+  await page.getByText("Explore every field").click();
+  await page.getByLabel("Search the fields").fill("pidr dmod");
+  const found = page.getByRole("group", { name: "Fields", exact: true }).getByRole("button");
+  await expect(found).toHaveText(Array(await found.count()).fill(/PIDR.*Dmod/));
+  const name = await found.first().innerText();
+  await found.first().click();
+  await page.getByRole("img", { name }).hover();
+  await expect(page.getByRole("figure").last().locator(".reading")).toHaveText("1.00");
+  await expectAccessible(page);
+
+  const [header, firstRow] = (await download(page, "These fields as CSV")).text.split("\n");
+  expect([header.split(",")[1], firstRow.split(",")[1]]).toEqual([name, "1"]);
+});
