@@ -13,6 +13,11 @@ impl Random {
         Self(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
 
+    /// One of a seed's many generators. No two seeds share any.
+    pub fn numbered(seed: u64, number: u64) -> Self {
+        Self::new(Self::new(seed).0.random::<u64>() ^ number)
+    }
+
     /// An independent generator, so that what one part draws cannot shift another part's numbers.
     pub fn fork(&mut self) -> Self {
         Self::new(self.0.random())

@@ -1,8 +1,98 @@
 //! `lapwing fleet`.
 
-#[derive(clap::Args)]
-pub struct Arguments {}
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub fn run(_arguments: Arguments) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+use anyhow::{Context, Result, anyhow};
+use lapwing::fleet::{Kind, PerKind, Profile, Results, Settings};
+use lapwing::job::fleet::{Experiment, combine};
+use lapwing::job::{Task, model_file};
+
+use crate::simulate::one_of;
+use crate::terminal::{print, print_json, run_task, write_file};
+
+/// Measure event-triggered, collaborative diagnosis in a simulated fleet of quadrotors and rovers
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The sensors' noise [default: lab]
+    #[arg(long, ignore_case = true, value_parser = one_of(&Profile::ALL))]
+    noise: Option<Profile>,
+    /// Chooses the missions, faults, noise and random nodes [default: 1]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Windows for each kind of vehicle, split 70/30 by mission [default: 20000]
+    #[arg(long)]
+    samples: Option<usize>,
+    /// The share of packets that each listener misses [default: 0.02]
+    #[arg(long, allow_negative_numbers = true)]
+    loss: Option<f32>,
+    /// Make gains as often too low as too high
+    #[arg(long)]
+    either_sign: bool,
+    /// Use the published sizes: 350 + 3,500 nodes for UAVs and 250 + 3,000 for UGVs
+    #[arg(long)]
+    published: bool,
+    /// Start from these settings: any part of the "settings" that --json prints
+    #[arg(long, value_name = "FILE.json")]
+    settings: Option<PathBuf>,
+    /// Save the trained triggers and diagnosers
+    #[arg(long, value_name = "FILE.lapwing")]
+    save: Option<PathBuf>,
+    /// Print every figure as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Arguments {
+    fn to_settings(&self) -> Result<Settings> {
+        let read = |path: &PathBuf| -> Result<Settings> {
+            let text = encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?);
+            Ok(serde_json::from_reader(std::io::BufReader::new(text))?)
+        };
+        let mut settings = match &self.settings {
+            Some(path) => read(path).with_context(|| format!("cannot read the settings in {}", path.display()))?,
+            None => Settings::default(),
+        };
+        settings.noise = self.noise.unwrap_or(settings.noise);
+        settings.seed = self.seed.unwrap_or(settings.seed);
+        settings.samples = self.samples.unwrap_or(settings.samples);
+        settings.radio.loss = self.loss.unwrap_or(settings.radio.loss);
+        settings.either_sign |= self.either_sign;
+        Ok(if self.published { settings.published() } else { settings })
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let settings = arguments.to_settings()?;
+    settings.check()?;
+    let tasks = PerKind::from_fn(|kind| Experiment { settings: settings.clone(), kind });
+    // The two keep pace, so one progress bar serves.
+    let (uav, ugv) = rayon::join(|| run_task(&tasks.uav, &[]), || tasks.ugv.run(&[], &mut |_| {}));
+    let (model, report) = combine(settings, PerKind { uav: uav?, ugv: ugv.map_err(|error| anyhow!(error))? });
+    if arguments.json { print_json(&report) } else { print(summary(&report.provenance.settings, &report.results)?) }?;
+    if let Some(path) = &arguments.save {
+        write_file(path, arguments.settings.as_slice(), |file| Ok(file.write_all(&model_file::save(&model)?)?))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn summary(settings: &Settings, results: &Results) -> Result<String> {
+    let mut text = String::new();
+    let percents = |shares: PerKind<f32>| {
+        [shares.uav, shares.ugv, shares.mean()].map(|share| format!("{:8.2}", 100.0 * share)).concat()
+    };
+    let counts = &results.kinds[Kind::Uav];
+    writeln!(
+        text,
+        "{} noise, seed {}: {} windows to train and {} to test for each kind, in ten equal classes\n",
+        settings.noise, settings.seed, counts.training_samples, counts.test_samples
+    )?;
+    writeln!(text, "{:36}{:>8}{:>8}{:>8}{:>24}", "Accuracy, %", "UAV", "UGV", "mean", "published")?;
+    let methods = results.accuracy.iter().map(|(method, &shares)| (method.label(), shares, method.published()));
+    for (label, shares, published) in methods.chain(results.trigger_rows()) {
+        writeln!(text, "{label:36}{}{}", percents(shares), published.map(percents).unwrap_or_default())?;
+    }
+    write!(text, "\n{}", results.everyday_summary(settings.fault_share))?;
+    Ok(text)
 }

@@ -1,0 +1,188 @@
+//! What the experiment measures. Shares run from 0 to 1, and all are from missions that training never saw.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::PerKind;
+use crate::onboard::fleet::CLASSES;
+
+/// All but `Periodic` sit behind the same trigger, so that a missed trigger is a wrong diagnosis for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    Collaborative,
+    WithoutWhitening,
+    WithoutNeighbours,
+    Bls,
+    Svm,
+    Sae,
+    Likelihood,
+    Periodic,
+    Lossy,
+}
+
+impl Method {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Collaborative => "Collaborative BLS",
+            Self::WithoutWhitening => "BLS without whitening",
+            Self::WithoutNeighbours => "BLS without neighbours",
+            Self::Bls => "BLS with neither",
+            Self::Svm => "RBF SVM",
+            Self::Sae => "Sparse autoencoder",
+            Self::Likelihood => "Likeliest class, no learning",
+            Self::Periodic => "Periodic messaging, no trigger",
+            Self::Lossy => "Collaborative, 20% of packets lost",
+        }
+    }
+
+    /// The accuracy in the method's paper, on its own data.
+    pub fn published(self) -> Option<PerKind<f32>> {
+        let (uav, ugv) = match self {
+            Self::Collaborative => (0.9485, 0.9762),
+            Self::Bls => (0.9033, 0.9546),
+            Self::Svm => (0.9362, 0.9303),
+            Self::Sae => (0.8693, 0.8889),
+            _ => return None,
+        };
+        Some(PerKind { uav, ugv })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KindResults {
+    pub training_samples: usize,
+    pub test_samples: usize,
+    pub trigger: TriggerResults,
+    /// On ten equal classes.
+    pub accuracy: BTreeMap<Method, f32>,
+    /// Counts for the collaborative method: a row for each true class, a column for each verdict.
+    pub confusion: [[u32; CLASSES]; CLASSES],
+    /// How often a healthy vehicle is blamed when no neighbour has a fault, and when one has.
+    pub blamed_beside_healthy: f32,
+    pub blamed_beside_faulty: f32,
+    pub everyday: Rare,
+    pub sweeps: Sweeps,
+}
+
+/// On ten equal classes, where always saying yes has an accuracy of 0.9.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TriggerResults {
+    pub accuracy: f32,
+    pub accuracy_without_whitening: f32,
+    /// That of a rule with no learning, which says yes when a fault is likelier than none.
+    pub accuracy_of_likelihood: f32,
+    /// Of the faulty windows.
+    pub missed: f32,
+    /// Of the healthy windows.
+    pub false_alarms: f32,
+}
+
+/// Everyday service, where faults are rare.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rare {
+    pub triggered: RarePoint,
+    /// Its `level` is the diagnoser's caution.
+    pub periodic: RarePoint,
+    /// As the trigger's level rises.
+    pub curve: Vec<RarePoint>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RarePoint {
+    pub level: f32,
+    pub accuracy: f32,
+    /// Tracks, testimonies, retries and verdicts, with their framing.
+    pub bytes: u64,
+    pub diagnoser_runs: u64,
+}
+
+/// Pairs of a node count and the accuracy with it. The diagnoser's are end to end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sweeps {
+    pub trigger_feature_nodes: Vec<(usize, f32)>,
+    pub trigger_enhancement_nodes: Vec<(usize, f32)>,
+    pub diagnoser_feature_nodes: Vec<(usize, f32)>,
+    pub diagnoser_enhancement_nodes: Vec<(usize, f32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Messagings<T> {
+    pub triggered: T,
+    pub periodic: T,
+}
+
+/// The headline figures for the whole fleet, and all the rest for each kind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    pub trigger_accuracy: PerKind<f32>,
+    pub accuracy: BTreeMap<Method, PerKind<f32>>,
+    /// These three are for everyday service.
+    pub bytes: Messagings<u64>,
+    pub diagnoser_runs: Messagings<u64>,
+    pub everyday_accuracy: Messagings<f32>,
+    pub kinds: PerKind<KindResults>,
+}
+
+impl Results {
+    pub fn new(kinds: PerKind<KindResults>) -> Self {
+        let points = Messagings {
+            triggered: kinds.map(|kind| kind.everyday.triggered),
+            periodic: kinds.map(|kind| kind.everyday.periodic),
+        };
+        let methods = kinds.uav.accuracy.keys();
+        Self {
+            trigger_accuracy: kinds.map(|kind| kind.trigger.accuracy),
+            accuracy: methods.map(|method| (*method, kinds.map(|kind| kind.accuracy[method]))).collect(),
+            bytes: points.map(|point| point.uav.bytes + point.ugv.bytes),
+            diagnoser_runs: points.map(|point| point.uav.diagnoser_runs + point.ugv.diagnoser_runs),
+            everyday_accuracy: points.map(|point| point.map(|point| point.accuracy).mean()),
+            kinds,
+        }
+    }
+
+    /// For a table: a label, the measured shares and the published ones.
+    pub fn trigger_rows(&self) -> [(&'static str, PerKind<f32>, Option<PerKind<f32>>); 7] {
+        let of = |pick: fn(&KindResults) -> f32| self.kinds.map(pick);
+        let published = |uav, ugv| Some(PerKind { uav, ugv });
+        [
+            ("Trigger", self.trigger_accuracy, published(0.9896, 0.99)),
+            (
+                "Trigger without whitening",
+                of(|kind| kind.trigger.accuracy_without_whitening),
+                published(0.9798, 0.9453),
+            ),
+            ("Trigger by likelihood, no learning", of(|kind| kind.trigger.accuracy_of_likelihood), None),
+            ("Faults that it missed", of(|kind| kind.trigger.missed), None),
+            ("Healthy windows that it fired on", of(|kind| kind.trigger.false_alarms), None),
+            ("Healthy blamed, neighbours healthy", of(|kind| kind.blamed_beside_healthy), None),
+            ("Healthy blamed, a neighbour faulty", of(|kind| kind.blamed_beside_faulty), None),
+        ]
+    }
+
+    pub fn everyday_summary(&self, fault_share: f32) -> String {
+        format!(
+            "With faults {:.1}% of the time, triggering sends {:.1}% of periodic messaging's bytes and saves {:.1}% of \
+             its diagnoser runs. It is {:.2}% accurate, against {:.2}%.",
+            100.0 * fault_share,
+            100.0 * self.bytes.ratio(),
+            100.0 * (1.0 - self.diagnoser_runs.ratio()),
+            100.0 * self.everyday_accuracy.triggered,
+            100.0 * self.everyday_accuracy.periodic,
+        )
+    }
+}
+
+impl<T> Messagings<T> {
+    fn map<U>(&self, change: impl Fn(&T) -> U) -> Messagings<U> {
+        Messagings { triggered: change(&self.triggered), periodic: change(&self.periodic) }
+    }
+}
+
+impl Messagings<u64> {
+    /// Triggered over periodic.
+    pub fn ratio(self) -> f32 {
+        self.triggered as f32 / self.periodic as f32
+    }
+}
