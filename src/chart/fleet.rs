@@ -1,1 +1,211 @@
-//! Drawings of the Fleet page. Not built yet.
+//! The fleet's map, and the charts of its experiment.
+
+use glam::Vec3;
+use plotters::prelude::DrawingBackend;
+
+use super::{Align, Colour, Frame, HeatMap, Key, Line, LinePlot, Marker, Point, Range, Sheet, Stroke};
+use crate::fleet::{Class, FIELD_HALF_WIDTH_M, Fleet, Kind, KindResults, Member, PerKind, RarePoint};
+use crate::onboard::fleet::MessageKind;
+
+/// With more vehicles than this, only the chosen and the faulty are named.
+const MOST_NAMED: usize = 24;
+const MAP_HALF_WIDTH_M: f64 = 1.1 * FIELD_HALF_WIDTH_M as f64;
+const SCALE_BAR_M: f64 = 50.0;
+/// How near to a vehicle a click must be, in CSS pixels. They move, so this is generous.
+const CLICK_REACH: f64 = 28.0;
+/// A lost packet is drawn for this share of its way.
+const LOST_AFTER: f32 = 0.6;
+
+fn kind_colour(kind: Kind) -> Colour {
+    if kind == Kind::Uav { Colour::Blue } else { Colour::Green }
+}
+
+fn packet_colour(kind: MessageKind) -> Colour {
+    match kind {
+        MessageKind::Track => Colour::Orange,
+        MessageKind::Testimony => Colour::Teal,
+        MessageKind::Verdict => Colour::Purple,
+    }
+}
+
+/// The fleet from above, north up.
+pub struct Map<'a> {
+    pub fleet: &'a Fleet,
+    pub chosen: usize,
+    /// The least time on the fleet's clock that a packet is shown in flight for.
+    pub hop_s: f64,
+}
+
+impl Map<'_> {
+    pub fn legend() -> Vec<(&'static str, Key)> {
+        let key = |label: &str, colour| Key { label: label.into(), colour, stroke: Stroke::Thick };
+        vec![
+            ("▲", key("UAV", kind_colour(Kind::Uav))),
+            ("■", key("UGV", kind_colour(Kind::Ugv))),
+            ("◯", key("has a fault", Colour::Red)),
+            ("●", key("request", packet_colour(MessageKind::Track))),
+            ("●", key("reply", packet_colour(MessageKind::Testimony))),
+            ("●", key("verdict", packet_colour(MessageKind::Verdict))),
+            ("×", key("lost", Colour::Red)),
+        ]
+    }
+
+    fn frame((width, height): Point) -> Frame {
+        let range = Range { low: -MAP_HALF_WIDTH_M, high: MAP_HALF_WIDTH_M };
+        Frame { left: 0.0, right: width.max(1.0), top: 0.0, bottom: height.max(1.0), x: range, y: range }
+            .to_same_scale()
+    }
+
+    fn place(frame: &Frame, position: Vec3) -> Point {
+        frame.place((position.y.into(), position.x.into()))
+    }
+
+    /// The vehicle under a click on a map of this size.
+    pub fn vehicle_at(fleet: &Fleet, size: Point, (x, y): Point) -> Option<usize> {
+        let frame = Self::frame(size);
+        let distances = (0..fleet.members.len()).map(|vehicle| {
+            let at = Self::place(&frame, fleet.shown_position(vehicle));
+            (vehicle, libm::hypot(at.0 - x, at.1 - y))
+        });
+        let (nearest, distance) = distances.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        (distance <= CLICK_REACH).then_some(nearest)
+    }
+
+    pub fn draw<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+        let (fleet, frame) = (self.fleet, Self::frame(sheet.size()));
+        let place = |position| Self::place(&frame, position);
+        let places: Vec<Point> = (0..fleet.members.len()).map(|vehicle| place(fleet.shown_position(vehicle))).collect();
+        draw_field(sheet, &frame);
+        fleet.links().for_each(|(from, to)| sheet.line([places[from], places[to]], Colour::Grid, Stroke::Thick));
+        for (member, &at) in fleet.members.iter().zip(&places) {
+            let trail = member.trail.iter().copied().map(place).chain([at]);
+            sheet.line(trail, kind_colour(member.kind), Stroke::Thin);
+        }
+        for (vehicle, (member, &at)) in fleet.members.iter().zip(&places).enumerate() {
+            self.draw_vehicle(sheet, member, at, vehicle == self.chosen);
+        }
+        for packet in fleet.packets(self.hop_s) {
+            let (from, to) = (places[packet.from], places[packet.to]);
+            let share = f64::from(if packet.arrives { packet.progress } else { packet.progress.min(LOST_AFTER) });
+            let at = (from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share);
+            sheet.line([from, at], packet_colour(packet.kind), Stroke::Thin);
+            if packet.arrives || packet.progress < LOST_AFTER {
+                sheet.dot(at, 4.0, packet_colour(packet.kind));
+            } else {
+                for way in [-5.0, 5.0] {
+                    sheet.line([(at.0 - 5.0, at.1 - way), (at.0 + 5.0, at.1 + way)], Colour::Red, Stroke::Thick);
+                }
+            }
+        }
+    }
+
+    fn draw_vehicle<B: DrawingBackend>(&self, sheet: &Sheet<B>, member: &Member, (x, y): Point, chosen: bool) {
+        let ring = |radius: f64| {
+            let angles = (0..=24).map(|step| libm::sincos(f64::from(step) * std::f64::consts::TAU / 24.0));
+            angles.map(move |(sine, cosine)| (x + radius * sine, y + radius * cosine))
+        };
+        if chosen {
+            sheet.band(ring(17.0), Colour::Grey);
+        }
+        if member.fault.is_some() {
+            sheet.line(ring(13.0), Colour::Red, Stroke::Thick);
+        }
+        let heading = (member.position - member.last_position).truncate().normalize_or(glam::Vec2::X).as_dvec2();
+        let outline: &[Point] = match member.kind {
+            Kind::Uav => &[(9.0, 0.0), (-6.0, 6.5), (-3.0, 0.0), (-6.0, -6.5)],
+            Kind::Ugv => &[(6.0, 4.5), (-6.0, 4.5), (-6.0, -4.5), (6.0, -4.5)],
+        };
+        let corners = outline.iter().map(|&corner| heading.rotate(corner.into())).map(|at| (x + at.y, y - at.x));
+        sheet.polygon(corners, kind_colour(member.kind), 1.0);
+
+        let (offset, align) = if x < sheet.size().0 - 150.0 { (17.0, Align::Left) } else { (-17.0, Align::Right) };
+        if chosen || member.verdict.is_fault() || self.fleet.members.len() <= MOST_NAMED {
+            sheet.text(&member.name, (x + offset, y), align, if chosen { Colour::Ink } else { Colour::Grey });
+        }
+        if member.verdict.is_fault() {
+            sheet.text(&member.verdict.to_string(), (x + offset, y + 14.0), align, Colour::Red);
+        }
+    }
+}
+
+fn draw_field<B: DrawingBackend>(sheet: &Sheet<B>, frame: &Frame) {
+    let edge = f64::from(FIELD_HALF_WIDTH_M);
+    sheet.rectangle(frame.place((-edge, edge)), frame.place((edge, -edge)), Colour::Grid, 0.3);
+    for (across, up) in [(3.0, 0.0), (0.0, 3.0)] {
+        sheet.line([frame.place((-across, -up)), frame.place((across, up))], Colour::Grey, Stroke::Thin);
+    }
+    let ends = [-edge, SCALE_BAR_M - edge].map(|east| frame.place((east, -1.04 * edge)));
+    sheet.line(ends, Colour::Grey, Stroke::Thick);
+    sheet.text(&format!("{SCALE_BAR_M} m"), (ends[1].0 + 6.0, ends[1].1), Align::Left, Colour::Grey);
+}
+
+/// A vehicle's trigger over its recent windows.
+pub fn trigger_scores(member: &Member, level: f32) -> LinePlot {
+    const LEAST_SPAN_S: f64 = 30.0;
+    let points: Vec<Point> = member.scores.iter().map(|&(time_s, score)| (time_s, score.into())).collect();
+    let start_s = points.first().map_or(0.0, |point| point.0);
+    let end_s = points.last().map_or(0.0, |point| point.0).max(start_s + LEAST_SPAN_S);
+    let level = vec![(start_s, level.into()), (end_s, level.into())];
+    let lines = vec![
+        // Holds the axis from 0 to 1, and draws nothing.
+        Line::new("", Colour::Grid, vec![(start_s, 0.0), (end_s, 1.0)]).with_stroke(Stroke::Area),
+        Line::new("score", kind_colour(member.kind), points).with_dots(),
+        Line::new("asks above", Colour::Red, level).with_stroke(Stroke::Dashed),
+    ];
+    LinePlot::new("Trigger", "seconds", lines)
+}
+
+pub fn confusion(kind: Kind, results: &KindResults) -> HeatMap {
+    let short = |class: Class| match class.parts() {
+        Some((quantity, band)) => format!("{}{}", quantity.to_string()[..1].to_uppercase(), band + 1),
+        None => "OK".into(),
+    };
+    let percents = results.confusion.iter().flat_map(|row| {
+        let total = f64::from(row.iter().sum::<u32>());
+        row.map(|count| if count == 0 { f64::NAN } else { 100.0 * f64::from(count) / total })
+    });
+    HeatMap {
+        title: format!("{kind} verdicts, in % of each true class"),
+        rows: Class::all().map(short).collect(),
+        columns: Class::all().map(short).collect(),
+        values: percents.collect(),
+        palest: 0.0,
+        darkest: 100.0,
+        label: |percent| if percent < 9.95 { format!("{percent:.1}") } else { format!("{percent:.0}") },
+    }
+}
+
+/// Accuracy against a node count.
+pub fn sweep(
+    title: &str,
+    nodes: &str,
+    kinds: &PerKind<KindResults>,
+    pick: fn(&KindResults) -> &[(usize, f32)],
+) -> LinePlot {
+    let line = |kind: Kind| {
+        let points = pick(&kinds[kind]).iter().map(|&(count, share)| (count as f64, 100.0 * f64::from(share)));
+        kind_line(kind, points.collect())
+    };
+    LinePlot::new(format!("{title} accuracy, %"), nodes, Kind::ALL.map(line).into())
+}
+
+fn kind_line(kind: Kind, points: Vec<Point>) -> Line {
+    let stroke = if kind == Kind::Uav { Stroke::Thick } else { Stroke::Dashed };
+    Line::new(kind.to_string(), kind_colour(kind), points).with_stroke(stroke).with_dots()
+}
+
+/// What each trigger level costs and gives in everyday service.
+pub fn accuracy_against_bytes(kinds: &PerKind<KindResults>) -> LinePlot {
+    let (mut lines, mut markers) = (Vec::new(), Vec::new());
+    for kind in Kind::ALL {
+        let everyday = &kinds[kind].everyday;
+        let place = |point: &RarePoint| {
+            (100.0 * point.bytes as f64 / everyday.periodic.bytes as f64, 100.0 * f64::from(point.accuracy))
+        };
+        lines.push(kind_line(kind, everyday.curve.iter().map(place).collect()));
+        let label = format!("{kind} at level {:.2}", everyday.triggered.level);
+        markers.push(Marker { at: place(&everyday.triggered), label, colour: kind_colour(kind) });
+    }
+    let title = "Everyday accuracy, %, as the trigger's level moves";
+    LinePlot { markers, ..LinePlot::new(title, "bytes, in % of periodic messaging's", lines) }
+}

@@ -80,9 +80,9 @@ impl Crew {
                 Some(next_ms) if next_ms <= until_ms => now_ms = next_ms,
                 _ => return,
             }
-            if let Some(packet) = self.radio.in_the_air.pop_front_if(|_| arrival_ms == Some(now_ms)) {
+            if let Some((packet, message)) = self.radio.in_the_air.pop_front_if(|_| arrival_ms == Some(now_ms)) {
                 for slot in (0..SQUAD).filter(|&slot| packet.fates[slot] == Some(true)) {
-                    self.agents[slot].receive(&packet.bytes, &mut |bytes| self.radio.send(slot, now_ms, bytes));
+                    self.agents[slot].receive(&message, &mut |bytes| self.radio.send(slot, now_ms, bytes));
                 }
             }
         }

@@ -136,8 +136,8 @@ impl Recording {
                 let mut noting = Noting { judge, sample: Sample { truth, beside_fault, ..Sample::default() } };
                 play_window(&mut crew, window, subject, &mut noting);
                 // Under periodic messaging each neighbour's broadcast is on its own account.
-                let sent = std::mem::take(&mut crew.radio.bytes_sent);
-                let bytes = if trial.messaging == Messaging::Periodic { sent[subject] } else { sent.iter().sum() };
+                let counts = |sender: usize| sender == subject || trial.messaging == Messaging::Triggered;
+                let bytes = crew.radio.sent.drain(..).filter(|sent| counts(sent.sender)).map(|sent| sent.cost).sum();
                 samples.push(Sample { bytes, ..noting.sample });
             }
         }

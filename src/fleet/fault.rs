@@ -38,6 +38,13 @@ impl GainFault {
     }
 }
 
+impl fmt::Display for GainFault {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let way = if self.size < 0.0 { "low" } else { "high" };
+        write!(formatter, "{} reads {:.1}% too {way}", self.quantity, 100.0 * self.size.abs())
+    }
+}
+
 /// Numbered as on board. Displays as "healthy" or "velocity 3–6%".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Class(pub u8);

@@ -6,74 +6,18 @@ use glam::Vec3;
 
 use super::crew::{Crew, draw_noise};
 use super::motion::Motion;
-use super::radio::Radio;
-use super::{Class, FleetError, FleetModel, GainFault, Kind, Mission, PerKind, Profile, Settings};
+use super::onlooker::{FleetEvent, Happening, Member, Packet, push_recent};
+use super::radio::{Radio, Transmission};
+use super::{Class, FleetError, FleetModel, GainFault, Mission, PerKind, Profile, Settings};
 use crate::learn::require;
-use crate::onboard::fleet::{
-    Judge, MAX_MESSAGE_BYTES, MessageKind, Messaging, PERIOD_MS, Report, SQUAD, VERDICT_BYTES, WINDOW,
-};
+use crate::onboard::fleet::{Judge, MAX_MESSAGE_BYTES, Messaging, PERIOD_MS, Report, SQUAD, VERDICT_BYTES, WINDOW};
 use crate::sim::random::Random;
 
-const TRAIL_POINTS: usize = 30;
-const TRAIL_EVERY_MS: u32 = 400;
 const KEPT_SCORES: usize = 60;
 const KEPT_EVENTS: usize = 200;
+const KEPT_TRANSMISSIONS: usize = 48;
 /// No training mission has a number this high.
 const FIRST_MISSION: u64 = 1 << 32;
-
-/// One vehicle, as an onlooker sees it.
-#[derive(Clone, Debug)]
-pub struct Member {
-    pub kind: Kind,
-    /// Such as "UAV 3".
-    pub name: String,
-    pub mission: Mission,
-    /// North, east and down, now and one reading earlier.
-    pub position: Vec3,
-    pub last_position: Vec3,
-    /// Oldest first.
-    pub trail: VecDeque<Vec3>,
-    pub fault: Option<GainFault>,
-    /// Its own conclusion from the latest window that it has finished with.
-    pub verdict: Class,
-    pub is_asking: bool,
-    /// The time and the trigger's output for each recent window.
-    pub scores: VecDeque<(f64, f32)>,
-}
-
-/// A packet on its way from one vehicle to another.
-#[derive(Clone, Copy, Debug)]
-pub struct Packet {
-    pub from: usize,
-    pub to: usize,
-    pub kind: MessageKind,
-    /// The share of the way that it has come.
-    pub progress: f32,
-    pub arrives: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Happening {
-    /// Someone put this fault in, or took it out.
-    Injected(Option<GainFault>),
-    Unsettled,
-    /// The verdict changed. With no witnesses counted, the trigger went quiet.
-    Concluded {
-        class: Class,
-        witnesses: Option<u8>,
-    },
-    /// The trigger fired, and the diagnoser found nothing.
-    Dismissed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct FleetEvent {
-    pub time_s: f64,
-    pub vehicle: usize,
-    pub what: Happening,
-    /// What was really wrong at the time.
-    pub truth: Class,
-}
 
 struct Squad {
     motion: Motion,
@@ -81,6 +25,9 @@ struct Squad {
     random: Random,
     /// Squads start their windows at different times, which spreads the work.
     idle_ticks: usize,
+    window_end_ms: u32,
+    /// Each with the end of the window that it is about.
+    recent: VecDeque<(u32, Transmission)>,
 }
 
 /// Vehicles are numbered from 0, a squad at a time.
@@ -98,6 +45,7 @@ pub struct Fleet {
     /// Counted since a model was installed.
     pub windows: u64,
     pub diagnoser_runs: u64,
+    pub bytes_sent: u64,
     verdicts_shared: u64,
 }
 
@@ -118,7 +66,7 @@ impl Fleet {
                 members.push(Member::new(kind, counts[kind], mission, motion.body(slot).position));
             }
             let crew = Crew::new(Messaging::Triggered, settings.noise, settings.radio, random.fork());
-            Squad { motion, crew, random, idle_ticks: number * 7 % WINDOW }
+            Squad { motion, crew, random, idle_ticks: number * 7 % WINDOW, window_end_ms: 0, recent: VecDeque::new() }
         };
         Ok(Self {
             squads: (0..squads).map(squad).collect(),
@@ -131,6 +79,7 @@ impl Fleet {
             events: VecDeque::new(),
             windows: 0,
             diagnoser_runs: 0,
+            bytes_sent: 0,
             verdicts_shared: 0,
         })
     }
@@ -154,13 +103,10 @@ impl Fleet {
         self.note(self.now_ms, vehicle, Happening::Injected(fault));
     }
 
-    /// The verdict on a vehicle that has reached each of its squad.
-    pub fn known_of(&self, vehicle: usize) -> [Class; SQUAD] {
-        self.squads[vehicle / SQUAD].crew.agents.each_ref().map(|agent| Class(agent.verdicts()[vehicle % SQUAD]))
-    }
-
-    pub fn bytes_sent(&self) -> u64 {
-        self.squads.iter().flat_map(|squad| squad.crew.radio.bytes_sent).sum()
+    /// How many neighbours have heard of a fault in this vehicle's latest window.
+    pub fn neighbours_told(&self, vehicle: usize) -> usize {
+        let (agents, slot) = (&self.squads[vehicle / SQUAD].crew.agents, vehicle % SQUAD);
+        (0..SQUAD).filter(|&other| other != slot && Class(agents[other].verdicts()[slot]).is_fault()).count()
     }
 
     /// What a track from every vehicle in every window would have cost, with the same verdicts.
@@ -183,22 +129,18 @@ impl Fleet {
         })
     }
 
-    pub fn packets(&self) -> Vec<Packet> {
+    /// The packets in flight. Each exchange is slowed until a hop takes `hop_s`, if it is quicker, so that it can be seen.
+    pub fn packets(&self, hop_s: f64) -> Vec<Packet> {
         let mut packets = Vec::new();
         for (first, squad) in (0..).step_by(SQUAD).zip(&self.squads) {
-            let radio = &squad.crew.radio;
-            for sent in &radio.in_the_air {
-                let Some(kind) = MessageKind::of(&sent.bytes) else { continue };
-                let flown_ms = f64::from(self.now_ms - sent.sent_ms) + self.owed_ms;
-                let progress = (flown_ms / f64::from(radio.settings.delay_ms.max(1))).min(1.0) as f32;
-                let fates = (first..).zip(sent.fates).filter_map(|(to, fate)| Some((to, fate?)));
-                packets.extend(fates.map(|(to, arrives)| Packet {
-                    from: first + sent.sender,
-                    to,
-                    kind,
-                    progress,
-                    arrives,
-                }));
+            let delay_ms = f64::from(squad.crew.radio.settings.delay_ms.max(1));
+            for &(origin_ms, sent) in &squad.recent {
+                let hops = (f64::from(self.now_ms - origin_ms) + self.owed_ms) / delay_ms.max(hop_s * 1000.0);
+                let progress = (hops - f64::from(sent.sent_ms - origin_ms) / delay_ms) as f32;
+                let Some(kind) = sent.kind.filter(|_| (0.0..1.0).contains(&progress)) else { continue };
+                let (from, fates) = (first + sent.sender, (first..).zip(sent.fates));
+                packets
+                    .extend(fates.filter_map(|(to, fate)| Some(Packet { from, to, kind, progress, arrives: fate? })));
             }
         }
         packets
@@ -242,6 +184,13 @@ impl Fleet {
             on_report,
         );
 
+        if reports.iter().any(|(_, _, report)| !matches!(report, Report::Diagnosed { .. })) {
+            squad.window_end_ms = now_ms;
+        }
+        for sent in squad.crew.radio.sent.drain(..) {
+            self.bytes_sent += sent.cost;
+            push_recent(&mut squad.recent, (squad.window_end_ms.min(sent.sent_ms), sent), KEPT_TRANSMISSIONS);
+        }
         let scores = detectors.map(|detector| detector.score);
         for (slot, time_ms, report) in reports {
             self.take_report(number * SQUAD + slot, time_ms, report, scores[slot]);
@@ -250,7 +199,6 @@ impl Fleet {
 
     fn take_report(&mut self, vehicle: usize, time_ms: u32, report: Report, score: f32) {
         let member = &mut self.members[vehicle];
-        member.is_asking = report == Report::Asking;
         if matches!(report, Report::Quiet | Report::Asking) {
             push_recent(&mut member.scores, (f64::from(time_ms) / 1000.0, score), KEPT_SCORES);
         }
@@ -277,36 +225,5 @@ impl Fleet {
             FleetEvent { time_s: f64::from(time_ms) / 1000.0, vehicle, what, truth },
             KEPT_EVENTS,
         );
-    }
-}
-
-fn push_recent<T>(recent: &mut VecDeque<T>, value: T, most: usize) {
-    if recent.len() == most {
-        recent.pop_front();
-    }
-    recent.push_back(value);
-}
-
-impl Member {
-    fn new(kind: Kind, number: u32, mission: Mission, position: Vec3) -> Self {
-        Self {
-            kind,
-            name: format!("{kind} {number}"),
-            mission,
-            position,
-            last_position: position,
-            trail: VecDeque::new(),
-            fault: None,
-            verdict: Class::default(),
-            is_asking: false,
-            scores: VecDeque::new(),
-        }
-    }
-
-    fn move_to(&mut self, position: Vec3, now_ms: u32) {
-        self.last_position = std::mem::replace(&mut self.position, position);
-        if now_ms.is_multiple_of(TRAIL_EVERY_MS) {
-            push_recent(&mut self.trail, self.last_position, TRAIL_POINTS);
-        }
     }
 }

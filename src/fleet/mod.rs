@@ -10,6 +10,7 @@ mod fault;
 mod live;
 mod model;
 mod motion;
+mod onlooker;
 mod radio;
 mod results;
 mod settings;
@@ -19,11 +20,12 @@ use serde::{Deserialize, Serialize};
 
 pub use experiment::run_experiment;
 pub use fault::{Class, GainFault, Quantity};
-pub use live::{Fleet, FleetEvent, Happening, Member, Packet};
+pub use live::Fleet;
 pub use model::{FleetModel, KindModel};
 pub use motion::{FIELD_HALF_WIDTH_M, Mission};
+pub use onlooker::{FleetEvent, Happening, Member, Packet};
 pub use radio::RadioSettings;
-pub use results::{KindResults, Messagings, Method, Rare, RarePoint, Results, Sweeps, TriggerResults};
+pub use results::{KindResults, Messagings, Method, Rare, RarePoint, Results, Row, Sweeps, TriggerResults};
 pub use settings::{FleetError, Profile, Settings};
 pub use training::train;
 

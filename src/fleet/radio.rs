@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::onboard::fleet::SQUAD;
+use crate::onboard::fleet::{MessageKind, SQUAD};
 use crate::sim::random::Random;
 
 /// What a link adds to each message: a start mark, a length, a squad's address and a checksum.
@@ -35,10 +35,13 @@ impl RadioSettings {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Transmission {
     pub sender: usize,
     pub sent_ms: u32,
-    pub bytes: Vec<u8>,
+    pub kind: Option<MessageKind>,
+    /// In bytes, framing included. A broadcast is counted once, however many hear it.
+    pub cost: u64,
     /// For each slot in range, whether the packet gets there.
     pub fates: [Option<bool>; SQUAD],
 }
@@ -46,9 +49,9 @@ pub(super) struct Transmission {
 pub(super) struct Radio {
     pub settings: RadioSettings,
     /// In the order of their arrival.
-    pub in_the_air: VecDeque<Transmission>,
-    /// By each slot, framing included.
-    pub bytes_sent: [u64; SQUAD],
+    pub in_the_air: VecDeque<(Transmission, Vec<u8>)>,
+    /// Everything sent, until the owner takes it.
+    pub sent: Vec<Transmission>,
     /// The true distance between each pair of slots.
     pub distances: [[f32; SQUAD]; SQUAD],
     random: Random,
@@ -56,7 +59,7 @@ pub(super) struct Radio {
 
 impl Radio {
     pub fn new(settings: RadioSettings, random: Random) -> Self {
-        Self { settings, in_the_air: VecDeque::new(), bytes_sent: [0; SQUAD], distances: Default::default(), random }
+        Self { settings, in_the_air: VecDeque::new(), sent: Vec::new(), distances: Default::default(), random }
     }
 
     /// What a message of this length costs.
@@ -64,17 +67,23 @@ impl Radio {
         message_bytes as u64 + FRAMING_BYTES
     }
 
-    /// A broadcast is counted once, however many hear it.
     pub fn send(&mut self, sender: usize, now_ms: u32, bytes: &[u8]) {
-        self.bytes_sent[sender] += Self::cost(bytes.len());
         let fates = std::array::from_fn(|slot| {
             let in_range = slot != sender && self.distances[sender][slot] <= self.settings.range_m;
             in_range.then(|| !self.random.chance(self.settings.loss))
         });
-        self.in_the_air.push_back(Transmission { sender, sent_ms: now_ms, bytes: bytes.to_vec(), fates });
+        let transmission = Transmission {
+            sender,
+            sent_ms: now_ms,
+            kind: MessageKind::of(bytes),
+            cost: Self::cost(bytes.len()),
+            fates,
+        };
+        self.sent.push(transmission);
+        self.in_the_air.push_back((transmission, bytes.to_vec()));
     }
 
     pub fn next_arrival_ms(&self) -> Option<u32> {
-        self.in_the_air.front().map(|transmission| transmission.sent_ms + self.settings.delay_ms)
+        self.in_the_air.front().map(|(transmission, _)| transmission.sent_ms + self.settings.delay_ms)
     }
 }

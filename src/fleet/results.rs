@@ -125,6 +125,9 @@ pub struct Results {
     pub kinds: PerKind<KindResults>,
 }
 
+/// For a table: a label, the measured shares and the published ones.
+pub type Row = (&'static str, PerKind<f32>, Option<PerKind<f32>>);
+
 impl Results {
     pub fn new(kinds: PerKind<KindResults>) -> Self {
         let points = Messagings {
@@ -142,11 +145,14 @@ impl Results {
         }
     }
 
-    /// For a table: a label, the measured shares and the published ones.
-    pub fn trigger_rows(&self) -> [(&'static str, PerKind<f32>, Option<PerKind<f32>>); 7] {
+    pub fn method_rows(&self) -> Vec<Row> {
+        self.accuracy.iter().map(|(method, &shares)| (method.label(), shares, method.published())).collect()
+    }
+
+    pub fn trigger_rows(&self) -> Vec<Row> {
         let of = |pick: fn(&KindResults) -> f32| self.kinds.map(pick);
         let published = |uav, ugv| Some(PerKind { uav, ugv });
-        [
+        vec![
             ("Trigger", self.trigger_accuracy, published(0.9896, 0.99)),
             (
                 "Trigger without whitening",

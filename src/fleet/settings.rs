@@ -60,8 +60,8 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let trigger = BroadParams { feature_nodes: 26, enhancement_nodes: 60, spread: 2.0, penalty: 0.1, whiten: true };
-        let diagnoser = BroadParams { feature_nodes: 60, enhancement_nodes: 500, ..trigger };
+        let trigger = BroadParams { feature_nodes: 26, enhancement_nodes: 60, spread: 2.0, penalty: 1.0, whiten: true };
+        let diagnoser = BroadParams { feature_nodes: 40, enhancement_nodes: 200, ..trigger };
         Self {
             seed: 1,
             noise: Profile::Lab,
@@ -76,8 +76,8 @@ impl Default for Settings {
             svm: SvmParams { sigma: 3.5, cost: 5.5 },
             autoencoder: SparseAutoencoderParams {
                 layers: vec![50, 30, 20],
-                pretraining_passes: 3,
-                tuning_passes: 20,
+                pretraining_passes: 2,
+                tuning_passes: 10,
                 rate: 0.02,
             },
         }
@@ -85,17 +85,13 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The same with the published sizes of the diagnosers and settings of the SVM.
+    /// The same with the published sizes of the diagnosers.
     pub fn published(self) -> Self {
-        let sized = |feature_nodes, enhancement_nodes, params| BroadParams {
-            feature_nodes,
-            enhancement_nodes,
-            penalty: 1.0,
-            ..params
-        };
+        let sized =
+            |feature_nodes, enhancement_nodes, params| BroadParams { feature_nodes, enhancement_nodes, ..params };
         let diagnoser =
             PerKind { uav: sized(350, 3500, self.diagnoser.uav), ugv: sized(250, 3000, self.diagnoser.ugv) };
-        Self { diagnoser, svm: SvmParams { sigma: 3.5, cost: 5.5 }, ..self }
+        Self { diagnoser, ..self }
     }
 
     pub fn check(&self) -> Result<(), FleetError> {

@@ -1,6 +1,26 @@
 //! `lapwing simulate`.
 
-use crate::common::lapwing_in;
+use lapwing::flight::{Airframe, Channel};
+use lapwing::sim::{Noise, Scenario, fly};
+
+use crate::common::{lapwing_in, read_bytes};
+use crate::{values, with_fault};
+
+#[test]
+fn the_file_reads_back_as_the_flight() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = "simulate -o a.csv --seed 7 --seconds 30 --airframe Plane --noise rough --inject airspeed:bias@10s";
+    let run = lapwing_in(folder.path(), line.split(' '));
+    assert_eq!((run.status, run.stderr.as_str()), (0, ""));
+
+    let read = read_bytes(std::fs::read(folder.path().join("a.csv")).unwrap()).unwrap().flights.swap_remove(0);
+    let (airframe, noise) = (Airframe::Plane, Noise::Rough);
+    let flown = fly(&Scenario { airframe, noise, seed: 7, seconds: 30.0, ..with_fault("airspeed:bias@10s") }).flight;
+    for channel in Channel::ALL {
+        assert!(values(&read, channel) == values(&flown, channel), "{channel}");
+    }
+    assert_eq!(read.airborne(), flown.airborne());
+}
 
 #[test]
 fn impossible_settings_name_the_limit_and_write_nothing() {

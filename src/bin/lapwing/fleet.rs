@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use lapwing::fleet::{Kind, PerKind, Profile, Results, Settings};
 use lapwing::job::fleet::{Experiment, combine};
 use lapwing::job::{Task, model_file};
+use serde_json::Value;
 
 use crate::simulate::one_of;
 use crate::terminal::{print, print_json, run_task, write_file};
@@ -48,7 +49,9 @@ impl Arguments {
     fn to_settings(&self) -> Result<Settings> {
         let read = |path: &PathBuf| -> Result<Settings> {
             let text = encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?);
-            Ok(serde_json::from_reader(std::io::BufReader::new(text))?)
+            let mut settings = serde_json::to_value(Settings::default())?;
+            overlay(&mut settings, serde_json::from_reader(std::io::BufReader::new(text))?);
+            Ok(serde_json::from_value(settings)?)
         };
         let mut settings = match &self.settings {
             Some(path) => read(path).with_context(|| format!("cannot read the settings in {}", path.display()))?,
@@ -60,6 +63,16 @@ impl Arguments {
         settings.radio.loss = self.loss.unwrap_or(settings.radio.loss);
         settings.either_sign |= self.either_sign;
         Ok(if self.published { settings.published() } else { settings })
+    }
+}
+
+/// Puts each value of `changes` in its place, however deep, and leaves the rest.
+fn overlay(value: &mut Value, changes: Value) {
+    match (value, changes) {
+        (Value::Object(fields), Value::Object(changes)) => {
+            changes.into_iter().for_each(|(name, change)| overlay(fields.entry(name).or_insert(Value::Null), change));
+        }
+        (value, change) => *value = change,
     }
 }
 
@@ -89,8 +102,7 @@ fn summary(settings: &Settings, results: &Results) -> Result<String> {
         settings.noise, settings.seed, counts.training_samples, counts.test_samples
     )?;
     writeln!(text, "{:36}{:>8}{:>8}{:>8}{:>24}", "Accuracy, %", "UAV", "UGV", "mean", "published")?;
-    let methods = results.accuracy.iter().map(|(method, &shares)| (method.label(), shares, method.published()));
-    for (label, shares, published) in methods.chain(results.trigger_rows()) {
+    for (label, shares, published) in [results.method_rows(), results.trigger_rows()].concat() {
         writeln!(text, "{label:36}{}{}", percents(shares), published.map(percents).unwrap_or_default())?;
     }
     write!(text, "\n{}", results.everyday_summary(settings.fault_share))?;

@@ -22,8 +22,6 @@ use crate::learn::{LearnError, Random, require};
 
 /// Rows summed in `f32` before their sum moves to `f64`.
 const CHUNK_ROWS: usize = 2048;
-/// The factor takes 200 MB at this size, which a browser's worker can still hold.
-const MAX_NODES: usize = 5000;
 const NODE_LIMITS: &str = "at least 1 of each kind, and at most 5000 in all";
 const WHITENING_FLOOR: f32 = 0.1;
 /// The deviation of a feature node's sum. Below 1, it keeps them nearly linear.
@@ -43,10 +41,13 @@ pub struct BroadParams {
 }
 
 impl BroadParams {
+    /// The factor takes 200 MB at this size, which a browser's worker can still hold.
+    pub const MAX_NODES: usize = 5000;
+
     pub fn check(&self) -> Result<(), LearnError> {
         let (features, enhancement) = (self.feature_nodes, self.enhancement_nodes);
         require(
-            features.min(enhancement) >= 1 && features.saturating_add(enhancement) <= MAX_NODES,
+            features.min(enhancement) >= 1 && features.saturating_add(enhancement) <= Self::MAX_NODES,
             "nodes",
             NODE_LIMITS,
         )?;

@@ -1,0 +1,83 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { download, expect, expectAccessible, test } from "./fixtures.js";
+import { COMMAND } from "./site.js";
+
+const SAMPLES = "4000";
+const TRAINING = { timeout: 60_000 };
+
+async function set(page, label, value) {
+  await page.getByLabel(label).fill(value);
+  await page.getByLabel(label).press("Tab");
+}
+
+test.beforeEach(async ({ page }) => {
+  await page.getByRole("link", { name: "Fleet" }).click();
+  await page.getByText("A change trains the vehicles again").click();
+  await set(page, "Samples of each kind", SAMPLES);
+});
+
+test("the fleet is already moving, and pauses", async ({ page }) => {
+  const picture = () => page.locator(".fleet-map canvas").evaluate((canvas) => canvas.toDataURL());
+  const first = await picture();
+  await expect.poll(picture).not.toBe(first);
+  await page.getByRole("button", { name: "Pause" }).click();
+  const paused = await picture();
+  await page.waitForTimeout(300);
+  expect(await picture()).toBe(paused);
+});
+
+test("a click on a vehicle gives it a fault, which it names and shares", async ({ page }) => {
+  const [chosen, events] = ["Chosen vehicle", "Events"].map((name) => page.getByRole("region", { name }));
+  await expect(chosen).toContainText("Says: healthy", TRAINING);
+  await page.getByRole("button", { name: "Pause" }).click();
+  await page.getByLabel("Faulty sensor", { exact: false }).first().selectOption("velocity");
+  await set(page, "Gain error", "7.5");
+
+  // A vehicle is the only thing on the map that is drawn as a solid block of colour.
+  const map = page.locator(".fleet-map canvas");
+  const position = await map.evaluate((canvas) => {
+    const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const green = (at) => data[4 * at + 3] === 255 && data[4 * at + 1] > 2 * data[4 * at];
+    const block = (at) => [-3, 0, 3].every((across) => [-2, 0, 2].every((down) => green(at + across + down * width)));
+    let at = 0;
+    while (!block(at) && at < data.length / 4) at++;
+    return { x: (at % width) / devicePixelRatio, y: Math.floor(at / width) / devicePixelRatio };
+  });
+  await map.click({ position });
+  await expect(events).toContainText("is given a fault: velocity reads 7.5% too high");
+
+  await page.getByLabel("Speed").selectOption("5×");
+  await page.getByRole("button", { name: "Play" }).click();
+  await expect(chosen).toContainText("Says: velocity 6–9%", TRAINING);
+  await expect(chosen).toContainText(/[123] of 3 neighbours told/);
+  await expect(page.getByRole("region", { name: "Radio" })).not.toContainText("ran in 0 of");
+  await page.getByRole("button", { name: "Repair" }).click();
+  await expect(events).toContainText("finds itself healthy again", TRAINING);
+});
+
+test("the experiment gives the command line's figures and model", async ({ page }) => {
+  await page.getByRole("button", { name: "Pause" }).click();
+  await page.getByRole("button", { name: "Run the experiment" }).click();
+  await expect(page.getByRole("region", { name: "Accuracy" })).toContainText("94.85", TRAINING);
+  const model = test.info().outputPath("command.lapwing");
+  const printed = execFileSync(COMMAND, ["fleet", "--samples", SAMPLES, "--json", "--save", model], { encoding: "utf8" });
+  expect(JSON.parse((await download(page, "Download the results")).text)).toEqual(JSON.parse(printed));
+  const saved = await download(page, "Download the model");
+  expect(saved.text).toMatch(/^lapwing fleet 1 /);
+  expect(readFileSync(saved.path).length).toBe(readFileSync(model).length);
+  await expectAccessible(page);
+  await page.setViewportSize({ width: 390, height: 800 });
+  await expectAccessible(page);
+});
+
+test("impossible settings name the limit, and the page goes on", async ({ page }) => {
+  await set(page, "Vehicles on the map", "4000");
+  await expect(page.getByRole("alert").filter({ hasText: "1000" })).toBeVisible();
+  await set(page, "UAV diagnoser enhancement nodes", "4999");
+  await expect(page.getByRole("alert").filter({ hasText: "at most 5000 in all" })).toBeVisible();
+  await set(page, "UAV diagnoser enhancement nodes", "100");
+  await page.getByLabel("Vehicle", { exact: false }).first().selectOption({ index: 15 });
+  await set(page, "Vehicles on the map", "4");
+  await expect(page.getByRole("region", { name: "Chosen vehicle" })).toContainText("Says: healthy", TRAINING);
+});
