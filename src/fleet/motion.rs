@@ -12,8 +12,8 @@ use crate::sim::vehicle::{Body, Demand, GRAVITY, Quadrotor, Rover, Vehicle, foll
 use crate::sim::wind::Wind;
 
 pub const FIELD_HALF_WIDTH_M: f32 = 120.0;
-/// Leaves room for a turn, a formation or an orbit.
-const WAYPOINT_HALF_WIDTH_M: f32 = 90.0;
+/// Leaves room for a formation or an orbit.
+const ROUTE_HALF_WIDTH_M: f32 = 100.0;
 const PERIOD_S: f32 = PERIOD_MS as f32 / 1000.0;
 const STEPS_PER_PERIOD: u32 = 5;
 /// Vehicles start at rest, and are given this long to take up their places.
@@ -80,7 +80,7 @@ struct Route {
 }
 
 fn anywhere(random: &mut Random) -> Vec2 {
-    Vec2::new(random.between(-1.0, 1.0), random.between(-1.0, 1.0)) * WAYPOINT_HALF_WIDTH_M
+    Vec2::new(random.between(-1.0, 1.0), random.between(-1.0, 1.0)) * 0.9 * ROUTE_HALF_WIDTH_M
 }
 
 impl Route {
@@ -98,6 +98,8 @@ impl Route {
             self.waypoint = anywhere(random);
             (self.wanted_speed, self.height_m) = (self.kind.draw_speed(random), self.kind.draw_height(random));
         }
+        let heading_out = (self.position + self.direction * turning_radius_m).abs().max_element() > ROUTE_HALF_WIDTH_M;
+        let ahead = if heading_out { -self.position } else { ahead };
         let fastest = self.speed / turning_radius_m;
         let turn_rate = atan2(self.direction.perp_dot(ahead), self.direction.dot(ahead)).clamp(-fastest, fastest);
         self.direction = (self.direction + self.direction.perp() * turn_rate * PERIOD_S).normalize();

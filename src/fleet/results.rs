@@ -37,16 +37,15 @@ impl Method {
         }
     }
 
-    /// The accuracy in the method's paper, on its own data.
-    pub fn published(self) -> Option<PerKind<f32>> {
-        let (uav, ugv) = match self {
-            Self::Collaborative => (0.9485, 0.9762),
-            Self::Bls => (0.9033, 0.9546),
-            Self::Svm => (0.9362, 0.9303),
-            Self::Sae => (0.8693, 0.8889),
-            _ => return None,
-        };
-        Some(PerKind { uav, ugv })
+    /// The percentages in the method's paper, on its own data: UAV, UGV and their mean.
+    fn published(self) -> &'static [f32] {
+        match self {
+            Self::Collaborative => &[94.85, 97.62, 96.23],
+            Self::Bls => &[90.33, 95.46, 92.89],
+            Self::Svm => &[93.62, 93.03, 93.32],
+            Self::Sae => &[86.93, 88.89, 87.91],
+            _ => &[],
+        }
     }
 }
 
@@ -125,8 +124,15 @@ pub struct Results {
     pub kinds: PerKind<KindResults>,
 }
 
-/// For a table: a label, the measured shares and the published ones.
-pub type Row = (&'static str, PerKind<f32>, Option<PerKind<f32>>);
+/// A row of a table: a label, then percentages for UAVs, UGVs and their mean, measured and then published.
+pub type Row = [String; 7];
+
+fn row(label: &str, shares: PerKind<f32>, published: &[f32]) -> Row {
+    let measured = [shares.uav, shares.ugv, shares.mean()].map(|share| 100.0 * share);
+    let figures = measured.iter().chain(published).map(|percent| format!("{percent:.2}"));
+    let mut cells = [label.to_owned()].into_iter().chain(figures);
+    std::array::from_fn(|_| cells.next().unwrap_or_default())
+}
 
 impl Results {
     pub fn new(kinds: PerKind<KindResults>) -> Self {
@@ -146,24 +152,19 @@ impl Results {
     }
 
     pub fn method_rows(&self) -> Vec<Row> {
-        self.accuracy.iter().map(|(method, &shares)| (method.label(), shares, method.published())).collect()
+        self.accuracy.iter().map(|(method, &shares)| row(method.label(), shares, method.published())).collect()
     }
 
     pub fn trigger_rows(&self) -> Vec<Row> {
         let of = |pick: fn(&KindResults) -> f32| self.kinds.map(pick);
-        let published = |uav, ugv| Some(PerKind { uav, ugv });
         vec![
-            ("Trigger", self.trigger_accuracy, published(0.9896, 0.99)),
-            (
-                "Trigger without whitening",
-                of(|kind| kind.trigger.accuracy_without_whitening),
-                published(0.9798, 0.9453),
-            ),
-            ("Trigger by likelihood, no learning", of(|kind| kind.trigger.accuracy_of_likelihood), None),
-            ("Faults that it missed", of(|kind| kind.trigger.missed), None),
-            ("Healthy windows that it fired on", of(|kind| kind.trigger.false_alarms), None),
-            ("Healthy blamed, neighbours healthy", of(|kind| kind.blamed_beside_healthy), None),
-            ("Healthy blamed, a neighbour faulty", of(|kind| kind.blamed_beside_faulty), None),
+            row("Trigger", self.trigger_accuracy, &[98.96, 99.0]),
+            row("Trigger without whitening", of(|kind| kind.trigger.accuracy_without_whitening), &[97.98, 94.53]),
+            row("Trigger by likelihood, no learning", of(|kind| kind.trigger.accuracy_of_likelihood), &[]),
+            row("Faults that it missed", of(|kind| kind.trigger.missed), &[]),
+            row("Healthy windows that it fired on", of(|kind| kind.trigger.false_alarms), &[]),
+            row("Healthy blamed, neighbours healthy", of(|kind| kind.blamed_beside_healthy), &[]),
+            row("Healthy blamed, a neighbour faulty", of(|kind| kind.blamed_beside_faulty), &[]),
         ]
     }
 

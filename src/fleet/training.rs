@@ -70,8 +70,8 @@ impl TrainingSet {
 
         let (scores, outputs) = (trigger.predict(self.own.view()), diagnoser.predict(self.joint.view()));
         let (verdicts, margins) = blame(outputs.view());
-        let level = self
-            .best_level(settings.fault_share, &verdicts, |row| if margins[row] > 0.0 { scores[[row, 0]] } else { 0.0 });
+        // A false trigger costs bytes even if the diagnoser dismisses it, so each counts as an error.
+        let level = self.best_level(settings.fault_share, &verdicts, |row| scores[[row, 0]]);
         let periodic_caution = self.best_level(settings.fault_share, &verdicts, |row| margins[row]);
         Ok(KindModel { trigger, diagnoser, level, periodic_caution })
     }

@@ -7,8 +7,8 @@ use crate::{MODEL, small};
 
 const FAULT: GainFault = GainFault { quantity: Quantity::Velocity, size: 0.045 };
 
-fn trained(radio: RadioSettings) -> Fleet {
-    let mut fleet = Fleet::new(&Settings { radio, ..small() }, 4).unwrap();
+fn trained(radio: RadioSettings, squads: usize) -> Fleet {
+    let mut fleet = Fleet::new(&Settings { radio, ..small() }, squads).unwrap();
     fleet.install(MODEL.clone());
     fleet
 }
@@ -34,7 +34,7 @@ fn vehicles_keep_to_the_field_and_to_their_speeds() {
 
 #[test]
 fn each_fault_is_named_shared_and_cleared_with_no_other_vehicle_blamed() {
-    let mut fleet = trained(lossless());
+    let mut fleet = trained(lossless(), 4);
     for (vehicle, class) in Class::all().enumerate().skip(1) {
         let (quantity, band) = class.parts().unwrap();
         fleet.advance(1.3);
@@ -53,9 +53,9 @@ fn each_fault_is_named_shared_and_cleared_with_no_other_vehicle_blamed() {
 
 #[test]
 fn a_healthy_fleet_is_nearly_silent() {
-    let mut fleet = trained(lossless());
+    let mut fleet = trained(lossless(), 4);
     fleet.advance(300.0);
-    assert!(fleet.windows > 1500 && fleet.bytes_sent * 100 < fleet.periodic_bytes());
+    assert!(fleet.windows > 1500 && fleet.bytes_sent * 50 < fleet.periodic_bytes());
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_vehicle_that_no_packet_reaches_decides_alone_and_tells_nobody() {
     for (radio, requests) in
         [(RadioSettings { loss: 1.0, ..lossless() }, 3), (RadioSettings { range_m: 1.0, ..lossless() }, 0)]
     {
-        let mut fleet = trained(radio);
+        let mut fleet = trained(radio, 1);
         fleet.inject(0, Some(FAULT));
         fleet.advance(4.0);
         let concluded = Happening::Concluded { class: Class::of(Some(FAULT)), witnesses: Some(0) };

@@ -92,9 +92,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 
 fn summary(settings: &Settings, results: &Results) -> Result<String> {
     let mut text = String::new();
-    let percents = |shares: PerKind<f32>| {
-        [shares.uav, shares.ugv, shares.mean()].map(|share| format!("{:8.2}", 100.0 * share)).concat()
-    };
     let counts = &results.kinds[Kind::Uav];
     writeln!(
         text,
@@ -102,8 +99,8 @@ fn summary(settings: &Settings, results: &Results) -> Result<String> {
         settings.noise, settings.seed, counts.training_samples, counts.test_samples
     )?;
     writeln!(text, "{:36}{:>8}{:>8}{:>8}{:>24}", "Accuracy, %", "UAV", "UGV", "mean", "published")?;
-    for (label, shares, published) in [results.method_rows(), results.trigger_rows()].concat() {
-        writeln!(text, "{label:36}{}{}", percents(shares), published.map(percents).unwrap_or_default())?;
+    for [label, figures @ ..] in [results.method_rows(), results.trigger_rows()].concat() {
+        writeln!(text, "{label:36}{}", figures.map(|figure| format!("{figure:>8}")).concat().trim_end())?;
     }
     write!(text, "\n{}", results.everyday_summary(settings.fault_share))?;
     Ok(text)

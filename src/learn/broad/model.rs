@@ -65,10 +65,12 @@ impl Broad {
     pub fn predict(&self, inputs: ArrayView2<f32>) -> Array2<f32> {
         let mut kernel = Kernel::default();
         let mut outputs = Array2::zeros((inputs.nrows(), self.outputs()));
+        let order: Vec<usize> = [self.nodes()].into_iter().chain(0..self.nodes()).collect();
+        let biases_first = self.output.select(Axis(0), &order);
         let chunks = inputs.axis_chunks_iter(Axis(0), PREDICTION_ROWS);
         for (rows, mut outputs) in chunks.zip(outputs.axis_chunks_iter_mut(Axis(0), PREDICTION_ROWS)) {
             let nodes = self.node_values(&mut kernel, rows);
-            outputs.assign(&apply(&mut kernel, &self.output, nodes.view().split_at(Axis(1), 1).1, Activation::Linear));
+            outputs.assign(&kernel.product(nodes.view(), biases_first.view()));
         }
         outputs
     }

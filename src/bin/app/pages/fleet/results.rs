@@ -2,7 +2,7 @@
 
 use lapwing::chart::Figure;
 use lapwing::chart::fleet::{accuracy_against_bytes, confusion, sweep};
-use lapwing::fleet::{Kind, PerKind, Results, Row};
+use lapwing::fleet::{Kind, Results, Row};
 use lapwing::job::fleet::FleetReport;
 use lapwing::job::{JobError, model_file};
 use leptos::prelude::*;
@@ -50,15 +50,8 @@ fn chart(figure: impl Figure + Send + Sync + 'static, height: u32) -> AnyView {
 }
 
 fn table(label: &'static str, rows: Vec<Row>) -> AnyView {
-    let percents =
-        |shares: PerKind<f32>| [shares.uav, shares.ugv, shares.mean()].map(|share| format!("{:.2}", 100.0 * share));
-    let row = move |(name, measured, published): Row| {
-        cells(
-            [name.to_owned()].into_iter().chain(percents(measured)).chain(published.map(percents).unwrap_or_default()),
-        )
-    };
     let headings = vec![label, "UAV", "UGV", "Mean", "Published UAV", "Published UGV", "Published mean"];
-    view! { <div class="fleet-scores"><Table label headings>{rows.into_iter().map(row).collect_view()}</Table></div> }
+    view! { <div class="fleet-scores"><Table label headings>{rows.into_iter().map(cells).collect_view()}</Table></div> }
         .into_any()
 }
 

@@ -41,8 +41,8 @@ pub fn card(state: State) -> AnyView {
     view! {
         <section class="card" aria-label="Chosen vehicle">
             {names}
-            <div class="row spread">
-                <span role="status">{move || opinion.get().map_or_else(untrained, verdict)}</span>
+            <div class="stack tight">
+                <span class="row" role="status">{move || opinion.get().map_or_else(untrained, verdict)}</span>
                 <span class="muted small">
                     {move || fault.get().map_or("No fault put in.".into(), |fault| format!("Its {fault}."))}
                 </span>
@@ -84,7 +84,7 @@ fn verdict((class, told): (Class, usize)) -> AnyView {
     if class.is_fault() {
         view! {
             <Badge tone=Tone::Bad text=format!("Says: {class}") />
-            <span class="muted small">{format!(" {told} of 3 neighbours told.")}</span>
+            <span class="muted small">{format!("{told} of 3 neighbours told")}</span>
         }
         .into_any()
     } else {
