@@ -1,0 +1,57 @@
+//! Figures as SVG, which is drawn by the same code as the page's canvases.
+
+use lapwing::chart::{Colour, Curve, Frame, HeatMap, Line, LinePlot, Mark, TimePlot, Times, number, svg};
+use lapwing::flight::{Signal, Span};
+
+fn plot_of(values: Vec<f32>) -> TimePlot {
+    let times = Times::Regular { start_s: 60.0, period_s: 0.02 };
+    TimePlot::new("Roll", "°", vec![Curve::new("", Colour::Blue, times, values)])
+}
+
+#[test]
+fn a_long_signal_draws_no_larger_than_its_pixels() {
+    let noise = |count: u32| (0..count).map(|index| (index.wrapping_mul(2_654_435_761) >> 20) as f32).collect();
+    let [long, longer] = [20_000, 2_000_000].map(|count| svg(&plot_of(noise(count)), 800, 200).len());
+    assert!(longer < 2 * long && longer < 40_000, "{long} and {longer} bytes");
+}
+
+#[test]
+fn a_pause_in_a_logged_signal_breaks_its_line_and_has_no_reading() {
+    let time_s: Vec<f64> = (0..100).chain(300..400).map(|index| f64::from(index) / 10.0).collect();
+    let curve = Curve::of_signal("", Colour::Blue, Signal { time_s: &time_s, values: &[2.0; 200] });
+    assert_eq!([5.0, 20.0, 35.0].map(|time_s| curve.reading_at(time_s)), [Some(2.0), None, Some(2.0)]);
+    let lines = svg(&TimePlot::new("", "", vec![curve]), 800, 200).matches("<polyline").count();
+    assert_eq!(lines, 3, "one for the legend and one for each run");
+}
+
+#[test]
+fn text_from_a_log_stays_text() {
+    let mark = Mark { time_s: 60.0, label: "<script>".into(), colour: Colour::Grey };
+    let drawn = svg(&TimePlot { marks: vec![mark], ..plot_of(vec![1.0; 50]) }, 800, 200);
+    assert!(drawn.contains("&lt;script&gt;") && !drawn.contains("<script"));
+}
+
+#[test]
+fn degenerate_data_still_draws() {
+    let odd = [vec![], vec![1.0], vec![f32::NAN; 9], vec![f32::MAX, f32::MIN, f32::INFINITY], vec![0.0, 1e-44]];
+    let views = [None, Some(Span::new(60.0, 60.0)), Some(Span::new(-1e300, 1e300))];
+    for (values, view) in odd.iter().flat_map(|values| views.map(|view| (values, view))) {
+        let points = values.iter().map(|&value| (value.into(), value.into())).collect();
+        let track = LinePlot { log_y: true, ..LinePlot::track("", vec![Line::new("", Colour::Red, points)]) };
+        let (rows, columns, cells) =
+            (vec![String::new()], Vec::new(), values.iter().map(|&value| value.into()).collect());
+        let map =
+            HeatMap { title: String::new(), rows, columns, values: cells, palest: 0.0, darkest: 0.0, label: number };
+        for drawn in
+            [svg(&TimePlot { view, ..plot_of(values.clone()) }, 300, 100), svg(&track, 20, 20), svg(&map, 90, 90)]
+        {
+            assert!(drawn.ends_with("</svg>\n") && !drawn.contains("NaN"), "{values:?} in {view:?}");
+        }
+    }
+}
+
+#[test]
+fn labels_round_as_people_do() {
+    assert_eq!([59.999, 134.5, -0.25].map(|time_s| Frame::time_label(time_s, 2)), ["1:00.00", "2:14.50", "-0:00.25"]);
+    assert_eq!([1.234_5, -0.012_345, 1234.6, f64::NAN].map(number), ["1.23", "-0.0123", "1235", "–"]);
+}
