@@ -48,10 +48,12 @@ fn the_crashes_and_the_bad_compass_lead_their_headlines() {
 }
 
 #[test]
-fn hard_flying_is_no_crash_with_any_standard_fault() {
-    let Some(flight) = real_flight("dataflash/copter_3.3_erle_218.bin") else { return };
-    let airborne = flight.airborne();
-    for (fault, faulty) in with_each_standard_fault(&flight) {
-        assert_eq!((&faulty.airborne(), outcome(&faulty).kind), (&airborne, OutcomeKind::Landed), "{fault}");
+fn no_standard_fault_changes_hard_flying_or_a_log_without_a_flag() {
+    for log in ["dataflash/copter_3.3_erle_218.bin", "dji/airdata_uiuc_b.csv"] {
+        let Some(flight) = real_flight(log) else { return };
+        let wanted = (flight.airborne(), OutcomeKind::Landed);
+        for (fault, faulty) in with_each_standard_fault(&flight) {
+            assert_eq!((faulty.airborne(), outcome(&faulty).kind), wanted, "{log} with {fault}");
+        }
     }
 }

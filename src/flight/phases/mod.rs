@@ -8,7 +8,7 @@ mod unflagged;
 mod votes;
 
 use super::statistics::median;
-use super::{Airframe, Context, Flight, Signal, Span};
+use super::{Airframe, Context, Flight, Sensor, Signal, Span};
 use votes::{Motion, Vote};
 
 /// Anything briefer is a bump.
@@ -35,12 +35,34 @@ impl Flight {
         let votes = votes::votes(self, whole);
         let armed = self.context(Context::Armed).map_or(vec![whole], |armed| while_set(armed, whole));
         let moving = self.moving(&votes, &armed);
-        let mut spans = match self.context(Context::Airborne) {
-            Some(flag) => self.corroborated(&while_set(flag, whole), &moving, &armed, &votes),
+        let flagged = self.context(Context::Airborne).map(|flag| while_set(flag, whole));
+        let mut spans = match flagged.or_else(|| Some(vec![self.since_take_off_mode(whole)?])) {
+            Some(flagged) => self.corroborated(&flagged, &moving, &armed, &votes),
             None => unflagged::flights(self, &moving, &armed, &votes),
         };
         spans.retain(|span| span.seconds() >= SHORTEST_FLIGHT_S);
         spans
+    }
+
+    /// The stretches spent in flight modes with a word such as "land" in their name.
+    pub fn spans_in_mode(&self, word: &str) -> impl Iterator<Item = Span> {
+        let named = move |code: f32| {
+            let name = self.mode_names.get(&(code as u32));
+            name.is_some_and(|name| name.to_lowercase().replace([' ', '_', '-'], "").contains(word))
+        };
+        let modes = self.context(Context::Mode).into_iter().flat_map(Signal::samples);
+        let ends = modes.clone().skip(1).map(|(time_s, _)| time_s).chain([f64::INFINITY]);
+        modes
+            .zip(ends)
+            .filter(move |&((_, code), _)| named(code))
+            .map(|((start_s, _), end_s)| Span::new(start_s, end_s))
+    }
+
+    /// Airdata's logs have no flag and few sensors, but they name a take-off mode and end as the motors stop.
+    fn since_take_off_mode(&self, whole: Span) -> Option<Span> {
+        let knows_better = self.stream(Sensor::Accel, 0).is_some() || self.context(Context::Armed).is_some();
+        let take_off = self.spans_in_mode("takeoff").next().filter(|_| !knows_better)?;
+        Span::new(take_off.start_s, whole.end_s).overlap(whole)
     }
 
     /// The stretches of motion, with the lulls in them that are no landing.
@@ -70,7 +92,11 @@ impl Flight {
         let lifts = |vote: &Vote| vote.throttle.zip(lifting).is_some_and(|(throttle, lifting)| throttle > lifting);
 
         let mut spans: Vec<Span> = (flagged.iter())
-            .filter_map(|&span| without_rests(span, votes, |vote| vote.motion == Motion::Resting && !lifts(vote)))
+            .filter_map(|&span| {
+                without_rests(span, votes, |vote| {
+                    matches!(vote.motion, Motion::Resting | Motion::Parked) && !lifts(vote)
+                })
+            })
             .collect();
         for missed in moving.iter().flat_map(|&span| outside(span, flagged)) {
             // Motors that stop in the air may disarm the vehicle too.

@@ -110,11 +110,12 @@ fn ends_on_touchdown(flight: &Flight, last: Span) -> bool {
             .context(name)
             .is_some_and(|state| state.held_at(end.start_s) == Some(1.0) && state.held_at(end.end_s) == Some(0.0))
     };
-    let mode = flight.context(Context::Mode).and_then(|mode| flight.mode_names.get(&(mode.held_at(end.end_s)? as u32)));
     let is_landing =
-        mode.is_some_and(|name| name.to_lowercase().contains("land")) && flight.throttle_at(last.end_s).is_none();
+        flight.throttle_at(last.end_s).is_none() && flight.spans_in_mode("land").any(|span| span.end_s > end.start_s);
+    let is_down = flight.context(Context::Airborne).is_none()
+        && story::height_at(flight, last.start_s, last.end_s).is_some_and(|height| height < LOW / 2.0);
     let is_gentle = flight.descent_rates(end).into_iter().flatten().reduce(f32::min).is_none_or(|rate| rate < 1.0);
-    is_gentle && (drops(Context::Airborne) || drops(Context::Armed) || is_landing)
+    is_gentle && (drops(Context::Airborne) || drops(Context::Armed) || is_landing || is_down)
 }
 
 /// Whether a log that stops before the autopilot declares a landing stops on the ground: idle motors, and no fall.
