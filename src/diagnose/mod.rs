@@ -1,4 +1,5 @@
 //! Which sensor went wrong in a flight, when, how, and what it should have read.
 
 pub mod assess;
+pub mod evaluate;
 pub mod sensors;

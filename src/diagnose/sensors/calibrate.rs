@@ -2,10 +2,12 @@
 
 use super::feed::{Recording, is_judged};
 use super::teach::Panel;
+
 use crate::flight::Sensor;
 use crate::flight::statistics::{median, quantile};
 use crate::onboard::geometry::Vec3;
-use crate::onboard::monitor::frame::{CHANNELS, SPARE_LANE, Source};
+use crate::onboard::monitor::frame::{CHANNELS, Frame, Source};
+use crate::onboard::monitor::noise::added_noise;
 use crate::onboard::monitor::params::{Limits, Params};
 use crate::onboard::monitor::relations::{RELATIONS, Relation};
 use crate::onboard::monitor::views::VIEWS;
@@ -15,52 +17,71 @@ const DEGREE: f32 = std::f32::consts::PI / 180.0;
 /// Residuals are summarised by their peak in each block of this many ticks.
 const BLOCK_TICKS: usize = 30;
 
-/// How a threshold follows from the peaks: their quantile, times a margin.
-#[derive(Clone, Copy)]
-pub struct Rule {
-    share: f32,
-    margin: f32,
+/// How a threshold follows from a residual's peaks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rule {
+    /// For a log of which three quarters may be faulty.
+    Unscreened,
+    Healthy,
+    /// For a monitor that has no hindsight to dismiss its false alarms.
+    Onboard,
 }
 
 impl Rule {
-    /// For a log that has not been screened, most of which may be faulty.
-    pub const UNSCREENED: Self = Self { share: 0.25, margin: 4.0 };
-    pub const HEALTHY: Self = Self { share: 0.85, margin: 1.9 };
-
-    fn threshold(self, peaks: &[f32]) -> f32 {
-        quantile(peaks.iter().copied(), self.share).unwrap_or(0.0) * self.margin
+    pub fn threshold(self, Peaks { peaks, .. }: &Peaks) -> f32 {
+        /// A healthy flight's highest peak stays below this many times the peak that this share of blocks stay below.
+        const HIGH: (f32, f32) = (1.6, 0.85);
+        const HIGHEST: (f32, f32) = (1.25, 0.995);
+        /// The same for a low share, which a lasting fault cannot reach.
+        const LOW: (f32, f32) = (2.6, 0.2);
+        /// The opening quarter of a flight is often its calmest.
+        const OPENING_MARGIN: f32 = 1.25;
+        let scaled =
+            |peaks: &[f32], (margin, share): (f32, f32)| margin * quantile(peaks.iter().copied(), share).unwrap_or(0.0);
+        match self {
+            Self::Healthy => scaled(peaks, HIGH),
+            Self::Onboard => scaled(peaks, HIGH).max(scaled(peaks, HIGHEST)),
+            Self::Unscreened => {
+                let opening = OPENING_MARGIN * scaled(&peaks[..peaks.len().div_ceil(4)], HIGH);
+                scaled(peaks, HIGH).min(opening.max(scaled(peaks, LOW)))
+            }
+        }
     }
 }
 
-/// The lowest horizontal and vertical thresholds in each view. A quiet flight is no promise of a quiet next minute.
+/// The lowest horizontal and vertical thresholds in each view: what the best vehicles reach on a calm day.
 const fn floors(relation: Relation) -> [[f32; VIEWS]; 2] {
     const OFF: [f32; VIEWS] = [0.0; VIEWS];
-    const TURN: [f32; VIEWS] = [0.5 * DEGREE, 0.8 * DEGREE, 1.6 * DEGREE, 3.5 * DEGREE];
+    const TURN: [f32; VIEWS] = [0.3 * DEGREE, 0.6 * DEGREE, 1.3 * DEGREE, 3.0 * DEGREE];
     match relation {
-        Relation::Turn => [TURN, [0.7 * DEGREE, 1.5 * DEGREE, 3.5 * DEGREE, 8.0 * DEGREE]],
-        Relation::Field => [[0.025, 0.025, 0.03, 0.04]; 2],
-        Relation::Accel => [[0.5, 0.3, 0.3, 0.35]; 2],
-        Relation::Tilt => [[0.8, 0.7, 0.8, 1.0], OFF],
-        Relation::Force => [[0.5, 0.5, 0.6, 0.9], [1.0, 0.8, 0.8, 1.0]],
-        Relation::Track => [[0.8, 1.2, 2.5, 5.0], [1.2, 2.0, 4.0, 8.0]],
-        Relation::Height => [OFF, [1.3, 1.6, 2.2, 4.0]],
-        Relation::Climb => [OFF, [4.0, 1.2, 0.5, 0.4]],
-        Relation::Air => [OFF, [1.0, 1.0, 1.2, 1.5]],
+        Relation::Turn => [TURN, [0.5 * DEGREE, 1.2 * DEGREE, 2.5 * DEGREE, 5.0 * DEGREE]],
+        Relation::Field => [[0.01, 0.012, 0.015, 0.02], [0.007, 0.008, 0.01, 0.012]],
+        Relation::Accel => [[0.6, 0.25, 0.17, 0.17]; 2],
+        Relation::Tilt => [[0.7, 0.45, 0.45, 0.6], OFF],
+        Relation::Force => [[0.3, 0.3, 0.4, 0.6], [0.8, 0.6, 0.6, 0.7]],
+        Relation::Track => [[0.25, 0.5, 1.2, 2.5], [0.5, 1.0, 2.2, 4.5]],
+        Relation::Height => [OFF, [0.9, 1.1, 1.6, 2.8]],
+        Relation::Climb => [OFF, [6.0, 2.0, 0.7, 0.4]],
+        Relation::Air => [OFF, [0.8, 0.8, 0.9, 1.1]],
         Relation::SpareGyro => [TURN; 2],
-        Relation::SpareAccel => [[0.4, 0.3, 0.3, 0.4]; 2],
-        Relation::SpareMag => [[0.025, 0.025, 0.03, 0.04]; 2],
-        Relation::SpareBaro => [OFF, [1.0, 1.2, 1.8, 3.0]],
+        Relation::SpareAccel => [[0.25, 0.15, 0.15, 0.2]; 2],
+        Relation::SpareMag => [[0.015, 0.015, 0.02, 0.03]; 2],
+        Relation::SpareBaro => [OFF, [0.5, 0.6, 1.0, 2.0]],
         Relation::SpareGnss => [[1.5, 2.0, 3.0, 6.0], [2.0, 3.0, 5.0, 9.0]],
-        Relation::SpareAir => [OFF, [1.0, 1.0, 1.2, 1.5]],
+        Relation::SpareAir => [OFF, [0.8, 0.8, 0.9, 1.1]],
     }
 }
 
-/// The lowest thresholds for a step in tilt and in yaw, where the attitude comes from a filter that corrects itself.
-const JUMP_FLOORS: [f32; 2] = [0.9 * DEGREE, 1.0 * DEGREE];
-const JUMP_SHARE_OF_TURN: f32 = 0.03;
+/// The lowest threshold for a step of the attitude, and the share of a turn that is added to it.
+const JUMP_FLOOR: f32 = 1.0 * DEGREE;
+const JUMP_SHARE_OF_TURN: f32 = 0.01;
+/// A gyro that is logged with a longer period misses whole wobbles, which then look like steps.
+const SLOWEST_JUMP_GYRO_S: f32 = 0.07;
 /// The same where the attitude is the truth plus white noise, whose tails are known.
 const WHITE_JUMP_FLOOR: f32 = 0.04 * DEGREE;
 const WHITE_JUMP_SIGMAS: f32 = 6.0;
+/// Added noise counts from this share of the fault size.
+const NOISE_FLOOR: f32 = 1.1;
 
 /// The peak of a signal in each block.
 #[derive(Clone, Default)]
@@ -82,6 +103,14 @@ impl Peaks {
     }
 }
 
+impl FromIterator<f32> for Peaks {
+    fn from_iter<I: IntoIterator<Item = f32>>(values: I) -> Self {
+        let mut peaks = Self::default();
+        values.into_iter().for_each(|value| peaks.push(value));
+        peaks
+    }
+}
+
 /// The horizontal and the vertical magnitude.
 fn parts(vector: Vec3) -> [f32; 2] {
     [vector.with_z(0.0).length(), vector[2].abs()]
@@ -89,15 +118,17 @@ fn parts(vector: Vec3) -> [f32; 2] {
 
 /// How the residuals of a recording behave where their sensors are trusted.
 #[derive(Default)]
-pub struct Survey {
+struct Survey {
     /// What manoeuvres do not account for, by relation, view and part.
-    pub excess: [[[Peaks; 2]; VIEWS]; RELATIONS],
-    pub jumps: [Vec<f32>; 2],
+    excess: [[[Peaks; 2]; VIEWS]; RELATIONS],
+    /// Changes of the Turn mismatch, narrow and wide, by part.
+    jumps: [[Vec<f32>; 2]; 2],
     turn_mismatches: Vec<Vec3>,
+    noise: [[Peaks; CHANNELS]; 2],
 }
 
 impl Survey {
-    pub fn of(recording: &Recording, distrusted: &[u16], params: &Params, panel: &Panel) -> Self {
+    fn of(recording: &Recording, distrusted: &[u16], params: &Params, panel: &Panel) -> Self {
         let (mut survey, mut watch) = (Self::default(), Watch::new(params));
         for (tick, (frame, &distrusted)) in recording.frames.iter().zip(distrusted).enumerate() {
             let seen = watch.observe(frame, panel.model(params, tick), distrusted);
@@ -105,7 +136,7 @@ impl Survey {
                 continue;
             }
             let views = &watch.views;
-            for relation in Relation::ALL {
+            for relation in Relation::ALL.into_iter().filter(|&relation| views.is_live(relation)) {
                 for view in 0..VIEWS {
                     let (residual, slack) = (parts(views.residual(relation, view)), views.slack(relation, view));
                     for (part, peaks) in survey.excess[relation as usize][view].iter_mut().enumerate() {
@@ -113,81 +144,98 @@ impl Survey {
                     }
                 }
             }
-            if watch.jumps.change().is_known() {
-                survey.jumps.iter_mut().zip(parts(watch.jumps.change())).for_each(|(jumps, jump)| jumps.push(jump));
+            if watch.jumps.change(false).is_known() {
+                for (jumps, is_wide) in survey.jumps.iter_mut().zip([false, true]) {
+                    let change = parts(watch.jumps.change(is_wide));
+                    jumps.iter_mut().zip(change).for_each(|(jumps, jump)| jumps.push(jump / views.vibration[0]));
+                }
                 survey.turn_mismatches.push(seen.mismatches.of[Relation::Turn as usize]);
+            }
+            for source in
+                Source::all().filter(|&source| params.timing.is_fast_enough(source) && distrusted & source.bit() == 0)
+            {
+                let peaks = &mut survey.noise[usize::from(source.spare)][source.sensor.range()];
+                peaks
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(axis, peaks)| peaks.push(added_noise(frame, source, axis, params)));
             }
         }
         survey
     }
 
-    /// White noise on the attitude makes each tick's mismatch undo half of the last. A filter's corrections persist.
-    fn attitude_is_white(&self) -> bool {
+    /// The threshold for a step where the attitude has white noise, and little of it.
+    fn white_jump_limits(&self) -> Option<[[f32; 2]; 2]> {
+        /// The median magnitude of a normal vector with two axes and with one, in standard deviations.
+        const MEDIAN_SIGMAS: [f32; 2] = [1.177, 0.674];
         let clipped = |axis: usize| {
             let limit = 4.0 * median(self.turn_mismatches.iter().map(|step| step[axis].abs())).unwrap_or(0.0);
             self.turn_mismatches.iter().map(move |step| step[axis].clamp(-limit, limit))
         };
         let moment =
             |axis: usize, apart: usize| clipped(axis).zip(clipped(axis).skip(apart)).map(|(a, b)| a * b).sum::<f32>();
-        self.turn_mismatches.len() > 50 && (0..3).all(|axis| moment(axis, 1) < -0.25 * moment(axis, 0))
-    }
-
-    fn jump_limits(&self, rule: Rule) -> [[f32; 2]; 2] {
-        /// The median magnitude of a normal vector with two axes and with one, in standard deviations.
-        const MEDIAN_SIGMAS: [f32; 2] = [1.177, 0.674];
-        let is_white = self.attitude_is_white();
-        [0, 1].map(|part| {
-            let jumps = &self.jumps[part];
-            let white = WHITE_JUMP_SIGMAS * median(jumps.iter().copied()).unwrap_or(0.0) / MEDIAN_SIGMAS[part];
-            let mut peaks = Peaks::default();
-            jumps.iter().for_each(|&jump| peaks.push(jump));
-            match is_white && white < 0.25 * JUMP_FLOORS[part] {
-                true => [white.max(WHITE_JUMP_FLOOR), 0.0],
-                false => [rule.threshold(&peaks.peaks).max(JUMP_FLOORS[part]), JUMP_SHARE_OF_TURN],
-            }
-        })
+        // White noise makes each tick's mismatch undo some of the last. A filter's corrections persist.
+        let is_white = (0..3).all(|axis| moment(axis, 1) < -0.25 * moment(axis, 0));
+        let limit =
+            |part: usize| Some(WHITE_JUMP_SIGMAS * median(self.jumps[1][part].iter().copied())? / MEDIAN_SIGMAS[part]);
+        let limits = [limit(0)?, limit(1)?];
+        (is_white && limits.iter().all(|&limit| limit < 0.25 * JUMP_FLOOR))
+            .then(|| limits.map(|limit| [limit.max(WHITE_JUMP_FLOOR), 0.0]))
     }
 }
 
-/// The usual roughness of each channel from `first_lane` on.
-fn usual_roughness(recording: &Recording, distrusted: &[u16], first_lane: usize, rule: Rule) -> [f32; CHANNELS] {
-    let mut usual = [0.0; CHANNELS];
-    for sensor in Sensor::ALL {
-        let source = Source { sensor, spare: first_lane == SPARE_LANE };
-        let frames = recording
-            .frames
-            .iter()
-            .zip(distrusted)
-            .filter(|(frame, distrusted)| is_judged(frame) && *distrusted & source.bit() == 0);
-        let mut frames: Vec<_> = frames.map(|(frame, _)| frame).collect();
-        if rule.share < 0.5 {
-            frames.truncate(frames.len().div_ceil(4));
-        }
-        let frames = frames.iter().step_by(3);
-        for channel in sensor.range() {
-            usual[channel] = median(frames.clone().map(|frame| frame.roughness[first_lane + channel])).unwrap_or(0.0);
-        }
-    }
-    usual
+fn usual_roughness(recording: &Recording, distrusted: &[u16], source: Source, rule: Rule) -> impl Iterator<Item = f32> {
+    let frames = recording.frames.iter().zip(distrusted);
+    let healthy = frames.filter(|(frame, distrusted)| is_judged(frame) && *distrusted & source.bit() == 0);
+    let frames: Vec<_> = healthy.map(|(frame, _)| frame).step_by(3).collect();
+    source.lanes().map(move |lane| {
+        let at = |frames: &[&Frame], share: f32| {
+            quantile(frames.iter().map(|frame| frame.roughness[lane]), share).unwrap_or(0.0)
+        };
+        // Added noise may fill most of an unscreened log, and so may the stillness of a stuck channel.
+        let (opening, whole) = (at(&frames[..frames.len().div_ceil(4)], 0.75), at(&frames, 0.5));
+        if rule == Rule::Unscreened { whole.clamp(0.5 * opening, 1.2 * opening) } else { whole }
+    })
 }
 
-pub fn limits(recording: &Recording, distrusted: &[u16], survey: &Survey, rule: Rule) -> Limits {
-    let mut limits = Limits {
-        manoeuvre: 1.0,
-        jump: survey.jump_limits(rule),
-        usual_roughness: usual_roughness(recording, distrusted, 0, rule),
-        spare_roughness: usual_roughness(recording, distrusted, SPARE_LANE, rule),
-        ..Limits::default()
-    };
+/// Sets every threshold in `params`.
+pub fn calibrate(recording: &Recording, distrusted: &[u16], params: &mut Params, panel: &Panel, rule: Rule) {
+    for source in Source::all() {
+        let usual = &mut params.limits.usual_roughness[usize::from(source.spare)][source.sensor.range()];
+        usual
+            .iter_mut()
+            .zip(usual_roughness(recording, distrusted, source, rule))
+            .for_each(|(usual, found)| *usual = found);
+    }
+    let survey = Survey::of(recording, distrusted, params, panel);
+    let (timing, limits) = (&params.timing, &mut params.limits);
+    limits.manoeuvre = 1.0;
     for relation in Relation::ALL {
         for (view, calm) in limits.calm[relation as usize].iter_mut().enumerate() {
             *calm = [0, 1].map(|part| match floors(relation)[part][view] {
                 0.0 => 0.0,
-                floor => rule.threshold(&survey.excess[relation as usize][view][part].peaks).max(floor),
+                floor => rule.threshold(&survey.excess[relation as usize][view][part]).max(floor),
             });
         }
     }
-    limits
+    // Hindsight tests a step against the other witnesses, so with it a low threshold costs little.
+    let jump_rule = |peaks: &Peaks| {
+        if rule == Rule::Onboard { rule.threshold(peaks) } else { 0.7 * Rule::Healthy.threshold(peaks) }
+    };
+    let narrow = |jumps: &Vec<f32>| [jump_rule(&jumps.iter().copied().collect()).max(JUMP_FLOOR), JUMP_SHARE_OF_TURN];
+    let white = survey.white_jump_limits();
+    (limits.attitude_is_white, limits.jump) =
+        (white.is_some(), white.unwrap_or(survey.jumps[0].each_ref().map(narrow)));
+    if timing.period_s[Sensor::Gyro as usize] > SLOWEST_JUMP_GYRO_S {
+        limits.jump = Default::default();
+    }
+    for source in Source::all().filter(|&source| timing.is_fast_enough(source)) {
+        for &channel in source.sensor.channels() {
+            let (instance, index) = (usize::from(source.spare), channel as usize);
+            let floor = (NOISE_FLOOR * timing.fault_size(channel)).max(limits.usual_roughness[instance][index]);
+            limits.noise[instance][index] = (0.8 * rule.threshold(&survey.noise[instance][index])).max(floor);
+        }
+    }
 }
 
 /// Multiplies every threshold.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::feed::{Feed, Recording, is_judged};
-use super::hindsight::{Episode, Hindsight};
-use super::rebuild::Predictions;
+use super::hindsight::{Episode, Hindsight, SHAPES};
+use super::rebuild::{Predictions, known_anchor};
 use super::teach::Panel;
-use super::trial::{Raised, Trial};
+use super::trial::{Raised, Trial, relations};
 use super::{Finding, Kind, Level};
 use crate::flight::statistics::{median, rms};
 use crate::flight::{Channel, Sensor};
@@ -21,6 +21,39 @@ const EARLY_TICKS: usize = 8;
 /// An alarm this soon after a fault's end is that fault's return to normal.
 const AFTERMATH_S: f64 = 5.0;
 
+/// An alarm is verified on this many ticks after it.
+const VERIFYING_TICKS: usize = 500;
+
+/// A run of the monitor in which hindsight dismisses each alarm that is no fault.
+pub struct Hearing {
+    pub trial: Trial,
+    /// For each tick, the sources that were faulty.
+    pub distrusted: Vec<u16>,
+    predictions: Predictions,
+}
+
+impl Hearing {
+    pub fn of(feed: Feed, recording: &Recording, params: &Params, panel: &Panel) -> Self {
+        let mut distrusted = vec![0; recording.frames.len()];
+        let predictions = Predictions::of(recording, &distrusted, params, panel);
+        let hindsight =
+            Hindsight { feed, recording, params, predictions: &predictions, horizon: VERIFYING_TICKS, kinds: SHAPES };
+        let mut episodes = Vec::new();
+        let trial = Trial::run(recording, params, panel, |raised| {
+            let fault = hindsight.verified(raised, &episodes)?;
+            let until = alone(recording, &fault).end;
+            episodes.push(fault);
+            Some(until)
+        });
+        for (episode, raised) in episodes.iter().zip(&trial.alarms) {
+            let ticks = alone(recording, episode);
+            let ticks = ticks.start.saturating_sub(EARLY_TICKS)..ticks.end.max(raised.ticks.end);
+            distrusted[ticks].iter_mut().for_each(|set| *set |= episode.source.bit());
+        }
+        Self { trial, distrusted, predictions }
+    }
+}
+
 pub struct Examination<'a> {
     pub feed: Feed<'a>,
     pub recording: Recording,
@@ -33,8 +66,12 @@ pub struct Examination<'a> {
 
 impl<'a> Examination<'a> {
     pub fn new(feed: Feed<'a>, recording: Recording, params: Params, panel: &Panel) -> Self {
-        let trial = Trial::run(&recording, &params, panel);
-        let mut spans: Vec<_> = trial.alarms.iter().map(|raised| (raised.alarm.source, raised.ticks.clone())).collect();
+        let Hearing { trial, mut predictions, .. } = Hearing::of(feed, &recording, &params, panel);
+        let mut spans: Vec<_> = trial
+            .alarms
+            .iter()
+            .map(|raised| (raised.alarm.source, raised.ticks.start.saturating_sub(EARLY_TICKS)..raised.ticks.end))
+            .collect();
         let predict = |spans: &[(Source, Range<usize>)]| {
             let mut distrusted = vec![0; recording.frames.len()];
             for (source, ticks) in spans {
@@ -42,12 +79,21 @@ impl<'a> Examination<'a> {
             }
             Predictions::of(&recording, &distrusted, &params, panel)
         };
-        let mut predictions = predict(&spans);
+        if !spans.is_empty() {
+            predictions = predict(&spans);
+        }
         let mut episodes = Vec::new();
         // Until the onset is known, the first predictions have learned from the start of the fault.
         for _ in 0..if spans.is_empty() { 0 } else { 2 } {
             episodes = describe(
-                &Hindsight { feed, recording: &recording, params: &params, predictions: &predictions },
+                &Hindsight {
+                    feed,
+                    recording: &recording,
+                    params: &params,
+                    predictions: &predictions,
+                    horizon: usize::MAX,
+                    kinds: SHAPES,
+                },
                 &trial.alarms,
             );
             spans = episodes.iter().map(|(_, episode)| (episode.source, alone(&recording, episode))).collect();
@@ -69,12 +115,13 @@ impl<'a> Examination<'a> {
     /// What a channel in use should have read at each tick.
     pub fn estimate(&self, channel: Channel) -> Vec<f32> {
         let alone: Vec<_> = self.losses(channel).map(|(_, ticks)| ticks).collect();
-        let first_anchor = match channel.sensor() {
-            Sensor::Gyro if self.params.anchored => self.params.physics.offset[channel as usize],
-            Sensor::Accel | Sensor::Mag | Sensor::Attitude if self.params.anchored => 0.0,
-            _ => f32::NAN,
-        };
-        self.predictions.estimate(&self.recording, channel, &alone, first_anchor)
+        let first_anchor = known_anchor(channel, &self.params).unwrap_or(f32::NAN);
+        let mut estimate = self.predictions.estimate(&self.recording, channel, &alone, first_anchor);
+        for (_, ticks) in self.losses(channel).filter(|(episode, _)| episode.shape.is_some_and(|shape| shape.unbent)) {
+            let bends = self.predictions.bends(&self.recording, &self.params, channel, ticks.clone());
+            estimate[ticks].iter_mut().zip(bends).for_each(|(value, bend)| *value += bend);
+        }
+        estimate
     }
 
     /// How sure the reconstruction of a channel is, this long into a fault.
@@ -99,10 +146,17 @@ impl<'a> Examination<'a> {
             self.recording.ticks(span).map(|tick| difference(channel, frames[tick].lanes[lane], estimate[tick]));
         let noise = || median(self.recording.ticks(span).map(|tick| frames[tick].roughness[lane]));
         let involved =
-            raised.live.iter().map(|relation| relation.sources()).filter(|sources| sources & source.bit() != 0);
+            relations(raised.live).map(|relation| relation.sources()).filter(|sources| sources & source.bit() != 0);
         let involved = involved.fold(0, |all, sources| all | sources) & !source.bit();
+        let is_bent = raised.bent_attitude && source.bit() & BENDS_ATTITUDE != 0;
         let is_witness =
             |sensor: &Sensor| involved & (Source::in_use(*sensor).bit() | Source::spare(*sensor).bit()) != 0;
+        // A bent attitude is no witness. The sensors that show it to be bent are.
+        let steadies_attitude = |sensor: Sensor| {
+            sensor != source.sensor
+                && Source::in_use(sensor).bit() & BENDS_ATTITUDE != 0
+                && self.params.timing.has(sensor)
+        };
         let is_lost = |alone_s: &f64| {
             let tick = self.recording.ticks(span).start + (*alone_s / f64::from(TICK_S)) as usize;
             let has_estimate = estimate.iter().skip(tick).take(30).any(|value| value.is_finite());
@@ -122,11 +176,12 @@ impl<'a> Examination<'a> {
             drift_per_s: episode.drift_per_s,
             drift_limit_s: (episode.drift_per_s != 0.0).then(|| f64::from(size / episode.drift_per_s.abs())),
             error_rms: if episode.kind == Kind::Noise { noise() } else { rms(errors) }.unwrap_or(0.0),
-            witnesses: Sensor::ALL.into_iter().filter(is_witness).collect(),
+            witnesses: match is_bent {
+                true => Sensor::ALL.into_iter().filter(|&sensor| steadies_attitude(sensor)).collect(),
+                false => Sensor::ALL.into_iter().filter(is_witness).collect(),
+            },
             alternative: raised.alarm.alternative,
-            consequences: Vec::from_iter(
-                (raised.bent_attitude && source.bit() & BENDS_ATTITUDE != 0).then_some(Sensor::Attitude),
-            ),
+            consequences: Vec::from_iter(is_bent.then_some(Sensor::Attitude)),
             trusted_s: (0..(span.seconds() - 1.0).max(1.0) as u32).map(f64::from).find(is_lost),
         }
     }

@@ -4,16 +4,18 @@ use std::ops::Range;
 
 use super::Kind;
 use super::feed::{Feed, Recording};
-use super::rebuild::Predictions;
+use super::rebuild::{Predictions, known_anchor};
 use super::samples::{hold_at, noise_around, silence_at};
 use super::shape::{Gap, Shape};
 use super::trial::Raised;
 use crate::flight::statistics::{mean, median, quantile};
 use crate::flight::{Channel, Sensor, Span};
-use crate::onboard::geometry::{Rotation, Vec3, known_or};
+use crate::onboard::geometry::known_or;
 use crate::onboard::math::wrap_angle;
 use crate::onboard::monitor::frame::{SPARE_LANE, Source, TICK_S};
-use crate::onboard::monitor::judge::noisiest;
+use crate::onboard::monitor::noise::noisiest;
+use crate::onboard::monitor::relations::Relation;
+
 use crate::onboard::monitor::params::Params;
 use crate::onboard::monitor::stand_in::difference;
 use crate::onboard::monitor::{Phase, Symptom};
@@ -21,6 +23,8 @@ use crate::onboard::monitor::{Phase, Symptom};
 /// The onset lies at most this many ticks before the alarm, and this many more show what healthy looks like.
 const ONSET_TICKS: usize = 300;
 const HEALTHY_TICKS: usize = 400;
+/// A gyro can stand in for the attitude if ten seconds of it stay within this angle.
+const STEADY_GYRO: f32 = 0.045;
 /// A shape that explains less than this share is no description of the fault.
 const POOR_SHARE: f32 = 0.3;
 /// A fault that ends this close to the end of judging lasted to it.
@@ -37,24 +41,34 @@ pub struct Episode {
     pub gain: f32,
     pub offset: f32,
     pub drift_per_s: f32,
+    pub shape: Option<Shape>,
+    /// Whether it seems to begin only after the alarm, which was then about something else.
+    pub is_later: bool,
 }
 
+pub const SHAPES: &[Kind] = &[Kind::Bias, Kind::Drift, Kind::Gain];
+
+#[derive(Clone, Copy)]
 pub struct Hindsight<'a> {
     pub feed: Feed<'a>,
     pub recording: &'a Recording,
     pub params: &'a Params,
     pub predictions: &'a Predictions,
+    /// How many ticks after an alarm to look at.
+    pub horizon: usize,
+    /// The shapes to try, among bias, drift and gain.
+    pub kinds: &'static [Kind],
 }
 
 /// The part of a recording in which one alarm is examined.
-struct Window {
-    source: Source,
-    ticks: Range<usize>,
-    alarm: usize,
+pub struct Window {
+    pub source: Source,
+    pub ticks: Range<usize>,
+    pub alarm: usize,
     /// The first tick at which the fault may have begun.
-    earliest: usize,
-    from_take_off: bool,
-    judged: Span,
+    pub earliest: usize,
+    pub from_take_off: bool,
+    pub judged: Span,
 }
 
 impl Hindsight<'_> {
@@ -71,17 +85,11 @@ impl Hindsight<'_> {
             return Episode { gain: 0.0, offset: value, ..episode(channel, Kind::Stuck, span) };
         }
         if let Some((channel, loud)) = self.noise(&window, raised) {
-            let usual = if alarm.source.spare {
-                self.params.limits.spare_roughness
-            } else {
-                self.params.limits.usual_roughness
-            };
-            let within = Span::new(self.recording.time_s[window.earliest], window.judged.end_s);
-            return episode(
-                channel,
-                Kind::Noise,
-                noise_around(stream.signal(channel.axis()), channel, loud, within, usual[channel as usize]),
-            );
+            let usual = self.params.limits.usual_roughness[usize::from(alarm.source.spare)];
+            let within = Span::new(self.recording.time_s[window.earliest], self.recording.time_s[window.ticks.end - 1]);
+            let span = noise_around(stream.signal(channel.axis()), channel, loud, within, usual[channel as usize]);
+            let lasts = span.end_s > within.end_s - LAST_MOMENTS_S;
+            return episode(channel, Kind::Noise, if lasts { Span::new(span.start_s, f64::INFINITY) } else { span });
         }
         match self.shape(&window, raised) {
             Some((channel, shape)) => self.shaped(&window, raised, channel, shape),
@@ -96,8 +104,10 @@ impl Hindsight<'_> {
     fn window(&self, raised: &Raised, not_before: usize) -> Window {
         let (frames, alarm) = (&self.recording.frames, raised.ticks.start);
         let is_grounded = |tick: &usize| frames[*tick].phase == Phase::Grounded;
-        let take_off = (0..alarm).rfind(is_grounded).map_or(0, |tick| tick + 1);
-        let landing = (alarm..frames.len()).find(is_grounded).unwrap_or(frames.len());
+        let far = alarm.saturating_sub(ONSET_TICKS + HEALTHY_TICKS + 1);
+        let take_off = (far..alarm).rfind(is_grounded).map_or(far, |tick| tick + 1);
+        let reach = frames.len().min(alarm.saturating_add(self.horizon));
+        let landing = (alarm..reach).find(is_grounded).unwrap_or(reach);
         let first = take_off.max(not_before.min(alarm));
         let start = first.max(alarm.saturating_sub(ONSET_TICKS + HEALTHY_TICKS));
         let alarm_s = self.recording.closed_s[alarm];
@@ -114,17 +124,29 @@ impl Hindsight<'_> {
 
     fn episode(&self, window: &Window, channel: Channel, kind: Kind, span: Span) -> Episode {
         let lasts = span.end_s > window.judged.end_s - LAST_MOMENTS_S;
-        let start_s = span.start_s.min(self.recording.closed_s[window.alarm]);
+        let alarm_s = self.recording.closed_s[window.alarm];
+        let (start_s, is_later) = (span.start_s.min(alarm_s), span.start_s > alarm_s + 0.5);
         let span = Span::new(start_s, if lasts { window.judged.end_s } else { span.end_s }.max(start_s));
-        Episode { source: window.source, channel, kind, span, lasts, gain: 1.0, offset: 0.0, drift_per_s: 0.0 }
+        Episode {
+            source: window.source,
+            channel,
+            kind,
+            span,
+            lasts,
+            gain: 1.0,
+            offset: 0.0,
+            drift_per_s: 0.0,
+            shape: None,
+            is_later,
+        }
     }
 
-    fn measured(&self, source: Source, channel: Channel, tick: usize) -> f32 {
+    pub fn measured(&self, source: Source, channel: Channel, tick: usize) -> f32 {
         self.recording.frames[tick].lanes[channel as usize + if source.spare { SPARE_LANE } else { 0 }]
     }
 
     /// A spare is predicted by the sensor in use.
-    fn predicted(&self, source: Source, channel: Channel, tick: usize) -> f32 {
+    pub fn predicted(&self, source: Source, channel: Channel, tick: usize) -> f32 {
         if source.spare {
             self.recording.frames[tick].value(channel)
         } else {
@@ -165,9 +187,9 @@ impl Hindsight<'_> {
         };
         let alarm_s = self.recording.closed_s[window.alarm];
         let loud = if raised.alarm.symptom == Symptom::Noisy {
-            Span::new(alarm_s - 1.0, alarm_s + 1.0)
+            Span::new(alarm_s - 0.5, alarm_s + 4.0)
         } else {
-            Span::new(alarm_s, alarm_s + 3.0)
+            Span::new(alarm_s + 4.0, alarm_s + 8.0)
         };
         Some((channels[axis], loud))
     }
@@ -180,45 +202,74 @@ impl Hindsight<'_> {
         signal.and_then(|signal| signal.held_at(take_off_s).or(Some(signal.samples().next()?.1))).unwrap_or(0.0)
     }
 
-    fn fit(&self, window: &Window, channel: Channel, gaps: &[f32], kinds: &[Kind]) -> Option<Shape> {
+    /// What a healthy channel's gap is from take-off, where a saved vehicle says.
+    pub fn known_anchor(&self, source: Source, channel: Channel) -> Option<f32> {
+        known_anchor(channel, self.params).filter(|_| !source.spare)
+    }
+
+    pub fn fit(&self, window: &Window, channel: Channel, gaps: &[f32], kinds: &[Kind]) -> Option<Shape> {
         let (source, start) = (window.source, window.ticks.start);
         let recent = window.earliest.saturating_sub(50).max(start) - start..window.earliest - start + 10;
-        let is_anchored = self.params.anchored && window.from_take_off && !source.spare;
-        let before = match channel.sensor() {
-            Sensor::Gyro if is_anchored => Some(self.params.physics.offset[channel as usize]),
-            Sensor::Accel | Sensor::Mag | Sensor::Attitude if is_anchored => Some(0.0),
-            _ => None,
-        };
+        let before = self.known_anchor(source, channel).filter(|_| window.from_take_off);
         let anchor = before.or(median(gaps.iter().copied().take(recent.end).skip(recent.start))).unwrap_or(0.0);
         let origin = self.origin(window, channel);
         let signal: Vec<f32> = window
             .ticks
             .clone()
             .zip(gaps)
-            .map(|(tick, gap)| self.measured(source, channel, tick) - origin - 0.5 * (gap - anchor))
+            .map(|(tick, gap)| self.measured(source, channel, tick) - origin - (gap - anchor))
             .collect();
         let smear = 1.0 + self.params.timing.period_s[source.index()] / TICK_S;
+        let least_memory_s = match channel.sensor() {
+            Sensor::Gyro | Sensor::Accel => 30.0,
+            Sensor::Attitude => 0.0,
+            _ if channel.is_position() => 1.0,
+            Sensor::Mag | Sensor::Baro | Sensor::Gnss | Sensor::Airspeed => 8.0,
+        };
         let onsets = window.earliest - start..window.alarm - start + 1;
-        let shape = Gap { values: gaps, signal: &signal, before, smear, onsets }.fit(kinds)?;
+        let shape = Gap { values: gaps, signal: &signal, before, smear, least_memory_s, onsets }.fit(kinds)?;
         Some(Shape { onset: shape.onset + start, end: shape.end.map(|end| end + start), ..shape })
     }
 
-    fn fit_channel(&self, window: &Window, channel: Channel) -> Option<(Channel, Shape)> {
-        let mut last = 0.0;
+    /// A channel's gap through a window. `unbent` predicts from the attitude that the gyro alone would have kept.
+    pub fn gaps(&self, source: Source, channel: Channel, ticks: Range<usize>, unbent: bool) -> Vec<f32> {
+        let bends = if unbent {
+            self.predictions.bends(self.recording, self.params, channel, ticks.clone())
+        } else {
+            Vec::new()
+        };
+        let (mut last, first) = (0.0, ticks.start);
         let gap = |tick: usize| {
-            let gap = self.measured(window.source, channel, tick) - self.predicted(window.source, channel, tick);
+            let mut gap = self.measured(source, channel, tick)
+                - self.predicted(source, channel, tick)
+                - bends.get(tick - first).unwrap_or(&0.0);
             // An angle's gap may grow past half a turn.
-            let gap = if channel.sensor() == Sensor::Attitude { last + wrap_angle(gap - last) } else { gap };
+            if channel.sensor() == Sensor::Attitude {
+                gap = last + wrap_angle(gap - last);
+            }
             last = known_or(gap, last);
             gap
         };
-        let gaps: Vec<f32> = window.ticks.clone().map(gap).collect();
-        let kinds = if channel == Channel::Yaw {
-            &[Kind::Bias, Kind::Drift][..]
-        } else {
-            &[Kind::Bias, Kind::Drift, Kind::Gain]
+        ticks.map(gap).collect()
+    }
+
+    /// In flight, a filter tilts or turns its attitude until a bad accelerometer or compass looks right again.
+    fn fit_channel(&self, window: &Window, channel: Channel) -> Option<(Channel, Shape)> {
+        const UNBENT_MARGIN: f32 = 1.3;
+        let kinds: Vec<Kind> =
+            self.kinds.iter().copied().filter(|&kind| (channel, kind) != (Channel::Yaw, Kind::Gain)).collect();
+        let fit = |unbent: bool| {
+            let shape =
+                self.fit(window, channel, &self.gaps(window.source, channel, window.ticks.clone(), unbent), &kinds)?;
+            Some(Shape { unbent, ..shape })
         };
-        Some((channel, self.fit(window, channel, &gaps, kinds)?))
+        let can_bend = matches!(channel, Channel::AccelX | Channel::AccelY | Channel::MagX | Channel::MagY)
+            && !window.source.spare
+            && self.params.limits.calm[Relation::Turn as usize][2][0] < STEADY_GYRO
+            && self.params.timing.has(Sensor::Gyro);
+        let merit = |shape: &Shape| shape.clearness / if shape.unbent { UNBENT_MARGIN } else { 1.0 };
+        let shapes = fit(false).into_iter().chain(can_bend.then(|| fit(true)).flatten());
+        Some((channel, shapes.max_by(|a, b| merit(a).total_cmp(&merit(b)))?))
     }
 
     fn shape(&self, window: &Window, raised: &Raised) -> Option<(Channel, Shape)> {
@@ -229,7 +280,7 @@ impl Hindsight<'_> {
         let channels = window.source.sensor.channels();
         match window.source.sensor {
             Sensor::Attitude if self.params.timing.has(Sensor::Gyro) => {
-                self.attitude_shape(window, raised, best(channels))
+                self.attitude_shape(window, raised, || best(channels))
             }
             Sensor::Gnss => match (best(&channels[..3]), best(&channels[3..])) {
                 (Some(position), Some(velocity)) => {
@@ -253,39 +304,6 @@ impl Hindsight<'_> {
         mean(soon.map(|tick| error(tick).abs())).unwrap_or(0.0) * shape.explained.sqrt().sqrt()
     }
 
-    /// The gyro alone measures a step of the attitude more exactly than a prediction that also heeds gravity.
-    fn attitude_shape(
-        &self,
-        window: &Window,
-        raised: &Raised,
-        best: Option<(Channel, Shape)>,
-    ) -> Option<(Channel, Shape)> {
-        let step = |channel: Channel| {
-            let mut sum = 0.0;
-            let gap = |tick: usize| {
-                let angles = self.recording.frames[tick].vector(Channel::Roll);
-                // Each angle turns about an axis that only the later angles move.
-                let later = Vec3(std::array::from_fn(|axis| if axis > channel.axis() { angles[axis] } else { 0.0 }));
-                let change =
-                    self.predictions.turn[tick].dot(Rotation::from_angles(later).apply(Vec3::AXES[channel.axis()]));
-                sum += known_or(change, 0.0);
-                sum + 0.0 * change
-            };
-            let gaps: Vec<f32> = window.ticks.clone().map(gap).collect();
-            Some((channel, self.fit(window, channel, &gaps, &[Kind::Bias])?))
-        };
-        if raised.alarm.symptom == Symptom::Jumps {
-            let jump = step(raised.alarm.channel)?;
-            let is_gain =
-                best.is_some_and(|(channel, shape)| channel == jump.0 && shape.kind == Kind::Gain && shape.share > 0.6);
-            let is_slight = jump.1.amount.abs() < 0.25 * self.params.timing.fault_size(jump.0);
-            return if is_gain && !is_slight { best } else { Some((jump.0, Shape { share: 1.0, ..jump.1 })) };
-        }
-        let (channel, shape) = best?;
-        let agrees = |(_, step): &(Channel, Shape)| shape.kind == Kind::Bias && step.onset.abs_diff(shape.onset) <= 5;
-        Some((channel, step(channel).filter(agrees).map_or(shape, |(_, step)| Shape { amount: step.amount, ..shape })))
-    }
-
     /// Position and velocity witness each other, so either's fault shows in both gaps.
     fn is_velocitys(&self, position: Shape, (channel, velocity): (Channel, Shape)) -> bool {
         if (position.kind, velocity.kind) == (Kind::Drift, Kind::Bias) {
@@ -296,11 +314,16 @@ impl Hindsight<'_> {
             let onset = velocity.onset.max(12);
             let leap = mean_over(onset + 4..onset + 8) - mean_over(onset - 8..onset - 4);
             let unfelt = mean(
-                (onset - 6..onset + 6).filter_map(|tick| Some(-self.predictions.accel.get(tick)?[channel.axis() - 3])),
+                (onset - 6..onset + 6)
+                    .filter_map(|tick| Some(-self.predictions.mismatches.get(tick)?[2][channel.axis() - 3])),
             );
             return unfelt.map_or(leap, |unfelt| unfelt * 12.0 * TICK_S) / velocity.amount > 0.5;
         }
-        velocity.share > position.share
+        if (velocity.share - position.share).abs() > 0.1 {
+            velocity.share > position.share
+        } else {
+            velocity.clearness > position.clearness
+        }
     }
 
     fn shaped(&self, window: &Window, raised: &Raised, channel: Channel, shape: Shape) -> Episode {
@@ -308,11 +331,12 @@ impl Hindsight<'_> {
         let time_s = |tick: usize| self.recording.time_s.get(tick).map_or(f64::INFINITY, |time_s| time_s + lag_s);
         let is_from_take_off = window.from_take_off && shape.onset <= window.ticks.start + 5;
         let start_s = if is_from_take_off { window.judged.start_s } else { time_s(shape.onset) };
-        if shape.share < POOR_SHARE {
+        if shape.share < POOR_SHARE && !shape.is_later {
             return self.episode(window, channel, Kind::Other, Span::new(start_s, time_s(raised.ticks.end - 1)));
         }
+        let span = Span::new(start_s, shape.end.map_or(f64::INFINITY, time_s));
         let episode =
-            self.episode(window, channel, shape.kind, Span::new(start_s, shape.end.map_or(f64::INFINITY, time_s)));
+            Episode { shape: Some(shape), is_later: shape.is_later, ..self.episode(window, channel, shape.kind, span) };
         match shape.kind {
             Kind::Drift => {
                 Episode { drift_per_s: shape.amount, offset: shape.amount * episode.span.seconds() as f32, ..episode }

@@ -3,10 +3,12 @@
 //! `training` fits a model to a flight, `trial` runs the monitor with it, `hindsight` describes each alarm, and
 //! `examination` gathers the findings.
 
+mod angles;
 pub mod calibrate;
 mod examination;
 pub mod feed;
 mod hindsight;
+pub(super) mod hold_last;
 mod physics;
 mod rebuild;
 mod regress;
@@ -21,6 +23,7 @@ mod trace;
 pub mod training;
 pub mod trial;
 mod vehicle;
+mod verify;
 
 use crate::flight::{Channel, Flight, Sensor, Span};
 use crate::onboard::monitor::frame::Source;
@@ -50,6 +53,17 @@ pub fn check_sensors(
     (check, traces)
 }
 
+/// The findings of [`check_sensors`] with no saved model, without the work that they do not need.
+pub(super) fn check_briefly(
+    flight: &Flight,
+    judged: &[Span],
+    settings: &Settings,
+    channels: &[Channel],
+) -> (SensorCheck, Vec<Trace>) {
+    let (check, examination) = check_in_use(Feed::new(flight, judged), settings, None, &mut |_| {});
+    (check, channels.iter().filter_map(|&channel| Trace::of(&examination, channel)).collect())
+}
+
 /// Checks the sensors in use, and the first spare of each.
 fn check_in_use<'a>(
     feed: Feed<'a>,
@@ -63,7 +77,7 @@ fn check_in_use<'a>(
         Some(model) => examine_as(model, feed, settings, &mut check, progress),
         None => {
             let Training { mut params, recording, taught, .. } =
-                Training::on(&[feed], feed.timing(), settings, progress);
+                Training::on(&[feed], feed.timing(), calibrate::Rule::Healthy, settings, progress);
             progress(Progress::new("Judging the sensors", 0.0));
             calibrate::scale(&mut params.limits, settings.threshold_scale);
             (check.self_trained, check.learned) = (true, taught.learned);

@@ -6,8 +6,9 @@ use super::feed::{Recording, is_judged};
 use super::teach::Panel;
 use crate::flight::statistics::quantile;
 use crate::flight::{Channel, Sensor};
-use crate::onboard::geometry::{Vec3, known_or};
+use crate::onboard::geometry::{Rotation, Vec3, known_or};
 use crate::onboard::monitor::frame::{CHANNELS, Frame, Source, TICK_S};
+use crate::onboard::monitor::motion::GRAVITY;
 use crate::onboard::monitor::params::Params;
 use crate::onboard::monitor::relations::Relation;
 use crate::onboard::monitor::stand_in::{StandIn, difference, follow};
@@ -16,24 +17,37 @@ use crate::onboard::monitor::watch::Observer;
 pub struct Predictions {
     /// Each is off by a slowly wandering amount, which an anchor takes out.
     pub of: [Vec<f32>; CHANNELS],
-    /// For each tick, the mismatches of the Turn and the Accel relation.
-    pub turn: Vec<Vec3>,
-    pub accel: Vec<Vec3>,
+    /// For each tick, the mismatches of the Turn, the Field and the Accel relation.
+    pub mismatches: Vec<[Vec3; 3]>,
 }
 
 impl Predictions {
     pub fn of(recording: &Recording, distrusted: &[u16], params: &Params, panel: &Panel) -> Self {
         let (mut observer, mut stand_in) = (Observer::new(params), StandIn::NEW);
-        let mut predictions = Self { of: Default::default(), turn: Vec::new(), accel: Vec::new() };
+        let mut predictions = Self { of: Default::default(), mismatches: Vec::new() };
         for (tick, (frame, &distrusted)) in recording.frames.iter().zip(distrusted).enumerate() {
             let seen = observer.step(frame, panel.model(params, tick), distrusted);
             stand_in.step(frame, &seen, params, distrusted);
             predictions.of.iter_mut().zip(stand_in.prediction).for_each(|(column, value)| column.push(value));
-            predictions.turn.push(seen.mismatches.of[Relation::Turn as usize]);
-            predictions.accel.push(seen.mismatches.of[Relation::Accel as usize]);
+            predictions.mismatches.push(
+                [Relation::Turn, Relation::Field, Relation::Accel]
+                    .map(|relation| seen.mismatches.of[relation as usize]),
+            );
         }
         predictions.of[Sensor::Gyro.range()].iter_mut().for_each(|rates| *rates = centred(rates));
         predictions
+    }
+
+    /// What to add to the prediction of an accelerometer or compass channel for the attitude that the gyro alone
+    /// would have kept from the first of these ticks.
+    pub fn bends(&self, recording: &Recording, params: &Params, channel: Channel, ticks: Range<usize>) -> Vec<f32> {
+        let felt = if channel.sensor() == Sensor::Mag { Vec3(params.physics.field) } else { Vec3::AXES[2] * -GRAVITY };
+        let mut bend = Rotation::IDENTITY;
+        let error = |tick: usize| {
+            bend = (Rotation::from_turn(self.mismatches[tick][0].or(Vec3::ZERO)) * bend).normalised();
+            recording.frames[tick].attitude().undo(bend.apply(felt) - felt)[channel.axis()]
+        };
+        ticks.map(error).collect()
     }
 
     /// The channel's estimate: its prediction, anchored to it except during `alone`, where it never reads it.
@@ -54,6 +68,15 @@ impl Predictions {
             estimate
         };
         ticks.map(estimate).collect()
+    }
+}
+
+/// How far a healthy channel reads from its prediction, if a saved vehicle says.
+pub fn known_anchor(channel: Channel, params: &Params) -> Option<f32> {
+    match channel.sensor() {
+        Sensor::Gyro if params.anchored => Some(params.physics.offset[channel as usize]),
+        Sensor::Attitude | Sensor::Accel | Sensor::Mag if params.anchored => Some(0.0),
+        _ => None,
     }
 }
 

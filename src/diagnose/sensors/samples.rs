@@ -31,16 +31,19 @@ pub fn noise_around(signal: Signal, channel: Channel, loud: Span, within: Span, 
         (three[2].0, (difference(channel, three[2].1, three[1].1) - difference(channel, three[1].1, three[0].1)).abs())
     };
     let bends: Vec<(f64, f32)> = samples.windows(3).map(bend).collect();
-    let noisy = median(bends.iter().filter(|bend| loud.contains(bend.0)).map(|bend| bend.1)).unwrap_or(0.0);
-    // A median second difference is 1.65 standard deviations.
-    let between = (noisy * (1.65 * usual).max(0.1 * noisy)).sqrt();
-    // Each sample votes for noisy or calm, and the edge is where the tally from the middle peaks.
+    // A second difference of white noise has a median of 1.65 standard deviations, and a variance of 6.
+    let noisy = median(bends.iter().filter(|bend| loud.contains(bend.0)).map(|bend| bend.1)).unwrap_or(0.0) / 1.65;
+    let calm = usual.max(0.1 * noisy).min(0.75 * noisy);
+    let odds = |bend: f32| {
+        (bend * bend / 12.0 * (1.0 / (calm * calm) - 1.0 / (noisy * noisy)) - libm::logf(noisy / calm)).min(2.0)
+    };
+    // Each sample adds its odds of being noisy, and the edge is where the tally from the middle peaks.
     let edge = |bends: &mut dyn Iterator<Item = &(f64, f32)>| {
-        let tallies = bends.scan(0, |tally, &(time_s, bend)| {
-            *tally += if bend > between { 1 } else { -1 };
+        let tallies = bends.scan(0.0, |tally, &(time_s, bend)| {
+            *tally += odds(bend);
             Some((*tally, time_s))
         });
-        tallies.max_by_key(|tally| tally.0).map(|tally| tally.1)
+        tallies.max_by(|a, b| a.0.total_cmp(&b.0)).map(|tally| tally.1)
     };
     let (earlier, later) = bends.split_at(bends.partition_point(|bend| bend.0 < loud.start_s));
     Span::new(edge(&mut earlier.iter().rev()).unwrap_or(loud.start_s), edge(&mut later.iter()).unwrap_or(loud.end_s))

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::Kind;
-use crate::flight::statistics::{mean, median};
+use crate::flight::statistics::{mean, median, quantile, rms};
 use crate::onboard::geometry::known_or;
 use crate::onboard::monitor::frame::TICK_S;
 
@@ -17,21 +17,24 @@ const MEMORIES_S: [f32; 6] = [0.5, 1.0, 2.0, 5.0, 12.0, 30.0];
 /// The onset is first sought with only this much after the alarm, in case the fault ends.
 const FIRST_LOOK_TICKS: usize = 40;
 const SECOND_LOOK_TICKS: usize = 400;
+const LATER_STEP_TICKS: usize = 7;
 /// An end must explain this much more, as a share and in variances.
 const END_GAIN: (f32, f32) = (1.25, 25.0);
-/// A bias is the commonest fault, so another shape must explain this much more.
-const RARER_SHAPE: f32 = 1.03;
+/// A bias is the commonest fault, so another shape must explain this much more, as a share and in variances.
+const RARER_SHAPE: (f32, f32) = (1.003, 6.0);
 const GAINS: Range<f32> = 0.15..3.0;
 
 pub struct Gap<'a> {
     /// Measured less predicted, for each tick.
     pub values: &'a [f32],
-    /// The mean of measured and estimated, from the channel's origin: what a gain acts on.
+    /// The estimate, from the channel's origin: what a gain acts on.
     pub signal: &'a [f32],
     /// What the gap was before the first tick, if that is known.
     pub before: Option<f32>,
     /// The ticks that resampling smears a step over.
     pub smear: f32,
+    /// The shortest running mean that may be taken out. A gap that does not wander needs a long one.
+    pub least_memory_s: f32,
     /// Where the onset may lie; its end is the alarm.
     pub onsets: Range<usize>,
 }
@@ -47,6 +50,20 @@ pub struct Shape {
     /// What it explains, in variances of the healthy gap, and as a share of what there is to explain.
     pub explained: f32,
     pub share: f32,
+    /// What it explains, in variances of what is left before or after the onset, whichever is more.
+    pub clearness: f32,
+    /// Whether an onset after the alarm fits better, so that the alarm was about something else.
+    pub is_later: bool,
+    /// For the attitude, the share of it that the gyro bears out.
+    pub felt: f32,
+    /// Whether it was fitted with the bend of the attitude taken out.
+    pub unbent: bool,
+    /// The amounts that the first and the second half of it give alone.
+    pub halves: [f32; 2],
+    /// One over the variance of `amount`, for a bias.
+    pub precision: f32,
+    /// The gain that the same fit finds before the onset. Noise in either signal moves it from 1.
+    pub gain_before: f32,
 }
 
 fn blocks(values: &[f32]) -> Vec<f32> {
@@ -64,12 +81,24 @@ fn whitened(blocks: &[f32], before: Option<f32>, pace: f32) -> Vec<f32> {
     blocks.iter().map(whiten).collect()
 }
 
+/// The variance that counts in a long sum. Neighbouring blocks share some noise, which sums of several show.
+fn long_variance(white: &[f32]) -> f32 {
+    const ONE_SIGMA: f32 = 0.68;
+    let of = |length: usize| {
+        let spread = quantile(white.windows(length).map(|run| run.iter().sum::<f32>().abs()), ONE_SIGMA).unwrap_or(0.0);
+        spread * spread / length as f32
+    };
+    of(3).max(of(8)).max(0.3 * of(1)).max(1e-14)
+}
+
 struct Fitter<'a> {
     gap: &'a Gap<'a>,
     signal: Vec<f32>,
     white: Vec<f32>,
     /// The share of each surprise that the running mean takes on.
     pace: f32,
+    /// Of one healthy block, and the same allowing for what blocks share.
+    noise: f32,
     variance: f32,
 }
 
@@ -94,7 +123,7 @@ impl<'a> Fitter<'a> {
     fn new(gap: &'a Gap) -> Self {
         let values = blocks(gap.values);
         let healthy = 0..(gap.onsets.end / BLOCK_TICKS).min(values.len());
-        let candidates = MEMORIES_S.map(|memory_s| {
+        let candidates = MEMORIES_S.map(|memory_s| memory_s.max(gap.least_memory_s)).map(|memory_s| {
             let pace = BLOCK_S / memory_s;
             let white = whitened(&values, gap.before, pace);
             let basis = if healthy.len() >= 15 { &white[healthy.clone()] } else { &white };
@@ -102,17 +131,18 @@ impl<'a> Fitter<'a> {
         });
         // Of memories that whiten equally well, the longest uses the most data.
         let least = candidates.iter().map(|candidate| candidate.0).fold(f32::INFINITY, f32::min);
-        let (spread, pace, white) =
+        let (_, pace, white) =
             candidates.into_iter().rfind(|candidate| candidate.0 <= 1.15 * least).expect("one is the least");
-        Self { gap, signal: blocks(gap.signal), white, pace, variance: (2.2 * spread * spread).max(1e-14) }
+        let basis = if healthy.len() >= 15 { &white[healthy] } else { &white };
+        let (noise, variance) = (rms(basis.iter().copied()).map_or(0.0, |rms| rms * rms), long_variance(basis));
+        Self { gap, signal: blocks(gap.signal), white, pace, noise, variance }
     }
 
     fn regressor(&self, kind: Kind, onset: usize, block: usize) -> f32 {
         let since = |tick: usize| (block * BLOCK_TICKS + tick) as f32 - onset as f32;
-        let begun = || {
-            (0..BLOCK_TICKS).map(|tick| ((since(tick) + 0.5) / self.gap.smear + 0.5).clamp(0.0, 1.0)).sum::<f32>()
-                / BLOCK_TICKS as f32
-        };
+        let part_begun =
+            || (0..BLOCK_TICKS).map(|tick| ((since(tick) + 0.5) / self.gap.smear + 0.5).clamp(0.0, 1.0)).sum::<f32>();
+        let begun = || if since(0) > self.gap.smear { 1.0 } else { part_begun() / BLOCK_TICKS as f32 };
         match kind {
             Kind::Drift => since(BLOCK_TICKS / 2).max(0.0) * TICK_S,
             Kind::Gain => begun() * self.signal[block],
@@ -120,7 +150,7 @@ impl<'a> Fitter<'a> {
         }
     }
 
-    /// For each block from the onset to `until`: the sums so far, and the regressor's running mean.
+    /// For each block from the onset to `until`: the sums so far, and the whitened regressor.
     fn walk(&self, kind: Kind, onset: usize, until: usize) -> impl Iterator<Item = (usize, Sums, f32)> {
         let first = onset.saturating_sub(self.gap.smear as usize) / BLOCK_TICKS;
         let (mut sums, mut memory) = (Sums::default(), 0.0);
@@ -131,7 +161,7 @@ impl<'a> Fitter<'a> {
                 sums.square += surprise * surprise;
                 memory += surprise * self.pace;
             }
-            (block, sums, memory)
+            (block, sums, surprise)
         })
     }
 
@@ -139,9 +169,25 @@ impl<'a> Fitter<'a> {
         self.walk(kind, onset, until).last().map_or(Sums::default(), |(_, sums, _)| sums)
     }
 
+    /// How much of the signal is in the gap before an onset.
+    fn slope_before(&self, onset: usize) -> f32 {
+        let signal = whitened(&self.signal[..(onset / BLOCK_TICKS).min(self.signal.len())], None, self.pace);
+        let pairs = signal.iter().zip(&self.white).filter(|(x, y)| (*x + *y).is_finite());
+        pairs
+            .fold(Sums::default(), |sums, (x, y)| Sums { cross: sums.cross + x * y, square: sums.square + x * x })
+            .slope()
+    }
+
     fn best_onset(&self, kind: Kind, until: usize) -> usize {
-        let explained = self.gap.onsets.clone().map(|onset| (self.sums(kind, onset, until).explained(), onset));
-        explained.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(self.gap.onsets.start, |(_, onset)| onset)
+        let Range { start, end } = self.gap.onsets;
+        let best = |onsets: &mut dyn Iterator<Item = usize>| {
+            let explained = onsets.map(|onset| (self.sums(kind, onset, until).explained(), onset));
+            explained.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(start, |(_, onset)| onset)
+        };
+        // Only a bias has an edge sharp enough to step over.
+        let stride = if kind == Kind::Drift { 10 } else { 4 };
+        let rough = best(&mut (start..end).rev().step_by(stride));
+        best(&mut (rough.saturating_sub(stride - 1).max(start)..(rough + stride).min(end)))
     }
 
     /// After an end, the whitened regressor is its running mean dying away, so all ends are tried in one walk.
@@ -152,7 +198,9 @@ impl<'a> Fitter<'a> {
             echoes[block] = known_or(self.white[block], 0.0) + keep * echoes[block + 1];
         }
         let (mut best, mut lasting) = ((0, Sums::default()), Sums::default());
-        for (block, sums, memory) in self.walk(kind, onset, usize::MAX) {
+        let mut memory = 0.0;
+        for (block, sums, surprise) in self.walk(kind, onset, usize::MAX) {
+            memory += known_or(surprise + 0.0 * self.white[block], 0.0) * self.pace;
             let ended = Sums {
                 cross: sums.cross - memory * echoes[block + 1],
                 square: sums.square + memory * memory / (1.0 - keep * keep),
@@ -176,18 +224,38 @@ impl<'a> Fitter<'a> {
         // The block in which it ends is only partly faulty, so the size comes from those before.
         let slope =
             known_or(self.sums(kind, onset, end.map_or(usize::MAX, |end| end - BLOCK_TICKS)).slope(), sums.slope());
-        let amount = if kind == Kind::Gain { (2.0 + slope) / (2.0 - slope) } else { slope };
-        let surprises =
-            self.white[(onset / BLOCK_TICKS).min(self.white.len())..(look / BLOCK_TICKS).min(self.white.len())].iter();
-        let excess: f32 = surprises.map(|surprise| known_or(surprise * surprise - 2.0 * self.variance, 0.0)).sum();
-        let early = self.sums(kind, onset, look).explained();
+
+        let amount = if kind == Kind::Gain { 1.0 + slope } else { slope };
+        let gain_before = if kind == Kind::Gain { known_or(1.0 + self.slope_before(onset), 1.0) } else { 1.0 };
+        let early = self.sums(kind, onset, look);
+        let left: Vec<f32> = self
+            .walk(kind, onset, look)
+            .map(|(block, _, surprise)| self.white[block] - early.slope() * surprise)
+            .collect();
+        let unexplained: f32 = left.iter().map(|left| known_or(left * left - 2.0 * self.noise, 0.0)).sum();
+        let share = early.explained() / (early.explained() + unexplained.max(0.0));
+        // A flight that grew rougher after the onset must not be held to the calm before it.
+        let clearness = sums.explained() / self.variance.max(0.7 * long_variance(&left));
+        let until = end.unwrap_or(self.white.len() * BLOCK_TICKS).min(alarm + 2 * SECOND_LOOK_TICKS);
+        let (whole, first) = (self.sums(kind, onset, until), self.sums(kind, onset, (onset + until) / 2));
+        let halves = [first.slope(), (whole.cross - first.cross) / (whole.square - first.square)]
+            .map(|slope| if kind == Kind::Gain { 1.0 + slope } else { slope });
+        let mut later = (alarm + 3..until).step_by(LATER_STEP_TICKS);
+        let is_later = later.any(|onset| self.sums(kind, onset, until).explained() > whole.explained() + self.variance);
         let shape = Shape {
             kind,
             onset,
             end,
             amount,
             explained: sums.explained() / self.variance,
-            share: early / excess.max(early),
+            clearness,
+            felt: 1.0,
+            unbent: false,
+            is_later,
+            halves,
+            share,
+            precision: sums.square / self.variance,
+            gain_before,
         };
         (amount.is_finite() && (kind != Kind::Gain || GAINS.contains(&amount))).then_some(shape)
     }
@@ -197,7 +265,9 @@ impl Gap<'_> {
     /// The best of some kinds among bias, drift and gain.
     pub fn fit(&self, kinds: &[Kind]) -> Option<Shape> {
         let fitter = Fitter::new(self);
-        let merit = |shape: &Shape| shape.explained / if shape.kind == Kind::Bias { 1.0 } else { RARER_SHAPE };
+        let merit = |shape: &Shape| {
+            if shape.kind == Kind::Bias { shape.explained * RARER_SHAPE.0 + RARER_SHAPE.1 } else { shape.explained }
+        };
         kinds.iter().filter_map(|&kind| fitter.fit(kind)).max_by(|a, b| merit(a).total_cmp(&merit(b)))
     }
 }

@@ -1,7 +1,7 @@
 //! Says of each sensor whether it was checked, against what, and how finely.
 
 use super::examination::Examination;
-use super::trial::GLANCE_TICKS;
+use super::trial::{GLANCE_TICKS, relations};
 use super::{SensorStatus, Status};
 use crate::flight::statistics::median;
 use crate::flight::{Channel, Sensor};
@@ -45,9 +45,9 @@ pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus>
 
 fn witnesses(examination: &Examination, source: Source) -> String {
     let live = examination.trial.glances.iter().fold(0, |live, glance| live | glance.live);
-    let is_own = |relation: &Relation| live & 1 << *relation as usize != 0 && relation.sources() & source.bit() != 0;
+    let is_own = |relation: &Relation| relation.sources() & source.bit() != 0;
     let mut names: Vec<&str> =
-        Relation::ALL.into_iter().filter(is_own).filter_map(|relation| witness(relation, source)).collect();
+        relations(live).filter(is_own).filter_map(|relation| witness(relation, source)).collect();
     names.dedup();
     match names.split_last() {
         None => "Only its own samples could be checked.".into(),

@@ -50,8 +50,9 @@ struct StoredLimits {
     calm: [[[f32; 2]; VIEWS]; RELATIONS],
     manoeuvre: f32,
     jump: [[f32; 2]; 2],
-    usual_roughness: [f32; CHANNELS],
-    spare_roughness: [f32; CHANNELS],
+    attitude_is_white: bool,
+    usual_roughness: [[f32; CHANNELS]; 2],
+    noise: [[f32; CHANNELS]; 2],
     reconstruction_error: [[f32; 2]; CHANNELS],
 }
 
@@ -61,7 +62,11 @@ pub fn is_sound(Params { timing, physics, limits, .. }: &Params) -> bool {
     let within =
         |values: &[&[f32]], low: f32, high: f32| values.concat().iter().all(|value| (low..=high).contains(value));
     let thresholds = [limits.calm.as_flattened().as_flattened(), &[limits.manoeuvre], limits.jump.as_flattened()];
-    let spreads = [&limits.usual_roughness, &limits.spare_roughness, limits.reconstruction_error.as_flattened()];
+    let spreads = [
+        limits.usual_roughness.as_flattened(),
+        limits.noise.as_flattened(),
+        limits.reconstruction_error.as_flattened(),
+    ];
     let fitted = [
         &physics.offset[..],
         &physics.spare_offset,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, Axis, aview1};
 
 use super::feed::{Recording, is_judged};
 use super::{Estimator, Learned, Settings};
@@ -156,12 +156,10 @@ impl Lessons {
                 progress(step);
             });
             let Ok(network) = fitted else { return Taught::default() };
-            let held_out = self.rows(|other| other == fold);
-            let predictions = network.predict(self.inputs.select(Axis(0), &held_out).view());
-            held_out
-                .iter()
-                .zip(predictions.rows())
-                .for_each(|(&row, prediction)| predicted.row_mut(row).assign(&prediction));
+            for row in self.rows(|other| other == fold) {
+                let features = std::array::from_fn(|input| self.inputs[[row, input]]);
+                predicted.row_mut(row).assign(&aview1(&correction(network.onboard(), &features)));
+            }
             networks.push(network);
         }
         // A fold's weights come from the other folds, so that its own score stays honest.

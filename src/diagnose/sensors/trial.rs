@@ -10,7 +10,8 @@ use crate::onboard::monitor::Alarm;
 use crate::onboard::monitor::frame::{CHANNELS, SOURCES, Source, TICK_S};
 use crate::onboard::monitor::params::Params;
 use crate::onboard::monitor::relations::Relation;
-use crate::onboard::monitor::suspects::{SUSPECTS, Scene};
+use crate::onboard::monitor::scene::{Scene, materiality};
+use crate::onboard::monitor::suspects::SUSPECTS;
 use crate::onboard::monitor::views::{Band, VIEWS};
 use crate::onboard::monitor::watch::Watch;
 
@@ -24,7 +25,7 @@ pub struct Raised {
     /// The ticks for which it stood.
     pub ticks: Range<usize>,
     /// The relations that were speaking when it was raised.
-    pub live: Vec<Relation>,
+    pub live: u16,
     pub bent_attitude: bool,
 }
 
@@ -39,14 +40,21 @@ pub struct Glance {
 
 pub struct Trial {
     pub alarms: Vec<Raised>,
+    pub dismissed: usize,
     pub glances: Vec<Glance>,
 }
 
 impl Trial {
-    pub fn run(recording: &Recording, params: &Params, panel: &Panel) -> Self {
+    /// `stands` gives the tick until which an alarm must stand, or `None` to dismiss it at once.
+    pub fn run(
+        recording: &Recording,
+        params: &Params,
+        panel: &Panel,
+        mut stands: impl FnMut(&Raised) -> Option<usize>,
+    ) -> Self {
         let mut watch = Watch::new(params);
-        let mut trial = Self { alarms: Vec::new(), glances: Vec::new() };
-        let mut standing: [Option<usize>; SOURCES] = [None; SOURCES];
+        let mut trial = Self { alarms: Vec::new(), dismissed: 0, glances: Vec::new() };
+        let mut standing: [Option<(usize, usize)>; SOURCES] = [None; SOURCES];
         let responses = [false, true].map(peak_responses);
         for (tick, frame) in recording.frames.iter().enumerate() {
             let seen = watch.step(frame, panel.model(params, tick));
@@ -56,23 +64,38 @@ impl Trial {
                     false => Glance { visible: [[f32::NAN; CHANNELS]; 2], live: 0 },
                 });
             }
-            for (standing, alarm) in standing.iter_mut().zip(watch.judge.alarms) {
-                *standing = alarm.map(|alarm| {
-                    let index = standing.unwrap_or_else(|| {
-                        let live = trial.glances.iter().rev().take(4).fold(0, |live, glance| live | glance.live);
-                        let live =
-                            Relation::ALL.into_iter().filter(|&relation| live & 1 << relation as usize != 0).collect();
-                        trial.alarms.push(Raised { alarm, ticks: tick..tick, live, bent_attitude: false });
-                        trial.alarms.len() - 1
-                    });
-                    trial.alarms[index].ticks.end = tick + 1;
-                    trial.alarms[index].bent_attitude = watch.judge.attitude_bent;
-                    index
-                });
+            for (source, standing) in Source::all().zip(&mut standing) {
+                if let Some((index, _)) = standing.filter(|&(_, until)| tick < until) {
+                    watch.judge.alarms[source.index()] = Some(trial.alarms[index].alarm);
+                }
+                let Some(alarm) = watch.judge.alarms[source.index()] else {
+                    *standing = None;
+                    continue;
+                };
+                if standing.is_none() {
+                    let live = trial.glances.iter().rev().take(4).fold(0, |live, glance| live | glance.live);
+                    let raised = Raised { alarm, ticks: tick..tick + 1, live, bent_attitude: false };
+                    if let Some(until) = stands(&raised) {
+                        *standing = Some((trial.alarms.len(), until));
+                        trial.alarms.push(raised);
+                    } else {
+                        watch.judge.dismiss(source);
+                        trial.dismissed += 1;
+                    }
+                }
+                if let Some(raised) = standing.map(|(index, _)| &mut trial.alarms[index]) {
+                    (raised.ticks.end, raised.bent_attitude) =
+                        (tick + 1, raised.bent_attitude || watch.judge.attitude_bent);
+                }
             }
         }
         trial
     }
+}
+
+/// The members of a set of relations.
+pub fn relations(set: u16) -> impl Iterator<Item = Relation> {
+    Relation::ALL.into_iter().filter(move |&relation| set & 1 << relation as usize != 0)
 }
 
 /// The most that each view shows of a unit step, or of the ramp that it integrates to.
@@ -103,14 +126,16 @@ fn glance(
                 Sensor::Gnss => Vec3::AXES[axis],
                 Sensor::Baro | Sensor::Airspeed => Vec3::AXES[2],
             };
-            let sharpness = |(scene, response): (&Scene, f32)| {
-                let effects = suspect.effects.iter().map(|&effect| scene.response(effect));
+            let signature = &suspect.signatures[0];
+            let sharpness = |view: usize| {
+                let effects = scenes[view].responses(signature);
                 let own = effects.filter(|(relation, _)| source.spare || !relation.is_spare());
                 let ratios =
                     own.map(|(_, units)| (0..3).fold(Vec3::ZERO, |sum, axis| sum + units[axis] * direction[axis]));
-                ratios.map(|ratio| ratio.dot(ratio)).sum::<f32>().sqrt() * response
+                let clearness = ratios.map(Vec3::length).fold(0.0, f32::max);
+                clearness.min(materiality(direction, &signature.least, view)) * responses[usize::from(is_rate)][view]
             };
-            let sharpest = scenes.iter().zip(responses[usize::from(is_rate)]).map(sharpness).fold(0.0, f32::max);
+            let sharpest = (0..VIEWS).map(sharpness).fold(0.0, f32::max);
             if sharpest > 0.0 {
                 visible[usize::from(source.spare)][first as usize + axis] = 1.0 / sharpest;
             }

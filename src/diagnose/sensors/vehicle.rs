@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::calibrate::Rule;
 use super::feed::{Feed, Recording, is_judged};
 use super::stored::{StoredParams, is_sound};
 use super::training::Training;
@@ -14,9 +15,9 @@ use crate::learn::Network;
 use crate::onboard::geometry::Vec3;
 use crate::onboard::monitor::Model;
 use crate::onboard::monitor::frame::Source;
-use crate::onboard::monitor::learned::{FEATURES, OUTPUTS};
+use crate::onboard::monitor::learned::{FEATURES, NETWORK_UNITS, OUTPUTS};
 use crate::onboard::monitor::params::Params;
-use crate::onboard::monitor::watch::NETWORK_UNITS;
+
 use crate::progress::OnProgress;
 
 const LEAST_FLIGHT_S: f64 = 30.0;
@@ -67,7 +68,8 @@ impl VehicleModel {
                 "the logs hold {flown_s:.0} s of healthy flight; add logs to reach {LEAST_FLIGHT_S} s"
             ));
         };
-        let Training { params, lessons, taught, .. } = Training::on(&feeds, first.timing(), settings, progress);
+        let Training { params, lessons, taught, .. } =
+            Training::on(&feeds, first.timing(), Rule::Onboard, settings, progress);
         let calibration =
             first.flight.parameters.iter().filter(|(name, value)| calibration_of(name).is_some() && value.is_finite());
         let model = Self {

@@ -1,14 +1,14 @@
 //! Raises and clears alarms.
 
-use core::array::from_fn;
-
 use super::super::geometry::{Rotation, Vec3};
 use super::super::math::sqrt;
 use super::super::sensor::{Channel, Sensor};
 use super::frame::{Frame, SOURCES, Source, TICK_S};
+use super::noise::noisiest;
 use super::params::Params;
 use super::relations::Relation;
-use super::suspects::{BENDS_ATTITUDE, Case, SUSPECTS, Scene};
+use super::scene::{Case, Scene};
+use super::suspects::{BENDS_ATTITUDE, SUSPECTS};
 use super::views::VIEWS;
 
 /// What gave a fault away.
@@ -21,6 +21,8 @@ pub enum Symptom {
     Silent,
 }
 
+const SYMPTOMS: usize = Symptom::Silent as usize + 1;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Alarm {
     pub source: Source,
@@ -32,8 +34,8 @@ pub struct Alarm {
     pub alternative: Option<Sensor>,
 }
 
-/// Silence beyond this, and three more periods, is a dropout.
-const SILENT_S: f32 = 1.0;
+/// Silence beyond this, and a period and a half, is a dropout.
+const SILENT_S: f32 = 0.6;
 /// Below this ratio in every relation, nobody is worth suspecting.
 const QUIET_RATIO: f32 = 0.3;
 /// Evidence must last this long, so that the slower witnesses have their say.
@@ -51,8 +53,11 @@ const WITHOUT_SPARE: f32 = 0.15;
 const SICK_CREDIT: f32 = 1.6;
 /// A frozen channel is convicted on this much evidence that it should have moved.
 const FROZEN_STRENGTH: f32 = 0.35;
+/// Nothing flies on a spare, so its faults can wait for more.
+const SPARE_STRENGTH: f32 = 1.6;
 /// A channel that agrees with its stand-in for this long is trusted again.
 const RECOVERY_S: f32 = 8.0;
+const PARDON_S: f32 = 1.5;
 
 /// What the judge is shown of one tick.
 pub struct Evidence<'a> {
@@ -73,13 +78,18 @@ pub struct Judge {
     suspected_s: [f32; SOURCES],
     noisy_s: [f32; SOURCES],
     recovered_s: [f32; SOURCES],
+    /// For each source, how much longer each symptom is overlooked.
+    pardoned_s: [[f32; SYMPTOMS]; SOURCES],
+    last_distrusted: u16,
 }
 
 /// The best case against one source.
 #[derive(Clone, Copy, Default)]
 struct Charge {
-    suspect: usize,
     score: f32,
+    /// The suspect that speaks for it, with its own score and case.
+    suspect: usize,
+    spoken: f32,
     case: Case,
 }
 
@@ -91,6 +101,8 @@ impl Judge {
         suspected_s: [0.0; SOURCES],
         noisy_s: [0.0; SOURCES],
         recovered_s: [0.0; SOURCES],
+        pardoned_s: [[0.0; SYMPTOMS]; SOURCES],
+        last_distrusted: 0,
     };
 
     /// The set of sources that have an alarm.
@@ -99,9 +111,10 @@ impl Judge {
     }
 
     pub fn step(&mut self, evidence: &Evidence, params: &Params) {
-        let frame = evidence.frame;
+        let (frame, distrusted_before) = (evidence.frame, self.distrusted());
         let mut noise = [(0, 0.0); SOURCES];
         for source in Source::all() {
+            self.pardoned_s[source.index()].iter_mut().for_each(|left_s| *left_s = (*left_s - TICK_S).max(0.0));
             noise[source.index()] = noisiest(frame, source, params);
             self.check_samples(frame, source, noise[source.index()], params);
         }
@@ -109,12 +122,18 @@ impl Judge {
             let channel = channel_of(Channel::Roll, step, evidence.attitude);
             self.raise(frame, Source::in_use(Sensor::Attitude), channel, Symptom::Jumps, None);
         }
-        let charges = self.charges(evidence, &noise);
+        if distrusted_before != core::mem::replace(&mut self.last_distrusted, distrusted_before) {
+            // Other relations speak now, so the old cases are void.
+            (self.scores, self.suspected_s) = ([0.0; SUSPECTS.len()], [0.0; SOURCES]);
+            self.attitude_bent &= distrusted_before & BENDS_ATTITUDE != 0;
+        }
+        if self.distrusted() != distrusted_before {
+            return;
+        }
+        let charges = self.charges(evidence, &noise, params);
         for source in Source::all() {
             if self.weigh(evidence, source, &charges, noise[source.index()]) {
                 // Its relations are about to be set aside, and with them the case against the others.
-                self.scores = [0.0; SUSPECTS.len()];
-                self.suspected_s = [0.0; SOURCES];
                 break;
             }
         }
@@ -137,6 +156,15 @@ impl Judge {
         }
     }
 
+    /// Takes back an alarm that the caller knows to be no fault. It is not raised again for a moment.
+    pub fn dismiss(&mut self, source: Source) {
+        self.suspected_s.iter_mut().for_each(|suspected_s| *suspected_s = suspected_s.min(CONFIRM_GYRO_S));
+        if let Some(alarm) = self.alarms[source.index()].take() {
+            self.pardoned_s[source.index()][alarm.symptom as usize] =
+                if alarm.symptom == Symptom::Jumps { 2.0 * TICK_S } else { PARDON_S };
+        }
+    }
+
     fn raise(
         &mut self,
         frame: &Frame,
@@ -145,10 +173,17 @@ impl Judge {
         symptom: Symptom,
         alternative: Option<Sensor>,
     ) {
-        let is_knock_on = self.distrusted() & BENDS_ATTITUDE != 0 && symptom == Symptom::Disagrees;
+        // A filter that loses GNSS resets itself, so then even a jump is a knock-on effect.
+        let is_knock_on = match symptom {
+            Symptom::Disagrees => self.distrusted() & BENDS_ATTITUDE != 0,
+            Symptom::Jumps => self.distrusted() & Source::in_use(Sensor::Gnss).bit() != 0,
+            _ => false,
+        };
+        let leans_on_attitude = matches!(source.sensor, Sensor::Gyro | Sensor::Accel | Sensor::Mag) && !source.spare;
+        let is_in_doubt = self.attitude_bent && leans_on_attitude && symptom == Symptom::Disagrees;
         if source == Source::in_use(Sensor::Attitude) && is_knock_on {
             self.attitude_bent = true;
-        } else {
+        } else if !is_in_doubt && self.pardoned_s[source.index()][symptom as usize] <= 0.0 {
             let alarm = Alarm { source, channel, symptom, raised_us: frame.closed_us, alternative };
             self.alarms[source.index()].get_or_insert(alarm);
         }
@@ -157,13 +192,17 @@ impl Judge {
     /// The faults that show in a source's own samples.
     fn check_samples(&mut self, frame: &Frame, source: Source, (noisy_axis, noise): (usize, f32), params: &Params) {
         let (vital, channels) = (frame.vitals[source.index()], source.sensor.channels());
-        if vital.silent_s > SILENT_S + 3.0 * params.timing.period_s[source.index()] {
+        if params.timing.is_fast_enough(source)
+            && vital.silent_s > SILENT_S + 1.5 * params.timing.period_s[source.index()]
+        {
             self.raise(frame, source, channels[0], Symptom::Silent, None);
         }
         // In flight these never rest. The others can, and need a relation to say that they should have moved.
         let frozen = channels[usize::from(vital.frozen_axis)];
-        let never_rests = matches!(source.sensor, Sensor::Gyro | Sensor::Accel | Sensor::Mag)
-            && usual_roughness(source, params)[frozen as usize] > 0.002 * params.timing.fault_size(frozen);
+        let never_rests = params.timing.is_fast_enough(source)
+            && matches!(source.sensor, Sensor::Gyro | Sensor::Accel | Sensor::Mag)
+            && params.limits.usual_roughness[usize::from(source.spare)][frozen as usize]
+                > 0.002 * params.timing.fault_size(frozen);
         if never_rests && vital.frozen >= 1.0 {
             self.raise(frame, source, frozen, Symptom::Frozen, None);
         }
@@ -174,17 +213,23 @@ impl Judge {
         }
     }
 
-    fn charges(&mut self, evidence: &Evidence, noise: &[(usize, f32); SOURCES]) -> [Charge; SOURCES] {
+    fn charges(&mut self, evidence: &Evidence, noise: &[(usize, f32); SOURCES], params: &Params) -> [Charge; SOURCES] {
         let loud = Relation::ALL.into_iter().any(|relation| loudness(evidence.scenes, relation) > QUIET_RATIO);
         let mut charges = [Charge::default(); SOURCES];
         for (index, suspect) in SUSPECTS.iter().enumerate() {
             let source = suspect.source.index();
-            let case = if loud { suspect.case(evidence.scenes) } else { Case::default() };
+            let is_there = params.timing.has(suspect.source.sensor) && params.timing.period_s[source] > 0.0;
+            let case = if loud && is_there { suspect.case(evidence.scenes) } else { Case::default() };
             self.scores[index] += (case.score - self.scores[index]) * (TICK_S / SCORE_MEMORY_S);
             let is_sick = evidence.frame.vitals[source].frozen > 0.5 || noise[source].1 > 0.6;
             let score = self.scores[index] * if is_sick { SICK_CREDIT } else { 1.0 };
-            if score > charges[source].score {
-                charges[source] = Charge { suspect: index, score, case };
+            let charge = &mut charges[source];
+            charge.score = charge.score.max(score);
+            // Of a source's suspects that explain the residuals about as well, the one with the most to show speaks.
+            if score > 0.7 * charge.score && case.strongest.strength >= charge.case.strongest.strength
+                || score > 1.4 * charge.spoken
+            {
+                (charge.suspect, charge.spoken, charge.case) = (index, score, case);
             }
         }
         charges
@@ -195,8 +240,14 @@ impl Judge {
         let (charge, vital) = (charges[source.index()], evidence.frame.vitals[source.index()]);
         let (suspect, fit) = (SUSPECTS[charge.suspect], charge.case.strongest);
         let is_frozen = vital.frozen >= 1.0;
-        let is_suspected = fit.explained >= if is_frozen { FROZEN_STRENGTH } else { 1.0 }
-            && (source.spare || fit.explained_alone >= WITHOUT_SPARE);
+        let needed = if is_frozen {
+            FROZEN_STRENGTH
+        } else if source.spare {
+            SPARE_STRENGTH
+        } else {
+            1.0
+        };
+        let is_suspected = fit.strength >= needed && (source.spare || fit.explained_alone >= WITHOUT_SPARE);
         let suspected_s = &mut self.suspected_s[source.index()];
         *suspected_s = (*suspected_s + if is_suspected { TICK_S } else { -0.25 * TICK_S }).max(0.0);
         let suspected_s = *suspected_s;
@@ -208,7 +259,7 @@ impl Judge {
         let lead = charge.score - rival.map_or(0.0, |rival| charges[rival.index()].score);
         let tied_with = rival.filter(|rival| !source.spare && !rival.spare && self.distrusted() == 0);
         let alternative = match tied_with {
-            _ if lead >= LEAD * if is_frozen { FROZEN_STRENGTH } else { 1.0 } => None,
+            _ if lead >= LEAD * needed => None,
             Some(rival) if lead >= 0.0 && suspected_s >= TIE_S => Some(rival.sensor),
             _ => return false,
         };
@@ -246,31 +297,4 @@ fn channel_of(first: Channel, error: Vec3, attitude: Rotation) -> Channel {
         Sensor::Baro | Sensor::Airspeed => 0,
     };
     Channel::ALL[first as usize + axis]
-}
-
-fn usual_roughness(source: Source, params: &Params) -> &[f32] {
-    if source.spare { &params.limits.spare_roughness } else { &params.limits.usual_roughness }
-}
-
-/// The axis with the most added noise, and that noise over its threshold.
-pub fn noisiest(frame: &Frame, source: Source, params: &Params) -> (usize, f32) {
-    /// Added noise counts from this share of the fault size, and from this rise over what is expected.
-    const SIZE_SHARE: f32 = 0.9;
-    const RISE: f32 = 0.45;
-    let (channels, now) = (source.sensor.channels(), &frame.roughness[source.lanes()]);
-    let usual = &usual_roughness(source, params)[source.sensor.range()];
-    let rises: [f32; 6] = from_fn(|axis| now.get(axis).map_or(1.0, |now| now / (usual[axis] + f32::MIN_POSITIVE)));
-    let mut worst = (0, 0.0);
-    for (axis, &channel) in channels.iter().enumerate() {
-        // Vibration and hard flying roughen all axes together.
-        let others = (0..channels.len()).filter(|&other| other != axis && usual[other] > 0.0);
-        let expected = usual[axis] * others.fold(1.0, |most: f32, other| most.max(rises[other]));
-        let added = sqrt(now[axis] * now[axis] - expected * expected);
-        let by_size = added / (SIZE_SHARE * params.timing.fault_size(channel));
-        let noise = by_size.min((now[axis] - expected) / (RISE * expected));
-        if noise > worst.1 {
-            worst = (axis, noise);
-        }
-    }
-    worst
 }

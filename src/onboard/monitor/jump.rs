@@ -5,66 +5,46 @@
 
 use super::super::geometry::Vec3;
 
-/// The ticks before the step, which resampling smears it over, and after it.
-const SIDE: usize = 4;
-const SMEAR: usize = 2;
-const TICKS: usize = 2 * SIDE + SMEAR;
-/// Either side may move by this share of the step.
-const FLATNESS: f32 = 0.2;
+/// The window: four ticks before the step, two that resampling smears it over, and four after.
+const TICKS: usize = 10;
+type Weights = [f32; TICKS];
 
+/// A step as the change within the middle ticks. It suits a noisy gyro.
+const NARROW: Weights = [0.0, 0.0, 0.0, 0.25, 1.0, 1.0, 0.25, 0.0, 0.0, 0.0];
+/// A step as the mean after less the mean before. It suits a noisy attitude.
+const WIDE: Weights = [0.0, 0.25, 0.5, 0.75, 1.0, 1.0, 1.0, 0.75, 0.5, 0.25];
+/// The rate on either side, as the change that it would make over the middle ticks.
+const SIDES: [Weights; 2] =
+    [[0.5, 1.0, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.5, 1.0, 0.5]];
+/// Either side may move by this share of a narrow step, and of a wide one.
+const FLATNESS: [f32; 2] = [0.35, 0.22];
+
+/// The Turn mismatch of the last ticks, oldest first.
 #[derive(Clone, Copy, Debug)]
-pub struct Jumps {
-    /// For the last ticks, oldest first: the Turn mismatch, and the gyro's own turn.
-    mismatches: [Vec3; TICKS],
-    gyro_turns: [Vec3; TICKS],
-}
-
-struct Shape {
-    step: Vec3,
-    /// The movement within each side.
-    sides: [Vec3; 2],
-}
-
-impl Shape {
-    fn of(changes: &[Vec3; TICKS]) -> Self {
-        let mut levels = [Vec3::ZERO; TICKS];
-        for tick in 1..TICKS {
-            levels[tick] = levels[tick - 1] + changes[tick];
-        }
-        let pair = |first: usize| (levels[first] + levels[first + 1]) * 0.5;
-        let after = SIDE + SMEAR;
-        Self {
-            step: (pair(after) + pair(after + 2) - pair(0) - pair(2)) * 0.5,
-            sides: [pair(2) - pair(0), pair(after + 2) - pair(after)],
-        }
-    }
-
-    /// Whether it is a step of at least `share` of `size`, between flat sides, along the direction of `size`.
-    fn is_step(&self, size: Vec3, share: f32) -> bool {
-        let height = self.step.dot(size).abs();
-        height >= share * size.dot(size) && self.sides.iter().all(|side| side.dot(size).abs() < FLATNESS * height)
-    }
-}
+pub struct Jumps([Vec3; TICKS]);
 
 impl Jumps {
-    pub const NEW: Self = Self { mismatches: [Vec3::UNKNOWN; TICKS], gyro_turns: [Vec3::UNKNOWN; TICKS] };
+    pub const NEW: Self = Self([Vec3::UNKNOWN; TICKS]);
 
-    pub fn push(&mut self, mismatch: Vec3, gyro_turn: Vec3) {
-        for (history, newest) in [(&mut self.mismatches, mismatch), (&mut self.gyro_turns, gyro_turn)] {
-            history.copy_within(1.., 0);
-            history[TICKS - 1] = newest;
-        }
+    pub fn push(&mut self, mismatch: Vec3) {
+        self.0.copy_within(1.., 0);
+        self.0[TICKS - 1] = mismatch;
+    }
+
+    fn weighted(&self, weights: &Weights) -> Vec3 {
+        self.0.iter().zip(weights).fold(Vec3::ZERO, |sum, (&change, &weight)| sum + change * weight)
     }
 
     /// The change of the mismatch across the middle of the window, whatever its shape.
-    pub fn change(&self) -> Vec3 {
-        Shape::of(&self.mismatches).step
+    pub fn change(&self, is_wide: bool) -> Vec3 {
+        self.weighted(if is_wide { &WIDE } else { &NARROW })
     }
 
-    /// That change, if it is a step and the gyro made none like it.
-    pub fn step(&self) -> Option<Vec3> {
-        let shape = Shape::of(&self.mismatches);
-        let is_attitudes = shape.is_step(shape.step, 0.0) && !Shape::of(&self.gyro_turns).is_step(shape.step, 0.7);
-        is_attitudes.then_some(shape.step)
+    /// That change, if it is a step.
+    pub fn step(&self, is_wide: bool) -> Option<Vec3> {
+        let step = self.change(is_wide);
+        let is_flat =
+            |side: &Weights| self.weighted(side).dot(step).abs() < FLATNESS[usize::from(is_wide)] * step.dot(step);
+        SIDES.iter().all(is_flat).then_some(step)
     }
 }

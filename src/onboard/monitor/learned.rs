@@ -3,6 +3,7 @@
 //! It sees no gyro, accelerometer, compass or barometer, so it cannot explain their faults away.
 
 use super::super::geometry::{Vec3, known_or};
+use super::super::network::Network;
 use super::super::sensor::Sensor;
 use super::frame::{CURRENT_LANE, Frame, MOTOR_LANE, MOTORS, Source, TICK_S};
 use super::motion::Motion;
@@ -16,6 +17,9 @@ pub const FORCE_OUTPUT: usize = 3;
 pub const MAG_OUTPUT: usize = 6;
 pub const BARO_OUTPUT: usize = 9;
 pub const OUTPUTS: usize = 10;
+
+/// The most inputs and units that a network may have in all.
+pub const NETWORK_UNITS: usize = 384;
 
 pub type Correction = [f32; OUTPUTS];
 
@@ -63,4 +67,16 @@ impl Features {
             *value = known_or(fresh, *value);
         }
     }
+}
+
+/// Outside what it was trained on a network only guesses, so its inputs are kept near that.
+pub fn correction(network: Network, features: &[f32; FEATURES]) -> Correction {
+    const REACH: f32 = 3.0;
+    let inputs: [f32; FEATURES] = core::array::from_fn(|input| {
+        let (origin, reach) = (network.input_origin[input], REACH * network.input_spread[input].abs());
+        known_or(features[input], origin).max(origin - reach).min(origin + reach)
+    });
+    let mut correction = [0.0; OUTPUTS];
+    network.predict(&inputs, &mut correction, &mut [0.0; NETWORK_UNITS]);
+    correction
 }

@@ -1,7 +1,7 @@
 //! The causal monitor: samples in, alarms and replacement values out.
 //!
 //! `intake` resamples to frames, `relations` compares the sensors, `views` filters each mismatch over several time
-//! scales, `suspects` fits each sensor's fault to them, and `judge` raises the alarms.
+//! scales, `scene` fits each of the `suspects` to them, and `judge` raises the alarms.
 
 pub mod frame;
 pub mod intake;
@@ -9,9 +9,11 @@ pub mod judge;
 pub mod jump;
 pub mod learned;
 pub mod motion;
+pub mod noise;
 pub mod params;
 mod pulse;
 pub mod relations;
+pub mod scene;
 pub mod stand_in;
 pub mod suspects;
 pub mod views;

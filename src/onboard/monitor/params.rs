@@ -1,7 +1,7 @@
 //! What the monitor must know of a vehicle. All of it is fitted from logs.
 
 use super::super::sensor::{Channel, Sensor};
-use super::frame::{CHANNELS, SOURCES};
+use super::frame::{CHANNELS, SOURCES, Source};
 use super::relations::RELATIONS;
 use super::views::VIEWS;
 
@@ -50,8 +50,11 @@ pub struct Limits {
     pub manoeuvre: f32,
     /// For a step in tilt and in yaw: the threshold in calm flight (0 turns it off), and the share of a turn added.
     pub jump: [[f32; 2]; 2],
-    pub usual_roughness: [f32; CHANNELS],
-    pub spare_roughness: [f32; CHANNELS],
+    /// Whether the attitude is the truth plus white noise, rather than a filter's output.
+    pub attitude_is_white: bool,
+    /// For the channels in use and for the spares: their usual noise, and the threshold for added noise (0 for none).
+    pub usual_roughness: [[f32; CHANNELS]; 2],
+    pub noise: [[f32; CHANNELS]; 2],
     /// The standard deviation of a reconstruction at its start, and after ten seconds.
     pub reconstruction_error: [[f32; 2]; CHANNELS],
 }
@@ -77,8 +80,12 @@ impl Timing {
     const SLOWEST_IMU_PERIOD_S: f32 = 0.13;
 
     pub fn has(&self, sensor: Sensor) -> bool {
-        let period_s = self.period_s[sensor as usize];
-        let is_imu = matches!(sensor, Sensor::Gyro | Sensor::Accel);
+        self.is_fast_enough(Source::in_use(sensor))
+    }
+
+    pub fn is_fast_enough(&self, source: Source) -> bool {
+        let period_s = self.period_s[source.index()];
+        let is_imu = matches!(source.sensor, Sensor::Gyro | Sensor::Accel);
         period_s > 0.0 && (!is_imu || period_s < Self::SLOWEST_IMU_PERIOD_S)
     }
 

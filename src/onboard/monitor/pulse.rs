@@ -1,11 +1,13 @@
 //! Watches the raw samples of one channel for added noise and for a frozen value.
 
-use super::super::math::{ln, wrap_angle};
+use super::super::math::{ln, sqrt, wrap_angle};
 
 /// Turns the mean absolute second difference of white noise into its standard deviation.
 const SIGMA_PER_BEND: f32 = 0.5117;
+/// Fast samples are summed over this long first, which takes out much of the rotors' vibration.
+const BLOCK_S: f32 = 0.02;
 /// Roughness is averaged over this long, and over no fewer samples than this.
-const ROUGHNESS_S: f32 = 1.0;
+const ROUGHNESS_S: f32 = 1.5;
 const ROUGHNESS_SAMPLES: f32 = 10.0;
 /// A hold is beyond chance once it has lasted this long, and is this unlikely (as a logarithm).
 const FROZEN_S: f32 = 1.0;
@@ -16,6 +18,9 @@ const FROZEN_MARGIN: f32 = 2.5;
 #[derive(Clone, Copy, Debug)]
 pub struct Pulse {
     last: f32,
+    /// The block of samples that is being summed, and the last block's level and change.
+    block: (f32, f32),
+    last_level: f32,
     last_change: f32,
     pub roughness: f32,
     /// The share of samples that repeat the one before, up to the current hold.
@@ -26,18 +31,45 @@ pub struct Pulse {
 }
 
 impl Pulse {
-    pub const NEW: Self =
-        Self { last: f32::NAN, last_change: f32::NAN, roughness: 0.0, repeat_share: 0.7, repeats: 0.0, longest: 0.0 };
+    pub const NEW: Self = Self {
+        last: f32::NAN,
+        block: (0.0, 0.0),
+        last_level: f32::NAN,
+        last_change: f32::NAN,
+        roughness: 0.0,
+        repeat_share: 0.7,
+        repeats: 0.0,
+        longest: 0.0,
+    };
 
     /// Forgets the last samples, which are too old to compare with.
     pub fn interrupt(&mut self) {
-        (self.last, self.last_change) = (f32::NAN, f32::NAN);
+        (self.last, self.last_level, self.last_change) = (f32::NAN, f32::NAN, f32::NAN);
     }
 
     pub fn push(&mut self, value: f32, is_angle: bool, period_s: f32, fault_size: f32) {
-        let change = if is_angle { wrap_angle(value - self.last) } else { value - self.last };
+        self.count_repeats(value, period_s);
+        self.block = (self.block.0 + value, self.block.1 + 1.0);
+        let (sum, count) = self.block;
+        if !is_angle && (count + 0.5) * period_s < BLOCK_S {
+            return;
+        }
+        // Dividing by the root leaves white noise at its own size.
+        let level = sum / sqrt(count);
+        let change = if is_angle { wrap_angle(level - self.last_level) } else { level - self.last_level };
         let bend = (change - self.last_change).abs() * SIGMA_PER_BEND;
-        (self.last, self.last_change) = (value, change);
+        (self.block, self.last_level, self.last_change) = ((0.0, 0.0), level, change);
+        if bend.is_finite() {
+            // A step bends only two samples, and clipping keeps them from passing for noise.
+            let clipped = bend.min(2.5 * fault_size + 2.0 * self.roughness);
+            self.roughness +=
+                (clipped - self.roughness) * (count * period_s / ROUGHNESS_S).min(1.0 / ROUGHNESS_SAMPLES);
+        }
+    }
+
+    fn count_repeats(&mut self, value: f32, period_s: f32) {
+        let change = value - self.last;
+        self.last = value;
         if change == 0.0 {
             self.repeats += 1.0;
         } else if change.is_finite() {
@@ -45,11 +77,6 @@ impl Pulse {
             self.repeat_share += (share - self.repeat_share) * (0.04 * (self.repeats + 1.0)).min(1.0);
             self.longest = self.repeats.max(self.longest * (1.0 - 0.05 * period_s));
             self.repeats = 0.0;
-        }
-        if bend.is_finite() {
-            // A step bends only two samples, and clipping keeps them from passing for noise.
-            let clipped = bend.min(2.5 * fault_size + 2.0 * self.roughness);
-            self.roughness += (clipped - self.roughness) * (period_s / ROUGHNESS_S).min(1.0 / ROUGHNESS_SAMPLES);
         }
     }
 

@@ -95,6 +95,8 @@ impl Relation {
 
 /// A gyro's offset moves with temperature. It is followed over this many ticks.
 const GYRO_OFFSET_TICKS: f32 = 400.0;
+/// One tick pulls it by no more than this, so that a filter's sudden correction is not taken for an offset.
+const GYRO_OFFSET_PULL: f32 = 0.04;
 /// The barometer is differentiated twice, which needs this much smoothing.
 const CLIMB_SMOOTHING_S: f32 = 0.3;
 /// Below this share of hover throttle the ground may be carrying the vehicle.
@@ -217,7 +219,8 @@ impl Relations {
         if learns && excess.is_known() {
             *ticks = (*ticks + 1.0).min(GYRO_OFFSET_TICKS);
             // The first guess, zero, counts for a few seconds, so that one noisy tick cannot set the offset.
-            *offset += (excess - *offset) * (1.0 / (*ticks + 20.0));
+            *offset += Vec3((excess - *offset).0.map(|error| error.clamp(-GYRO_OFFSET_PULL, GYRO_OFFSET_PULL)))
+                * (1.0 / (*ticks + 20.0));
         }
         excess - *offset
     }

@@ -15,10 +15,15 @@ use super::relations::{Mismatches, Relation};
 /// Anchors are saved this often. The copy before last is old enough to predate a fault that has just been found.
 const CHECKPOINT_TICKS: u32 = 60;
 
-/// How long the gyro alone is believed before gravity, with and without GNSS, and the compass take over.
+/// How long the gyro alone is believed before gravity, with and without GNSS, takes over.
 const TILT_MEMORY_S: f32 = 6.0;
 const BLIND_TILT_MEMORY_S: f32 = 15.0;
-const YAW_MEMORY_S: f32 = 80.0;
+/// The same for the compass, which depends on how well it has matched the attitude, against how well the gyro has.
+fn compass_memory_s(params: &Params) -> f32 {
+    let spread = |relation: Relation| params.limits.calm[relation as usize][1][0];
+    let ratio = spread(Relation::Field) / (Vec3(params.physics.field).length() * spread(Relation::Turn));
+    known_or(4.0 * ratio * ratio, 80.0).clamp(1.0, 80.0)
+}
 
 /// Over how long a channel's anchor averages.
 pub const fn anchor_memory_s(channel: Channel) -> f32 {
@@ -196,9 +201,9 @@ impl StandIn {
         if trusts(Sensor::Mag) {
             let offset =
                 Vec3::at(&params.physics.offset, Channel::MagX as usize) + Vec3::at(&seen.correction, MAG_OUTPUT);
-            let north = Vec3(params.physics.field).with_z(0.0);
-            let yaw = turned.apply(frame.vector(Channel::MagX) - offset).cross(north)[2] / north.dot(north);
-            correction[2] += known_or(yaw, 0.0).clamp(-1.0, 1.0) * (TICK_S / YAW_MEMORY_S);
+            let field = Vec3(params.physics.field);
+            let turn = turned.apply(frame.vector(Channel::MagX) - offset).cross(field) * (1.0 / field.dot(field));
+            correction += (turn * (TICK_S / compass_memory_s(params))).or(Vec3::ZERO);
         }
         self.reference = (Rotation::from_turn(correction) * turned).normalised();
         self.reference.angles()

@@ -6,15 +6,17 @@
 use core::array::from_fn;
 
 use super::super::geometry::{Vec3, known_or};
+use super::super::sensor::Sensor;
 use super::frame::{Frame, Phase, TICK_S};
 use super::motion::Motion;
+use super::noise::vibration;
 use super::params::Params;
 use super::relations::{Mismatches, RELATIONS, Relation};
 
 pub const VIEWS: usize = 4;
 
 /// For each view, the time over which it smooths twice and the time over which it forgets.
-pub const SCALES_S: [(f32, f32); VIEWS] = [(0.15, 0.7), (0.4, 2.0), (1.0, 6.0), (2.0, 20.0)];
+pub const SCALES_S: [(f32, f32); VIEWS] = [(0.15, 0.8), (0.4, 3.0), (1.0, 10.0), (2.2, 40.0)];
 
 /// A level that is missing for longer than this may return anywhere.
 const STALE_TICKS: u8 = 30;
@@ -38,8 +40,15 @@ impl Band {
         Self { memory: [baseline; VIEWS], ticks: u16::MAX, ..Self::default() }
     }
 
+    fn is_live(&self) -> bool {
+        self.ticks > 0 && self.missing_ticks == 0
+    }
+
     pub fn step(&mut self, input: f32, accumulates: bool) {
         let known = input.is_finite();
+        if !known && self.ticks == 0 {
+            return;
+        }
         self.missing_ticks = if known { 0 } else { self.missing_ticks.saturating_add(1) };
         if self.missing_ticks > STALE_TICKS && self.ticks > 0 {
             self.ticks = 0;
@@ -69,21 +78,21 @@ pub const MANOEUVRES: usize = 4;
 /// What a unit of each manoeuvre may add to a healthy mismatch, horizontally and vertically.
 const fn looseness(relation: Relation) -> [[f32; MANOEUVRES]; 2] {
     match relation {
-        Relation::Turn => [[0.08, 0.0, 0.0, 0.0], [0.08, 0.0, 0.0, 0.0]],
-        Relation::Field => [[0.08, 0.0, 0.0, 0.0], [0.06, 0.0, 0.0, 0.0]],
-        Relation::Accel => [[0.3, 0.2, 0.0, 0.0], [0.2, 0.15, 0.0, 0.0]],
-        Relation::Tilt => [[0.5, 0.3, 0.15, 0.0], [0.0; MANOEUVRES]],
-        Relation::Force => [[0.5, 0.2, 0.15, 0.0], [0.5, 0.4, 0.1, 0.0]],
-        Relation::Track => [[0.0, 0.0, 0.15, 0.04], [0.0, 0.0, 0.15, 0.04]],
-        Relation::Height => [[0.0; MANOEUVRES], [0.0, 0.1, 0.2, 0.03]],
-        Relation::Climb => [[0.0; MANOEUVRES], [0.3, 0.4, 0.1, 0.0]],
-        Relation::Air => [[0.0; MANOEUVRES], [0.3, 0.0, 0.03, 0.0]],
-        Relation::SpareGyro => [[0.05, 0.0, 0.0, 0.0], [0.05, 0.0, 0.0, 0.0]],
-        Relation::SpareAccel => [[0.2, 0.06, 0.0, 0.0], [0.2, 0.06, 0.0, 0.0]],
-        Relation::SpareMag => [[0.1, 0.0, 0.0, 0.0], [0.08, 0.0, 0.0, 0.0]],
-        Relation::SpareBaro => [[0.0; MANOEUVRES], [0.0, 0.1, 0.1, 0.01]],
-        Relation::SpareGnss => [[0.5, 0.0, 0.2, 0.02], [0.0, 0.0, 0.2, 0.02]],
-        Relation::SpareAir => [[0.0; MANOEUVRES], [0.3, 0.0, 0.05, 0.0]],
+        Relation::Turn => [[0.03, 0.0, 0.0, 0.0], [0.03, 0.0, 0.0, 0.0]],
+        Relation::Field => [[0.02, 0.0, 0.0, 0.0], [0.015, 0.0, 0.0, 0.0]],
+        Relation::Accel => [[0.1, 0.12, 0.0, 0.0], [0.1, 0.1, 0.0, 0.0]],
+        Relation::Tilt => [[0.2, 0.15, 0.05, 0.0], [0.0; MANOEUVRES]],
+        Relation::Force => [[0.2, 0.1, 0.05, 0.0], [0.3, 0.4, 0.05, 0.0]],
+        Relation::Track => [[0.0, 0.0, 0.06, 0.015], [0.0, 0.0, 0.06, 0.01]],
+        Relation::Height => [[0.0; MANOEUVRES], [0.0, 0.1, 0.12, 0.01]],
+        Relation::Climb => [[0.0; MANOEUVRES], [0.2, 0.4, 0.1, 0.0]],
+        Relation::Air => [[0.0; MANOEUVRES], [0.15, 0.0, 0.02, 0.0]],
+        Relation::SpareGyro => [[0.02, 0.0, 0.0, 0.0], [0.02, 0.0, 0.0, 0.0]],
+        Relation::SpareAccel => [[0.05, 0.04, 0.0, 0.0], [0.05, 0.04, 0.0, 0.0]],
+        Relation::SpareMag => [[0.03, 0.0, 0.0, 0.0], [0.02, 0.0, 0.0, 0.0]],
+        Relation::SpareBaro => [[0.0; MANOEUVRES], [0.0, 0.05, 0.05, 0.003]],
+        Relation::SpareGnss => [[0.5, 0.0, 0.2, 0.01], [0.0, 0.0, 0.2, 0.01]],
+        Relation::SpareAir => [[0.0; MANOEUVRES], [0.15, 0.0, 0.03, 0.0]],
     }
 }
 
@@ -96,6 +105,8 @@ pub struct Views {
     /// From 1 at a start or a gap down to 0.
     unsettled: [[f32; VIEWS]; RELATIONS],
     airspeed_sigma: f32,
+    /// How many times rougher than usual the gyro and the accelerometer are.
+    pub vibration: [f32; 2],
 }
 
 impl Views {
@@ -113,6 +124,7 @@ impl Views {
             manoeuvres: [[0.0; MANOEUVRES]; VIEWS],
             unsettled: [[1.0; VIEWS]; RELATIONS],
             airspeed_sigma: 0.0,
+            vibration: [1.0; 2],
         }
     }
 
@@ -126,9 +138,10 @@ impl Views {
         for (kind, (movement, accumulates)) in movements.into_iter().enumerate() {
             let bands = &mut self.movements[kind];
             (0..3).for_each(|axis| bands[axis].step(movement[axis], accumulates));
-            for (view, (_, forget_s)) in SCALES_S.into_iter().enumerate() {
+            for (view, (smooth_s, _)) in SCALES_S.into_iter().enumerate() {
                 let peak = &mut self.manoeuvres[view][kind];
-                *peak = Vec3(bands.map(|band| band.output[view])).length().max(*peak * (1.0 - TICK_S / forget_s));
+                *peak =
+                    Vec3(bands.map(|band| band.output[view])).length().max(*peak * (1.0 - TICK_S / (4.0 * smooth_s)));
             }
         }
         for relation in Relation::ALL {
@@ -146,6 +159,7 @@ impl Views {
                 *unsettled = if returned { decayed.max(0.3 / (smooth_s + 0.3)) } else { decayed };
             }
         }
+        self.vibration = [Sensor::Gyro, Sensor::Accel].map(|sensor| vibration(frame, sensor, params));
         self.airspeed_sigma = known_or(mismatches.airspeed.1, 0.0);
     }
 
@@ -154,10 +168,14 @@ impl Views {
         self.manoeuvres[1][0]
     }
 
+    /// Whether a relation has a mismatch at present, on any axis.
+    pub fn is_live(&self, relation: Relation) -> bool {
+        self.mismatches[relation as usize].iter().any(Band::is_live)
+    }
+
     /// NaN on an axis that has no mismatch at present.
     pub fn residual(&self, relation: Relation, view: usize) -> Vec3 {
-        let is_live = |band: &Band| band.ticks > 0 && band.missing_ticks == 0;
-        Vec3(self.mismatches[relation as usize].map(|band| if is_live(&band) { band.output[view] } else { f32::NAN }))
+        Vec3(self.mismatches[relation as usize].map(|band| if band.is_live() { band.output[view] } else { f32::NAN }))
     }
 
     /// What manoeuvres add to the horizontal and the vertical threshold.
@@ -168,9 +186,16 @@ impl Views {
         })
     }
 
-    /// The factor by which thresholds are raised after a start or a gap.
+    /// The factor by which thresholds are raised after a start or a gap, and by vibration.
     pub fn caution(&self, relation: Relation, view: usize) -> f32 {
-        1.0 + UNSETTLED_FACTOR * self.unsettled[relation as usize][view]
+        let vibration = match relation {
+            Relation::Turn | Relation::SpareGyro => self.vibration[0],
+            Relation::Accel | Relation::Force | Relation::SpareAccel => self.vibration[1],
+            _ => 1.0,
+        };
+        // The slow views still hold what happened before the vibration changed.
+        let follows = if view < 2 { vibration } else { 0.5 * (1.0 + vibration) };
+        follows * (1.0 + UNSETTLED_FACTOR * self.unsettled[relation as usize][view])
     }
 
     /// NaN where the relation is turned off.

@@ -8,16 +8,13 @@ use super::super::sensor::{Channel, Sensor};
 use super::frame::{Frame, Phase, Source, TICK_S};
 use super::judge::{Evidence, Judge};
 use super::jump::Jumps;
-use super::learned::{FEATURES, Features, OUTPUTS};
+use super::learned::{Features, OUTPUTS, correction};
 use super::motion::{GRAVITY, Motion};
 use super::params::Params;
 use super::relations::{RELATIONS, Relation, Relations};
+use super::scene::Scene;
 use super::stand_in::{Observation, StandIn, difference};
-use super::suspects::Scene;
 use super::views::{VIEWS, Views};
-
-/// The most inputs and units that a network may have in all.
-pub const NETWORK_UNITS: usize = 384;
 
 /// A channel agrees with its stand-in within this share of the fault size.
 const AGREEMENT: f32 = 0.3;
@@ -46,15 +43,7 @@ impl Observer {
         let motion = Motion::between(self.previous.as_ref().unwrap_or(frame), frame, params);
         self.previous = Some(*frame);
         self.features.update(frame, &motion, params, distrusted);
-        let mut correction = [0.0; OUTPUTS];
-        if let Some(network) = model.network {
-            // Outside what it was trained on a network guesses, so its inputs are kept near that.
-            let inputs: [f32; FEATURES] = from_fn(|input| {
-                let (origin, reach) = (network.input_origin[input], 3.5 * network.input_spread[input].abs());
-                self.features.values[input].clamp(origin - reach, origin + reach)
-            });
-            network.predict(&inputs, &mut correction, &mut [0.0; NETWORK_UNITS]);
-        }
+        let correction = model.network.map_or([0.0; OUTPUTS], |network| correction(network, &self.features.values));
         let mismatches = self.relations.step(frame, &motion, &correction, params, distrusted);
         Observation { motion, correction, mismatches, gyro_offset: self.relations.gyro_offset() }
     }
@@ -94,7 +83,7 @@ impl Watch {
             frame,
             attitude: seen.motion.attitude,
             scenes: &self.scenes(&seen, params),
-            jump: self.jumps.step().filter(|&step| self.jump_ratio(step, params) >= 1.0),
+            jump: self.jumps.step(params.limits.attitude_is_white).filter(|&step| self.jump_ratio(step, params) >= 1.0),
         };
         self.judge.step(&evidence, params);
         for alarm in self.judge.alarms.into_iter().flatten() {
@@ -111,7 +100,7 @@ impl Watch {
         self.stand_in.step(frame, &seen, model.params, distrusted);
         let is_judged = frame.phase != Phase::Grounded && !frame.excused && Relation::Turn.sources() & distrusted == 0;
         let mismatch = if is_judged { seen.mismatches.of[Relation::Turn as usize] } else { Vec3::UNKNOWN };
-        self.jumps.push(mismatch, seen.motion.turn - seen.motion.turn_beyond_gyro);
+        self.jumps.push(mismatch);
         seen
     }
 
@@ -123,7 +112,7 @@ impl Watch {
                 field: Vec3(params.physics.field),
                 force: seen.motion.force.or(Vec3::AXES[2] * -GRAVITY),
             };
-            for relation in Relation::ALL {
+            for relation in Relation::ALL.into_iter().filter(|&relation| self.views.is_live(relation)) {
                 let (residual, threshold) =
                     (self.views.residual(relation, view), self.views.threshold(relation, view, params));
                 for axis in (0..3).filter(|&axis| (residual[axis] + threshold[axis]).is_finite()) {
@@ -137,10 +126,9 @@ impl Watch {
 
     /// The threshold for a step in tilt and in yaw.
     pub fn jump_thresholds(&self, params: &Params) -> [f32; 2] {
-        params
-            .limits
-            .jump
-            .map(|[calm, share]| if calm > 0.0 { calm + share * self.views.turning() } else { f32::INFINITY })
+        params.limits.jump.map(|[calm, share]| {
+            if calm > 0.0 { calm * self.views.vibration[0] + share * self.views.turning() } else { f32::INFINITY }
+        })
     }
 
     fn jump_ratio(&self, step: Vec3, params: &Params) -> f32 {

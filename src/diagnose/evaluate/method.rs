@@ -1,0 +1,79 @@
+//! The ways of finding a fault that are compared.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+
+use crate::diagnose::sensors::{self, Estimator, SensorCheck, Settings, Trace};
+use crate::flight::{Channel, Flight, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub enum Method {
+    /// The relations, with this estimator on top.
+    Monitor(Estimator),
+    /// Each channel is expected to stay as it was.
+    HoldLast,
+}
+
+impl Method {
+    pub const COMPARED: [Self; 4] = [
+        Self::Monitor(Estimator::Dbn),
+        Self::Monitor(Estimator::Ridge),
+        Self::Monitor(Estimator::Relations),
+        Self::HoldLast,
+    ];
+
+    /// The check of a flight, and the evidence for some of its channels.
+    pub(super) fn check(
+        self,
+        flight: &Flight,
+        judged: &[Span],
+        seed: u32,
+        channels: &[Channel],
+    ) -> (SensorCheck, Vec<Trace>) {
+        match self {
+            Self::Monitor(estimator) => {
+                sensors::check_briefly(flight, judged, &Settings { estimator, seed, ..Settings::default() }, channels)
+            }
+            Self::HoldLast => sensors::hold_last::check(flight, judged, channels),
+        }
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Monitor(estimator) => estimator.fmt(formatter),
+            Self::HoldLast => formatter.pad("hold_last"),
+        }
+    }
+}
+
+impl FromStr for Method {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let all = Estimator::VARIANTS.iter().copied().map(Self::Monitor).chain([Self::HoldLast]);
+        let names: Vec<String> = all.clone().map(|method| method.to_string()).collect();
+        let found = all.zip(&names).find(|(_, known)| known.eq_ignore_ascii_case(&name.replace('-', "_")));
+        found
+            .map(|(method, _)| method)
+            .ok_or_else(|| format!("{name:?} is not a method; use one of {}", names.join(", ")))
+    }
+}
+
+impl From<Method> for String {
+    fn from(method: Method) -> Self {
+        method.to_string()
+    }
+}
+
+impl TryFrom<String> for Method {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}

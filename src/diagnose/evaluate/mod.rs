@@ -1,0 +1,49 @@
+//! Measures accuracy: the standard faults go into healthy flights, and each method's findings are scored.
+//!
+//! A [`Course`] plans one flight's cases. Its attempts are independent, so callers may run them in parallel.
+
+mod course;
+mod method;
+mod scores;
+
+use serde::{Deserialize, Serialize};
+
+pub use course::{Attempt, Case, Course, Subject, Untouched};
+pub use method::Method;
+pub use scores::{FalseAlarms, Score, Scores, Tally};
+
+use crate::flight::Sensor;
+use crate::sim::fault::FaultKind;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub methods: Vec<Method>,
+    /// Places the onsets, and seeds the noise and the training.
+    pub seed: u32,
+    /// Multiplies the standard sizes.
+    pub size: f32,
+    pub sensors: Vec<Sensor>,
+    pub kinds: Vec<FaultKind>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            methods: Method::COMPARED.into(),
+            seed: 1,
+            size: 1.0,
+            sensors: Sensor::ALL.into(),
+            kinds: FaultKind::ALL.into(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn check(&self) -> Result<(), String> {
+        match self.size {
+            0.01..=100.0 => Ok(()),
+            other => Err(format!("the fault size is {other} times the standard; choose from 0.01 to 100")),
+        }
+    }
+}

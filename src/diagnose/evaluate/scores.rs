@@ -1,0 +1,161 @@
+//! Attempts, summed up.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Attempt, Method, Untouched};
+use crate::flight::statistics::{mean, median};
+use crate::flight::{Channel, Sensor};
+use crate::sim::fault::FaultKind;
+
+/// Shares run from 0 to 1, and are `None` where there is nothing to count.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Score {
+    /// The faults that are scored.
+    pub counted: usize,
+    /// Left out: those whose error never reached the size, and those that nothing in the log could witness.
+    pub never_counted: usize,
+    pub no_witness: usize,
+    pub found: Option<f32>,
+    pub blames_healthy: Option<f32>,
+    /// Of those found.
+    pub right_channel: Option<f32>,
+    pub right_kind: Option<f32>,
+    /// Of the biases and stuck channels found.
+    pub median_delay_s: Option<f32>,
+    /// Of the biases found, as a share of the true size.
+    pub median_size_error: Option<f32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tally {
+    pub sensor: Sensor,
+    pub kind: FaultKind,
+    #[serde(flatten)]
+    pub score: Score,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FalseAlarms {
+    pub findings: usize,
+    pub flights: usize,
+    pub flights_not_checked: usize,
+    pub airborne_s: f64,
+    pub per_hour: f64,
+    /// The exact 95% interval of a Poisson rate.
+    pub per_hour_interval: [f64; 2],
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scores {
+    pub method: Method,
+    #[serde(flatten)]
+    pub overall: Score,
+    pub by_sensor_and_kind: Vec<Tally>,
+    pub false_alarms: FalseAlarms,
+    /// Error over that of hold-last: the median over flights of each flight's median.
+    pub reconstruction: BTreeMap<String, f32>,
+    /// The held-out residual with the estimator over that of the relations alone: the mean over flights.
+    pub residual_ratio: BTreeMap<Sensor, f32>,
+}
+
+fn share<'a>(attempts: impl Iterator<Item = &'a Attempt>, test: impl Fn(&Attempt) -> bool) -> Option<f32> {
+    mean(attempts.map(|attempt| f32::from(u8::from(test(attempt)))))
+}
+
+impl Score {
+    fn of(attempts: &[&Attempt]) -> Self {
+        let counted = attempts.iter().copied().filter(|attempt| attempt.counts_s.is_some() && attempt.has_witness);
+        let found = counted.clone().filter(|attempt| attempt.found.is_some());
+        let of_kinds =
+            |kinds: &'static [FaultKind]| found.clone().filter(|attempt| kinds.contains(&attempt.fault.kind));
+        let delay = |attempt: &Attempt| Some((attempt.found.as_ref()?.detected_s - attempt.counts_s?).max(0.0) as f32);
+        let size_error = |attempt: &Attempt| Some((attempt.found.as_ref()?.offset / attempt.fault.size - 1.0).abs());
+        Self {
+            counted: counted.clone().count(),
+            never_counted: attempts.iter().filter(|attempt| attempt.counts_s.is_none()).count(),
+            no_witness: attempts.iter().filter(|attempt| attempt.counts_s.is_some() && !attempt.has_witness).count(),
+            found: share(counted.clone(), |attempt| attempt.found.is_some()),
+            blames_healthy: share(counted.clone(), Attempt::blames_healthy),
+            right_channel: share(found.clone(), |attempt| {
+                attempt.found.as_ref().is_some_and(|finding| finding.channel == attempt.fault.channel)
+            }),
+            right_kind: share(found.clone(), Attempt::has_right_kind),
+            median_delay_s: median(of_kinds(&[FaultKind::Bias, FaultKind::Stuck]).filter_map(delay)),
+            median_size_error: median(of_kinds(&[FaultKind::Bias]).filter_map(size_error)),
+        }
+    }
+}
+
+/// The Poisson mean at which `count` events or fewer have this probability.
+fn poisson_mean(count: usize, probability: f64) -> f64 {
+    let at_most = |mean: f64| {
+        (0..=count).map(|k| libm::exp(k as f64 * libm::log(mean) - mean - libm::lgamma(k as f64 + 1.0))).sum::<f64>()
+    };
+    let bisect = |(low, high): (f64, f64), _| {
+        let middle = 0.5 * (low + high);
+        if at_most(middle) > probability { (middle, high) } else { (low, middle) }
+    };
+    (0..50).fold((0.0, 2.0 * count as f64 + 20.0), bisect).1
+}
+
+impl FalseAlarms {
+    fn of(untouched: &[Untouched]) -> Self {
+        let findings: usize = untouched.iter().map(|flight| flight.findings.len()).sum();
+        let airborne_s: f64 = untouched.iter().map(|flight| flight.airborne_s).sum();
+        let least = findings.checked_sub(1).map_or(0.0, |fewer| poisson_mean(fewer, 0.975));
+        let per_hour = |count: f64| count * 3600.0 / airborne_s;
+        Self {
+            findings,
+            flights: untouched.len(),
+            flights_not_checked: untouched.iter().filter(|flight| !flight.checked).count(),
+            airborne_s,
+            per_hour: per_hour(findings as f64),
+            per_hour_interval: [least, poisson_mean(findings, 0.025)].map(per_hour),
+        }
+    }
+}
+
+fn group(channel: Channel) -> &'static str {
+    match channel.sensor() {
+        Sensor::Gnss if channel.is_position() => "gnss_position",
+        Sensor::Gnss => "gnss_velocity",
+        sensor => sensor.name(),
+    }
+}
+
+impl Scores {
+    pub fn of(method: Method, untouched: &[Untouched], attempts: &[Attempt]) -> Self {
+        let mut cells: BTreeMap<_, Vec<&Attempt>> = BTreeMap::new();
+        let mut ratios: BTreeMap<&str, BTreeMap<&str, Vec<f32>>> = BTreeMap::new();
+        for attempt in attempts {
+            cells.entry((attempt.fault.channel.sensor(), attempt.fault.kind)).or_default().push(attempt);
+            ratios
+                .entry(group(attempt.fault.channel))
+                .or_default()
+                .entry(&attempt.flight)
+                .or_default()
+                .extend(attempt.reconstruction_ratio);
+        }
+        let over_flights = |flights: BTreeMap<_, Vec<f32>>| median(flights.into_values().filter_map(median));
+        let learned = untouched.iter().flat_map(|flight| &flight.learned);
+        let ratio_of = |sensor: Sensor| {
+            mean(learned.clone().filter(|learned| learned.sensor == sensor).map(|learned| learned.residual_ratio))
+        };
+        Self {
+            method,
+            overall: Score::of(&attempts.iter().collect::<Vec<_>>()),
+            by_sensor_and_kind: cells
+                .into_iter()
+                .map(|((sensor, kind), cell)| Tally { sensor, kind, score: Score::of(&cell) })
+                .collect(),
+            false_alarms: FalseAlarms::of(untouched),
+            reconstruction: ratios
+                .into_iter()
+                .filter_map(|(group, flights)| Some((group.into(), over_flights(flights)?)))
+                .collect(),
+            residual_ratio: Sensor::ALL.into_iter().filter_map(|sensor| Some((sensor, ratio_of(sensor)?))).collect(),
+        }
+    }
+}

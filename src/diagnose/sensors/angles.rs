@@ -1,0 +1,130 @@
+//! Hindsight on the attitude, which has three witnesses: the gyro, the compass and gravity.
+
+use super::Kind;
+use super::hindsight::{Hindsight, Window};
+use super::shape::Shape;
+use super::trial::Raised;
+use crate::flight::Channel;
+use crate::flight::statistics::quantile;
+use crate::onboard::geometry::{Rotation, Vec3, known_or};
+use crate::onboard::monitor::Symptom;
+use crate::onboard::monitor::motion::GRAVITY;
+use crate::onboard::monitor::relations::Relation;
+
+/// However steady they look, the compass and gravity place an angle no better than this, in radians.
+const WITNESS_SIGMA: f32 = 0.002;
+/// A jump is compared with those of this many ticks either side.
+const RIVAL_TICKS: usize = 600;
+
+impl Hindsight<'_> {
+    /// The axis, in earth axes, about which an error of one angle turns. Only the later angles move it.
+    fn axis(&self, channel: Channel, tick: usize) -> Vec3 {
+        let angles = self.recording.frames[tick].vector(Channel::Roll);
+        let later = Vec3(std::array::from_fn(|axis| if axis > channel.axis() { angles[axis] } else { 0.0 }));
+        Rotation::from_angles(later).apply(Vec3::AXES[channel.axis()])
+    }
+
+    /// A relation's mismatch as an error of one angle.
+    fn angle_errors(&self, window: &Window, channel: Channel, relation: Relation) -> Vec<f32> {
+        let (mut sum, field) = (0.0, Vec3(self.params.physics.field));
+        let error = |tick: usize| {
+            let (axis, [turn, compass, accel]) = (self.axis(channel, tick), self.predictions.mismatches[tick]);
+            let along = |mismatch: Vec3, turned: Vec3| {
+                mismatch.dot(axis.cross(turned)) / axis.cross(turned).dot(axis.cross(turned))
+            };
+            sum += known_or(turn.dot(axis), 0.0);
+            match relation {
+                Relation::Field => along(compass - field, field),
+                Relation::Accel => along(accel.with_z(0.0), Vec3::AXES[2] * -GRAVITY),
+                _ if turn.is_known() => sum,
+                _ => f32::NAN,
+            }
+        };
+        window.ticks.clone().map(error).collect()
+    }
+
+    /// What one witness makes of a shape whose onset and end are known.
+    fn witness(&self, window: &Window, channel: Channel, shape: Shape, relation: Relation) -> Option<Shape> {
+        let end =
+            shape.end.map_or(window.ticks.end, |end| end.saturating_sub(3).max(shape.onset + 1).min(window.ticks.end));
+        let during = Window { earliest: shape.onset, alarm: shape.onset, ticks: window.ticks.start..end, ..*window };
+        self.fit(&during, channel, &self.angle_errors(&during, channel, relation), &[shape.kind])
+    }
+
+    /// A step, timed by the gyro and measured by every witness in proportion to its precision.
+    fn angle_step(&self, window: &Window, channel: Channel) -> Option<Shape> {
+        let step = self.fit(window, channel, &self.angle_errors(window, channel, Relation::Turn), &[Kind::Bias])?;
+        let witnesses = [Relation::Field, Relation::Accel]
+            .into_iter()
+            .filter(|&relation| (channel, relation) != (Channel::Yaw, Relation::Accel));
+        let others = witnesses.filter_map(|relation| self.witness(window, channel, step, relation));
+        let others = others.map(|shape| (1.0 / (1.0 / shape.precision + WITNESS_SIGMA * WITNESS_SIGMA), shape.amount));
+        let (precision, sum) = others
+            .chain([(step.precision, step.amount)])
+            .fold((0.0, 0.0), |(all, sum), (precision, amount)| (all + precision, sum + precision * amount));
+        let amount = known_or(sum / precision, step.amount);
+        Some(Shape { amount, clearness: amount * amount * precision, precision, felt: step.amount / amount, ..step })
+    }
+
+    /// `best` is what the blended prediction gave. The relations themselves measure a step more exactly.
+    pub fn attitude_shape(
+        &self,
+        window: &Window,
+        raised: &Raised,
+        best: impl Fn() -> Option<(Channel, Shape)>,
+    ) -> Option<(Channel, Shape)> {
+        let felt = |(channel, shape): (Channel, Shape)| {
+            let unchanged = if shape.kind == Kind::Gain { 1.0 } else { 0.0 };
+            let felt = self
+                .witness(window, channel, shape, Relation::Turn)
+                .map_or(0.0, |turn| (turn.amount - unchanged) / (shape.amount - unchanged));
+            (channel, Shape { felt, ..shape })
+        };
+        if raised.alarm.symptom == Symptom::Jumps {
+            // A jump has only just happened, so its onset is not sought further back.
+            let recent = Window {
+                earliest: window.earliest.max(window.alarm.saturating_sub(8)),
+                ticks: window.ticks.clone(),
+                ..*window
+            };
+            let (channel, size) = (raised.alarm.channel, self.params.timing.fault_size(raised.alarm.channel));
+            let jump = self.angle_step(&recent, channel)?;
+            let is_gain = |&(other, shape): &(Channel, Shape)| {
+                other == channel && shape.kind == Kind::Gain && shape.onset.abs_diff(jump.onset) <= 5
+            };
+            let gain = (jump.amount.abs() > 0.25 * size).then(best).flatten().filter(is_gain).map(felt);
+            return Some(gain.filter(|(_, gain)| gain.felt > 0.7).unwrap_or((channel, jump)));
+        }
+        let (channel, shape) = felt(best()?);
+        let step = (shape.kind == Kind::Bias).then(|| self.angle_step(window, channel)).flatten();
+        Some((
+            channel,
+            step.filter(|step| step.onset.abs_diff(shape.onset) <= 5).map_or(shape, |step| Shape {
+                amount: step.amount,
+                felt: step.felt,
+                ..shape
+            }),
+        ))
+    }
+
+    /// How many times larger the Turn mismatch's sudden change at a tick is than all but the rarest around it.
+    pub fn sharpness(&self, channel: Channel, onset: usize) -> f32 {
+        let ticks = onset.saturating_sub(RIVAL_TICKS)..(onset + RIVAL_TICKS).min(self.recording.frames.len());
+        let judged = |tick: usize| {
+            if super::feed::is_judged(&self.recording.frames[tick]) {
+                self.predictions.mismatches[tick][0].dot(self.axis(channel, tick))
+            } else {
+                f32::NAN
+            }
+        };
+        let changes: Vec<f32> = ticks.clone().map(judged).collect();
+        let sudden =
+            changes.windows(6).map(|six| (six[2] + six[3] - 0.5 * (six[0] + six[5])).abs()).zip(ticks.start + 2..);
+        let own = sudden
+            .clone()
+            .filter(|(_, tick)| tick.abs_diff(onset) <= 2)
+            .fold(0.0, |most, (change, _)| change.max(most));
+        own / quantile(sudden.filter(|(_, tick)| tick.abs_diff(onset) > 6).map(|(change, _)| change), 0.995)
+            .unwrap_or(f32::INFINITY)
+    }
+}

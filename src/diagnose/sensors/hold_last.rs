@@ -1,0 +1,73 @@
+//! The baseline that expects every channel to stay as it was.
+//!
+//! It gets the monitor's frames, its checks of raw samples and its way of setting thresholds, but no relation.
+
+use super::calibrate::{Peaks, Rule};
+use super::examination::Examination;
+use super::feed::{Feed, is_judged};
+use super::teach::Panel;
+use super::training::Training;
+use super::{Estimator, Finding, Kind, SensorCheck, Settings, Trace};
+use crate::flight::{Channel, Flight, Span};
+use crate::onboard::monitor::params::Limits;
+use crate::onboard::monitor::stand_in::difference;
+
+/// Resampling smears a step over this many ticks.
+const REACH_TICKS: usize = 3;
+
+pub fn check(flight: &Flight, judged: &[Span], channels: &[Channel]) -> (SensorCheck, Vec<Trace>) {
+    let (feed, settings) =
+        (Feed::new(flight, judged), Settings { estimator: Estimator::Relations, ..Settings::default() });
+    let Training { mut params, recording, .. } =
+        Training::on(&[feed], feed.timing(), Rule::Healthy, &settings, &mut |_| {});
+    params.limits = Limits { calm: Default::default(), jump: Default::default(), ..params.limits };
+    let examination = Examination::new(feed, recording, params, &Panel::default());
+
+    let mut findings = examination.findings(false);
+    findings.extend(Channel::ALL.into_iter().filter_map(|channel| first_leap(&examination, channel)));
+    // The earliest for each sensor stands, but noise explains a leap better than a bias does.
+    findings.sort_by(|a, b| a.detected_s.total_cmp(&b.detected_s));
+    findings.sort_by_key(|finding| (finding.sensor, finding.kind == Kind::Bias));
+    findings.dedup_by_key(|finding| finding.sensor);
+
+    let held = |mut trace: Trace| {
+        let finding = findings.iter().find(|finding| finding.channel == trace.channel);
+        let onset = finding.map(|finding| ((finding.start_s - trace.start_s) / trace.period_s) as usize);
+        let last = |step: usize| trace.measured[step.min(onset.unwrap_or(step)).saturating_sub(1)];
+        trace.estimate = (0..trace.measured.len()).map(last).collect();
+        trace
+    };
+    let traces = channels.iter().filter_map(|&channel| Trace::of(&examination, channel)).map(held).collect();
+    (SensorCheck { self_trained: true, findings, ..SensorCheck::default() }, traces)
+}
+
+fn first_leap(examination: &Examination, channel: Channel) -> Option<Finding> {
+    let recording = &examination.recording;
+    let leaps = recording.frames.windows(REACH_TICKS + 1).map(|frames| match frames.iter().all(is_judged) {
+        true => difference(channel, frames[REACH_TICKS].value(channel), frames[0].value(channel)),
+        false => f32::NAN,
+    });
+    let peaks: Peaks = leaps.clone().map(f32::abs).collect();
+    let threshold = Rule::Unscreened.threshold(&peaks).max(0.5 * examination.params.timing.fault_size(channel));
+    let (first, _) = leaps.clone().enumerate().find(|(_, leap)| leap.abs() > threshold)?;
+    let offset = leaps.skip(first).take(REACH_TICKS).max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
+    Some(Finding {
+        sensor: channel.sensor(),
+        instance: 0,
+        channel,
+        kind: Kind::Bias,
+        start_s: recording.time_s[first + 1],
+        detected_s: recording.closed_s[first + REACH_TICKS],
+        end_s: examination.feed.judged.last()?.end_s,
+        lasts_to_end: true,
+        gain: 1.0,
+        offset,
+        drift_per_s: 0.0,
+        drift_limit_s: None,
+        error_rms: offset.abs(),
+        witnesses: Vec::new(),
+        alternative: None,
+        consequences: Vec::new(),
+        trusted_s: Some(0.0),
+    })
+}
