@@ -48,7 +48,7 @@ pub enum Context {
     SensorSwitches,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, Display, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, Display, EnumString, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[repr(u8)]
