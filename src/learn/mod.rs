@@ -15,6 +15,7 @@ pub mod perceptron;
 mod rbm;
 mod ridge;
 mod scaling;
+pub mod sequence;
 
 pub use activation::Activation;
 pub use dbn::DbnParams;

@@ -5,6 +5,7 @@ mod kernel;
 mod maths;
 mod rbm;
 mod ridge;
+mod sequence;
 
 use lapwing::learn::Random;
 use ndarray::{Array2, ArrayView2};
