@@ -1,8 +1,83 @@
-//! The Link page. Not built yet.
+//! The Link page: a flight through a lossy link, and the forecast that carries it.
+
+mod flight;
+mod scores;
+mod session;
+mod settings;
 
 use leptos::prelude::*;
+use web_sys::File;
+
+use crate::components::{ActivityPanel, DropZone};
+use session::Session;
 
 #[component]
 pub fn LinkPage() -> impl IntoView {
-    view! { <h1>"Link"</h1> }
+    let session = Session::default();
+    provide_context(session);
+    session.train();
+    let shown = session.part(|request| (request.flight, request.settings.impairment));
+    Effect::new(move || {
+        shown.track();
+        session.outcome.track();
+        session.transmit();
+    });
+    let has_logs = Memo::new(move |_| !session.files.read().is_empty());
+    let result = move || {
+        let outcome = session.outcome.get()?;
+        Some(view! {
+            <scores::Summary outcome=outcome.clone() />
+            <flight::FlightView outcome=outcome.clone() />
+            <scores::Gaps outcome=outcome.clone() />
+            <scores::Downloads outcome />
+        })
+    };
+    view! {
+        <header class="stack tight">
+            <h1>"Carry the link through lost packets"</h1>
+            <p class="lead">
+                "A small recurrent network learns how flights go on. The receiver fills gaps with its forecast, and "
+                "rejects packets that the forecast makes implausible."
+            </p>
+        </header>
+        <DropZone
+            prompt=move || if has_logs.get() { "Drop other logs anywhere" } else { "This is a simulated sample. Drop your own logs" }
+            compact=true
+            whole_page=true
+            on_files=move |files| session.open(files)
+        >
+            <button hidden=move || !has_logs.get() && session.outcome.read().is_some() on:click=move |_| session.open(Vec::new())>
+                "Use the sample"
+            </button>
+        </DropZone>
+        {move || has_logs.get().then(Logs)}
+        <ActivityPanel activity=session.training />
+        <div class="stack link-result" inert=move || session.training.is_running()>{result}</div>
+        <settings::NetworkSettings />
+    }
+}
+
+/// Which logs teach, and which test.
+#[component]
+fn Logs() -> impl IntoView {
+    let session = expect_context::<Session>();
+    let log = move |(place, file): (usize, File)| {
+        let tests = session.part(move |request| request.test_logs.contains(&place));
+        let change = move |event| {
+            session.request.update(|request| {
+                request.test_logs.retain(|&other| other != place);
+                request.test_logs.extend(event_target_checked(&event).then_some(place));
+            });
+        };
+        view! { <label><input type="checkbox" prop:checked=tests on:change=change /> {file.name()}</label> }
+    };
+    view! {
+        <section class="card">
+            <div class="row spread">
+                <p class="muted">"Tick the logs to test on. The others teach. With none ticked, the end of each flight tests."</p>
+                <button on:click=move |_| session.train()>"Train with these"</button>
+            </div>
+            <div class="link-logs">{move || session.files.get().into_iter().enumerate().map(log).collect_view()}</div>
+        </section>
+    }
 }

@@ -1,0 +1,132 @@
+//! One flight through the link, with the controls that spoil it.
+
+use std::sync::Arc;
+
+use lapwing::chart::link as plots;
+use lapwing::flight::Span;
+use lapwing::job::link::{Outcome, TestFlight, Transmitted};
+use lapwing::link::Direction;
+use lapwing::link::replay::{Delivery, Impairment, Replay};
+use leptos::prelude::*;
+
+use super::session::Session;
+use crate::components::{ActivityPanel, Chart, Choice, TimeAxis, TimeChart, ZoomButtons};
+
+/// At first the plots show this many packets: few enough to see each gap.
+const FIRST_VIEW_PACKETS: f64 = 60.0;
+
+#[component]
+pub fn FlightView(outcome: Arc<Outcome>) -> impl IntoView {
+    let session = expect_context::<Session>();
+    let chosen = session.part(|request| request.flight);
+    let names = outcome.flights.iter().map(|flight| flight.name.clone()).enumerate().collect();
+    let choose = move |flight| session.request.update(|request| (request.flight, request.view) = (flight, None));
+    let plots =
+        move || outcome.flights.get(chosen.get()).map(|flight| view! { <Plots axis=axis_of(flight, session) /> });
+    let share = |value: f32| format!("{:.0}%", 100.0 * value);
+    let seconds = |value: f32| format!("{value} s");
+    view! {
+        <section class="card">
+            <h2>"Spoil the link"</h2>
+            <div class="fields link-fields">
+                <Choice label="Test flight" options=names value=chosen on_change=choose />
+                <Slider label="Lost one by one" range=[0.0, 0.9, 0.05] text=share field=|link| &mut link.loss />
+                <Slider label="Lost in bursts" range=[0.0, 0.5, 0.05] text=share field=|link| &mut link.outage />
+                <Slider label="Mean burst" range=[1.0, 10.0, 1.0] text=seconds field=|link| &mut link.burst_s />
+                <Slider label="Corrupted" range=[0.0, 0.3, 0.01] text=share field=|link| &mut link.corruption />
+                <Slider label="Delay" range=[0.0, 5.0, 1.0] text=seconds field=|link| &mut link.delay_s />
+            </div>
+            // Sending takes a moment, so its panel is for failures only.
+            <div hidden=move || session.sending.is_running()><ActivityPanel activity=session.sending /></div>
+            {plots}
+        </section>
+    }
+}
+
+/// `range` is the least value, the greatest and the step.
+#[component]
+fn Slider(
+    label: &'static str,
+    range: [f32; 3],
+    text: fn(f32) -> String,
+    field: fn(&mut Impairment) -> &mut f32,
+) -> impl IntoView {
+    let session = expect_context::<Session>();
+    let saved = session.part(move |request| *field(&mut { request.settings.impairment }));
+    let dragged = RwSignal::new(None::<f32>);
+    let value = move || dragged.get().unwrap_or(saved.get());
+    let release = move |event| {
+        if let Ok(value) = event_target_value(&event).parse() {
+            session.request.update(|request| *field(&mut request.settings.impairment) = value);
+        }
+        dragged.set(None);
+    };
+    let [min, max, step] = range.map(|number| number.to_string());
+    view! {
+        <label class="field">
+            <span>{label} " " <strong>{move || text(value())}</strong></span>
+            <input
+                type="range"
+                min=min
+                max=max
+                step=step
+                prop:value=move || value().to_string()
+                on:input=move |event| dragged.set(event_target_value(&event).parse().ok())
+                on:change=release
+            />
+        </label>
+    }
+}
+
+/// The flight's time axis, whose view is kept in the request.
+fn axis_of(flight: &TestFlight, session: Session) -> TimeAxis {
+    let stream = &flight.telemetry;
+    let axis = TimeAxis::new(Span::new(stream.start_s, stream.time_s(stream.packets.len() - 1)));
+    let first = Span::new(stream.start_s, stream.start_s + FIRST_VIEW_PACKETS * f64::from(stream.period_s));
+    axis.show(session.request.read_untracked().view.unwrap_or(first));
+    let keep = move |view: &Span, _: Option<&Span>, _| session.request.update(|request| request.view = Some(*view));
+    Effect::watch(move || axis.view.get(), keep, false);
+    axis
+}
+
+#[component]
+fn Plots(axis: TimeAxis) -> impl IntoView {
+    let session = expect_context::<Session>();
+    let has_commands =
+        Memo::new(move |_| session.transmitted.read().as_ref().is_some_and(|sent| sent.commands.is_some()));
+    let wants_commands = session.part(|request| request.commands);
+    let commands = Memo::new(move |_| wants_commands.get() && has_commands.get());
+    let chip = move |label: &'static str, upward: bool| {
+        view! {
+            <button
+                class="chip"
+                aria-pressed=move || (commands.get() == upward).to_string()
+                disabled=move || upward && !has_commands.get()
+                on:click=move |_| session.request.update(|request| request.commands = upward)
+            >
+                {label}
+            </button>
+        }
+    };
+    view! {
+        <div class="row spread">
+            <div class="row" role="group" aria-label="Direction">{chip("Telemetry down", false)} {chip("Commands up", true)}</div>
+            <ZoomButtons axis />
+        </div>
+        {move || session.transmitted.get().map(|sent| replay_view(&sent, commands.get(), axis))}
+    }
+}
+
+fn replay_view(sent: &Arc<Transmitted>, commands: bool, axis: TimeAxis) -> impl IntoView + use<> {
+    let replay: &Replay = sent.commands.as_ref().filter(|_| commands).unwrap_or(&sent.telemetry);
+    let track = (replay.direction == Direction::Telemetry).then(|| {
+        let sent = sent.clone();
+        view! { <Chart figure=Signal::derive(move || plots::track(&sent.telemetry, axis.view.get())) height=300 /> }
+    });
+    let channel = |channel| view! { <TimeChart plot=plots::channel(replay, channel) axis height=170 /> };
+    view! {
+        <p role="status" data-delivery>{Delivery::of([replay]).describe(replay.direction)}</p>
+        <div class="columns">{track} <TimeChart plot=plots::error(replay) axis height=if commands { 170 } else { 300 } /></div>
+        <div class="columns link-channels">{(0..replay.direction.channels()).map(channel).collect_view()}</div>
+    }
+}

@@ -1,0 +1,83 @@
+//! Trained forecasters, as they are saved.
+
+use serde::{Deserialize, Serialize};
+
+use super::params::DirectionName;
+use super::{Direction, LinkParams, Packet};
+use crate::learn::LearnError;
+use crate::learn::sequence::{MAX_LAYERS, Recurrent};
+use crate::onboard::link::CHANNELS;
+use crate::onboard::link::dictionary::Edges;
+use crate::onboard::link::history::FEATURES;
+use crate::onboard::link::predictor::{Model, Predictor};
+use crate::onboard::link::receiver::{Gate, Receiver};
+use crate::onboard::link::sequence::MAX_UNITS;
+
+/// Room for the state of the largest network allowed.
+const STATE: usize = 2 * MAX_LAYERS * MAX_UNITS;
+
+/// Both directions of a link.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LinkModel {
+    pub telemetry: Forecaster,
+    /// Absent if no training flight had commands.
+    pub commands: Option<Forecaster>,
+}
+
+/// One direction's network and dictionary. It knows only changes, so it holds no place.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Forecaster {
+    #[serde(with = "DirectionName")]
+    pub direction: Direction,
+    pub params: LinkParams,
+    pub(super) parameters: Vec<f32>,
+    pub(super) dictionary: [Edges; CHANNELS],
+    pub(super) feature_sizes: [f32; FEATURES],
+    pub(super) change_sizes: Packet,
+}
+
+impl LinkModel {
+    pub fn check(&self) -> Result<(), LearnError> {
+        self.telemetry.check(Direction::Telemetry)?;
+        self.commands.iter().try_for_each(|commands| commands.check(Direction::Commands))
+    }
+}
+
+impl Forecaster {
+    /// The same model as the ends of a link run it.
+    pub fn onboard(&self) -> Model<'_> {
+        Model {
+            direction: self.direction,
+            shape: self.params.shape(),
+            parameters: &self.parameters,
+            dictionary: &self.dictionary,
+            feature_sizes: &self.feature_sizes,
+            change_sizes: &self.change_sizes,
+            decoding: self.params.decoding,
+        }
+    }
+
+    pub fn predictor(&self) -> Predictor<'_, STATE> {
+        Predictor::new(self.onboard())
+    }
+
+    pub fn receiver(&self) -> Receiver<'_, STATE> {
+        Receiver::new(self.onboard(), Gate::standard(self.direction))
+    }
+
+    pub fn weight_count(&self) -> usize {
+        self.parameters.len()
+    }
+
+    /// After this passes, nothing that the forecaster runs can panic.
+    pub fn check(&self, direction: Direction) -> Result<(), LearnError> {
+        let ensure = |holds, fault| if holds { Ok(()) } else { Err(LearnError::Damaged(fault)) };
+        self.params.check()?;
+        ensure(self.direction == direction, "it is for the other direction")?;
+        let expected = Recurrent::new(self.params.shape()).parameter_count();
+        ensure(self.parameters.len() == expected, "its weights do not fit its layers")?;
+        let parts = [&self.parameters, self.dictionary.as_flattened(), &self.feature_sizes, &self.change_sizes];
+        ensure(parts.into_iter().flatten().all(|value| value.abs() < 1e9), "a weight is not a usable number")?;
+        ensure(self.dictionary.iter().all(|edges| edges.is_sorted_by(|a, b| a < b)), "its dictionary is out of order")
+    }
+}

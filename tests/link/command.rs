@@ -1,0 +1,116 @@
+use std::fs;
+
+use lapwing::flight::{Flight, Sensor};
+use lapwing::job::model_file;
+use lapwing::link::LinkModel;
+use lapwing::log::write_csv;
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::common::{Run, lapwing_in, real_log};
+use crate::flight;
+
+const QUICK: &str = "--layers 1 --units 16 --passes 8 --simulated-passes 0";
+
+fn folder(flights: &[(&str, Flight)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, flight) in flights {
+        write_csv(flight, fs::File::create(folder.path().join(name)).unwrap()).unwrap();
+    }
+    folder
+}
+
+fn link(folder: &TempDir, arguments: &str) -> Run {
+    lapwing_in(folder.path(), ["link"].into_iter().chain(arguments.split(' ')))
+}
+
+#[test]
+fn a_saved_model_gives_the_same_figures_and_fills_a_logs_own_gap() {
+    let mut holed = flight(3, 90.0);
+    let gnss = holed.stream_mut(Sensor::Gnss, 0).unwrap();
+    gnss.time_s
+        .iter()
+        .zip(&mut gnss.columns[0])
+        .filter(|(t, _)| (40.0..43.0).contains(*t))
+        .for_each(|(_, v)| *v = f32::NAN);
+    let folder = folder(&[("a.csv", flight(1, 120.0)), ("b.csv", holed)]);
+    let trained = link(&folder, &format!("--train a.csv --test b.csv --json --save m.lapwing {QUICK}")).json();
+    for (gap, seconds) in trained["gaps"].as_array().unwrap().iter().zip(1..) {
+        assert_eq!(gap["seconds"], seconds);
+        for name in ["lstm", "kalman", "ridge", "constant_velocity", "hold_last"] {
+            assert!(gap["position_rmse_m"][name].as_f64().unwrap() > 0.0);
+        }
+    }
+    assert!(trained["commands"]["gaps"][0]["stick_rmse"]["lstm"].is_number() && trained["version"].is_string());
+    assert_eq!(
+        (trained["logs"].as_array().unwrap().len(), trained["flights"][0]["holes"].as_array().unwrap().len()),
+        (2, 1)
+    );
+    assert_eq!(link(&folder, "--train a.csv --test b.csv --json --model m.lapwing --filled whole.csv").json(), trained);
+
+    let text = fs::read_to_string(folder.path().join("whole.csv")).unwrap();
+    let filled = text.lines().map(|line| line.split(',').collect::<Vec<_>>()).filter(|row| row[2] == "1");
+    let rows: Vec<Vec<f32>> = filled.map(|row| row.iter().map(|cell| cell.parse().unwrap()).collect()).collect();
+    assert!((3..=4).contains(&rows.len()) && rows.iter().all(|row| row[9] < row[3] && row[3] < row[15]), "{rows:?}");
+
+    let model: LinkModel = model_file::load(&fs::read(folder.path().join("m.lapwing")).unwrap()).unwrap();
+    for (place, value) in [
+        ("/telemetry/params/units", json!(17)),
+        ("/telemetry/params/layers", json!(1_000_000_000)),
+        ("/telemetry/params/period_s", json!(0)),
+        ("/telemetry/parameters/0", json!(1e300)),
+        ("/telemetry/dictionary/2/5", json!(99)),
+        ("/commands/direction", json!("telemetry")),
+    ] {
+        let mut damaged = serde_json::to_value(&model).unwrap();
+        *damaged.pointer_mut(place).unwrap() = value;
+        assert!(serde_json::from_value::<LinkModel>(damaged).unwrap().check().is_err(), "{place}");
+    }
+}
+
+#[test]
+fn no_packet_both_teaches_and_tests() {
+    let folder = folder(&[("a.csv", flight(1, 100.0)), ("b.csv", flight(2, 60.0))]);
+    let seconds = |logs: &str| {
+        let result = link(&folder, &format!("{logs} --json {QUICK}")).json();
+        ["training_s", "test_s"].map(|name| (result[name].as_f64().unwrap() / 10.0).round())
+    };
+    assert_eq!(seconds("--train a.csv"), [7.0, 3.0]);
+    assert_eq!(seconds("--train a.csv b.csv --test b.csv"), seconds("--train a.csv --test b.csv"));
+}
+
+#[test]
+fn unusable_input_gets_a_message_that_says_what_is_needed() {
+    let mut indoors = flight(1, 60.0);
+    indoors.streams.retain(|stream| stream.sensor != Sensor::Gnss);
+    let folder = folder(&[("indoors.csv", indoors), ("hop.csv", flight(1, 12.0)), ("a.csv", flight(1, 40.0))]);
+    for (arguments, expected) in [
+        ("--train indoors.csv --test a.csv", "indoors.csv: it has no position"),
+        ("--train a.csv --test hop.csv", "needs 15 s"),
+        ("--train a.csv", "over 50 s"),
+        ("--period 4", "1, 2 or 3"),
+        ("--loss 20", "a share from 0 to 0.9"),
+        ("--model a.csv", "not a Lapwing model"),
+    ] {
+        let run = link(&folder, arguments);
+        assert!(run.status == 2 && run.stderr.contains(expected), "{arguments}: {}", run.stderr);
+    }
+    let before = fs::read(folder.path().join("a.csv")).unwrap();
+    let run = link(&folder, &format!("--test a.csv indoors.csv --save a.csv {QUICK}"));
+    assert!(run.stdout.contains("Left out indoors.csv") && run.stderr.contains("is an input"), "{}", run.stderr);
+    assert_eq!(fs::read(folder.path().join("a.csv")).unwrap(), before);
+}
+
+#[test]
+fn it_beats_every_baseline_on_real_vehicles_that_it_never_saw() {
+    let Some(logs) = real_log("") else { return };
+    let arguments = "link --json --train dji/airdata_folsom_a.csv dji/phantomhelp_inspire2.csv \
+                     dji/phantomhelp_mavicpro_a.csv dataflash/copter_3.3_erle_218.bin \
+                     --test dji/litchi_mavic_2018.csv dataflash/copter_3.5.5_acuasi_1.bin";
+    let result = lapwing_in(&logs, arguments.split(' ')).json();
+    for gap in &result["gaps"].as_array().unwrap()[..3] {
+        let error = |name: &str| gap["position_rmse_m"][name].as_f64().unwrap();
+        assert!(["ridge", "kalman", "constant_velocity"].iter().all(|name| error("lstm") < error(name)), "{gap}");
+        assert!((0.85..0.95).contains(&gap["inside_band"].as_f64().unwrap()), "{gap}");
+    }
+}
