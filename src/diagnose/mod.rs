@@ -2,4 +2,5 @@
 
 pub mod assess;
 pub mod evaluate;
+pub mod fly_on;
 pub mod sensors;

@@ -28,7 +28,8 @@ impl Hindsight<'_> {
     fn angle_errors(&self, window: &Window, channel: Channel, relation: Relation) -> Vec<f32> {
         let (mut sum, field) = (0.0, Vec3(self.params.physics.field));
         let error = |tick: usize| {
-            let (axis, [turn, compass, accel]) = (self.axis(channel, tick), self.predictions.mismatches[tick]);
+            let (axis, [_, compass, accel]) = (self.axis(channel, tick), self.predictions.mismatches[tick]);
+            let turn = self.predictions.turn(self.recording, tick, window.alarm.saturating_sub(10));
             let along = |mismatch: Vec3, turned: Vec3| {
                 mismatch.dot(axis.cross(turned)) / axis.cross(turned).dot(axis.cross(turned))
             };
@@ -63,7 +64,14 @@ impl Hindsight<'_> {
             .chain([(step.precision, step.amount)])
             .fold((0.0, 0.0), |(all, sum), (precision, amount)| (all + precision, sum + precision * amount));
         let amount = known_or(sum / precision, step.amount);
-        Some(Shape { amount, clearness: amount * amount * precision, precision, felt: step.amount / amount, ..step })
+        Some(Shape {
+            amount,
+            clearness: amount * amount * precision,
+            precision,
+            felt: step.amount / amount,
+            is_later: false,
+            ..step
+        })
     }
 
     /// `best` is what the blended prediction gave. The relations themselves measure a step more exactly.
@@ -81,14 +89,8 @@ impl Hindsight<'_> {
             (channel, Shape { felt, ..shape })
         };
         if raised.alarm.symptom == Symptom::Jumps {
-            // A jump has only just happened, so its onset is not sought further back.
-            let recent = Window {
-                earliest: window.earliest.max(window.alarm.saturating_sub(8)),
-                ticks: window.ticks.clone(),
-                ..*window
-            };
             let (channel, size) = (raised.alarm.channel, self.params.timing.fault_size(raised.alarm.channel));
-            let jump = self.angle_step(&recent, channel)?;
+            let jump = self.angle_step(&window.recent(), channel)?;
             let is_gain = |&(other, shape): &(Channel, Shape)| {
                 other == channel && shape.kind == Kind::Gain && shape.onset.abs_diff(jump.onset) <= 5
             };

@@ -3,8 +3,8 @@
 use super::feed::{Recording, is_judged};
 use super::teach::Panel;
 
-use crate::flight::Sensor;
 use crate::flight::statistics::{median, quantile};
+use crate::flight::{Channel, Sensor};
 use crate::onboard::geometry::Vec3;
 use crate::onboard::monitor::frame::{CHANNELS, Frame, Source};
 use crate::onboard::monitor::noise::added_noise;
@@ -165,21 +165,32 @@ impl Survey {
     }
 
     /// The threshold for a step where the attitude has white noise, and little of it.
-    fn white_jump_limits(&self) -> Option<[[f32; 2]; 2]> {
+    fn white_jump_limits(&self, params: &Params, rule: Rule) -> Option<[[f32; 2]; 2]> {
         /// The median magnitude of a normal vector with two axes and with one, in standard deviations.
         const MEDIAN_SIGMAS: [f32; 2] = [1.177, 0.674];
-        let clipped = |axis: usize| {
-            let limit = 4.0 * median(self.turn_mismatches.iter().map(|step| step[axis].abs())).unwrap_or(0.0);
-            self.turn_mismatches.iter().map(move |step| step[axis].clamp(-limit, limit))
-        };
-        let moment =
-            |axis: usize, apart: usize| clipped(axis).zip(clipped(axis).skip(apart)).map(|(a, b)| a * b).sum::<f32>();
         // White noise makes each tick's mismatch undo some of the last. A filter's corrections persist.
-        let is_white = (0..3).all(|axis| moment(axis, 1) < -0.25 * moment(axis, 0));
-        let limit =
-            |part: usize| Some(WHITE_JUMP_SIGMAS * median(self.jumps[1][part].iter().copied())? / MEDIAN_SIGMAS[part]);
+        let undoes = |block: &[Vec3], axis: usize| {
+            let changes = block.windows(2).map(|two| two[1][axis] - two[0][axis]);
+            let moment =
+                |apart: usize| changes.clone().zip(changes.clone().skip(apart)).map(|(a, b)| a * b).sum::<f32>();
+            moment(1) / moment(0)
+        };
+        let is_white = (0..3).all(|axis| {
+            median(self.turn_mismatches.chunks_exact(BLOCK_TICKS).map(|block| undoes(block, axis)))
+                .is_some_and(|undone| undone < -0.45)
+        });
+        let [roll, pitch, yaw] = [0, 1, 2].map(|axis| params.limits.usual_roughness[0][axis]);
+        let is_even = roll.max(pitch).max(yaw) < 1.6 * roll.min(pitch).min(yaw);
+        let limit = |part: usize| {
+            let jumps = &self.jumps[1][part];
+            let opening = if rule == Rule::Unscreened { &jumps[..jumps.len().div_ceil(6)] } else { jumps };
+            Some(
+                WHITE_JUMP_SIGMAS * median(jumps.iter().copied())?.min(1.2 * median(opening.iter().copied())?)
+                    / MEDIAN_SIGMAS[part],
+            )
+        };
         let limits = [limit(0)?, limit(1)?];
-        (is_white && limits.iter().all(|&limit| limit < 0.25 * JUMP_FLOOR))
+        (is_white && is_even && limits.iter().all(|&limit| limit < 0.25 * JUMP_FLOOR))
             .then(|| limits.map(|limit| [limit.max(WHITE_JUMP_FLOOR), 0.0]))
     }
 }
@@ -208,6 +219,7 @@ pub fn calibrate(recording: &Recording, distrusted: &[u16], params: &mut Params,
             .for_each(|(usual, found)| *usual = found);
     }
     let survey = Survey::of(recording, distrusted, params, panel);
+    let white = survey.white_jump_limits(params, rule);
     let (timing, limits) = (&params.timing, &mut params.limits);
     limits.manoeuvre = 1.0;
     for relation in Relation::ALL {
@@ -220,14 +232,17 @@ pub fn calibrate(recording: &Recording, distrusted: &[u16], params: &mut Params,
     }
     // Hindsight tests a step against the other witnesses, so with it a low threshold costs little.
     let jump_rule = |peaks: &Peaks| {
-        if rule == Rule::Onboard { rule.threshold(peaks) } else { 0.7 * Rule::Healthy.threshold(peaks) }
+        if rule == Rule::Onboard { rule.threshold(peaks) } else { 0.6 * Rule::Healthy.threshold(peaks) }
     };
     let narrow = |jumps: &Vec<f32>| [jump_rule(&jumps.iter().copied().collect()).max(JUMP_FLOOR), JUMP_SHARE_OF_TURN];
-    let white = survey.white_jump_limits();
     (limits.attitude_is_white, limits.jump) =
         (white.is_some(), white.unwrap_or(survey.jumps[0].each_ref().map(narrow)));
-    if timing.period_s[Sensor::Gyro as usize] > SLOWEST_JUMP_GYRO_S {
-        limits.jump = Default::default();
+    let period_s = |sensor: Sensor| timing.period_s[sensor as usize];
+    if !timing.has(Sensor::Gyro) && period_s(Sensor::Attitude) < 2.0 * SLOWEST_JUMP_GYRO_S && rule != Rule::Onboard {
+        // Only hindsight can tell this from a brisk stick, by whether the vehicle then sped up.
+        (limits.attitude_is_white, limits.jump) = (false, [[0.6 * timing.fault_size(Channel::Roll), 0.0], [0.0; 2]]);
+    } else if !timing.has(Sensor::Gyro) || period_s(Sensor::Gyro) > SLOWEST_JUMP_GYRO_S {
+        (limits.attitude_is_white, limits.jump) = Default::default();
     }
     for source in Source::all().filter(|&source| timing.is_fast_enough(source)) {
         for &channel in source.sensor.channels() {

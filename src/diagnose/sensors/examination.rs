@@ -10,11 +10,11 @@ use super::trial::{Raised, Trial, relations};
 use super::{Finding, Kind, Level};
 use crate::flight::statistics::{median, rms};
 use crate::flight::{Channel, Sensor};
-use crate::onboard::monitor::Phase;
 use crate::onboard::monitor::frame::{SPARE_LANE, Source, TICK_S};
 use crate::onboard::monitor::params::Params;
 use crate::onboard::monitor::stand_in::{difference, uncertainty};
 use crate::onboard::monitor::suspects::BENDS_ATTITUDE;
+use crate::onboard::monitor::{Phase, Symptom};
 
 /// A reconstruction lets go of its channel this many ticks early, in case the onset was placed late.
 const EARLY_TICKS: usize = 8;
@@ -118,7 +118,7 @@ impl<'a> Examination<'a> {
         let first_anchor = known_anchor(channel, &self.params).unwrap_or(f32::NAN);
         let mut estimate = self.predictions.estimate(&self.recording, channel, &alone, first_anchor);
         for (_, ticks) in self.losses(channel).filter(|(episode, _)| episode.shape.is_some_and(|shape| shape.unbent)) {
-            let bends = self.predictions.bends(&self.recording, &self.params, channel, ticks.clone());
+            let bends = self.predictions.bends(&self.recording, &self.params, channel, ticks.clone(), ticks.start);
             estimate[ticks].iter_mut().zip(bends).for_each(|(value, bend)| *value += bend);
         }
         estimate
@@ -256,5 +256,14 @@ fn describe(hindsight: &Hindsight, alarms: &[Raised]) -> Vec<(usize, Episode)> {
             _ => episodes.push((index, episode)),
         }
     }
+    // An effect can be noticed before its cause is.
+    let causes: Vec<Episode> = episodes.iter().map(|(_, episode)| episode.clone()).filter(Episode::is_plain).collect();
+    let is_effect = |index: usize, episode: &Episode| {
+        let is_creeping = alarms[index].alarm.symptom == Symptom::Disagrees
+            && !episode.is_plain()
+            && !hindsight.is_step(episode, 0.7);
+        is_creeping && causes.iter().any(|cause| cause.may_have_caused(episode))
+    };
+    episodes.retain(|(index, episode)| !is_effect(*index, episode));
     episodes
 }

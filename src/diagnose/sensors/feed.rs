@@ -35,6 +35,16 @@ pub struct Recording {
     pub closed_s: Vec<f64>,
 }
 
+impl From<Airframe> for Phase {
+    fn from(airframe: Airframe) -> Self {
+        match airframe {
+            Airframe::Multirotor => Self::Hovering,
+            Airframe::Plane => Self::Winged,
+            Airframe::Rover => Self::Driving,
+        }
+    }
+}
+
 impl Recording {
     /// The frames within a span.
     pub fn ticks(&self, span: Span) -> std::ops::Range<usize> {
@@ -170,9 +180,7 @@ impl<'a> Feed<'a> {
 
     fn phases(&self, latency_s: f64) -> Vec<(f64, Input<'static>)> {
         let phase_at = |time_s: f64| match self.flight.airframe_at(time_s) {
-            Some(Airframe::Multirotor) => Phase::Hovering,
-            Some(Airframe::Plane) => Phase::Winged,
-            Some(Airframe::Rover) => Phase::Driving,
+            Some(airframe) => airframe.into(),
             None if self.flight.stream(Sensor::Airspeed, 0).is_some() => Phase::Winged,
             None => Phase::Hovering,
         };

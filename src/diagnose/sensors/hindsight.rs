@@ -23,8 +23,8 @@ use crate::onboard::monitor::{Phase, Symptom};
 /// The onset lies at most this many ticks before the alarm, and this many more show what healthy looks like.
 const ONSET_TICKS: usize = 300;
 const HEALTHY_TICKS: usize = 400;
-/// A gyro can stand in for the attitude if ten seconds of it stay within this angle.
-const STEADY_GYRO: f32 = 0.045;
+/// A gyro can stand in for the attitude if, in the quickest view, the two agree within this angle.
+const STEADY_GYRO: f32 = 0.013;
 /// A shape that explains less than this share is no description of the fault.
 const POOR_SHARE: f32 = 0.3;
 /// A fault that ends this close to the end of judging lasted to it.
@@ -69,6 +69,13 @@ pub struct Window {
     pub earliest: usize,
     pub from_take_off: bool,
     pub judged: Span,
+}
+
+impl Window {
+    /// A jump has only just happened, so its onset is not sought further back.
+    pub fn recent(&self) -> Self {
+        Self { earliest: self.earliest.max(self.alarm.saturating_sub(8)), ticks: self.ticks.clone(), ..*self }
+    }
 }
 
 impl Hindsight<'_> {
@@ -159,6 +166,7 @@ impl Hindsight<'_> {
         const FEWEST_SAMPLES: usize = 8;
         let (source, alarm_s) = (window.source, self.recording.closed_s[window.alarm]);
         let stream = self.feed.stream(source)?;
+        let never_rests = matches!(source.sensor, Sensor::Gyro | Sensor::Accel | Sensor::Mag);
         let candidates = source.sensor.channels().iter().filter_map(|&channel| {
             let (span, samples, value) = hold_at(stream.signal(channel.axis()), alarm_s)?;
             let ticks = self.recording.ticks(span.overlap(window.judged)?);
@@ -166,7 +174,9 @@ impl Hindsight<'_> {
             let moves = ticks
                 .map(|tick| difference(channel, self.predicted(source, channel, tick), first.unwrap_or(0.0)).abs());
             let moved = quantile(moves, 0.98).unwrap_or(0.0) / self.params.timing.fault_size(channel);
-            let is_accused = raised.alarm.symptom == Symptom::Frozen && raised.alarm.channel == channel;
+            let is_accused = raised.alarm.symptom == Symptom::Frozen
+                && raised.alarm.channel == channel
+                && (never_rests || moved > 0.4);
             let is_plain = samples >= FEWEST_SAMPLES && span.seconds() > 2.0 && moved > 0.6;
             (is_accused || is_plain).then_some((if is_accused { f32::INFINITY } else { moved }, (channel, span, value)))
         });
@@ -231,13 +241,11 @@ impl Hindsight<'_> {
         Some(Shape { onset: shape.onset + start, end: shape.end.map(|end| end + start), ..shape })
     }
 
-    /// A channel's gap through a window. `unbent` predicts from the attitude that the gyro alone would have kept.
-    pub fn gaps(&self, source: Source, channel: Channel, ticks: Range<usize>, unbent: bool) -> Vec<f32> {
-        let bends = if unbent {
-            self.predictions.bends(self.recording, self.params, channel, ticks.clone())
-        } else {
-            Vec::new()
-        };
+    /// A channel's gap through a window. With `unbent_from`, it is from the attitude that the gyro alone would have kept.
+    pub fn gaps(&self, source: Source, channel: Channel, ticks: Range<usize>, unbent_from: Option<usize>) -> Vec<f32> {
+        let bends = unbent_from.map_or(Vec::new(), |onset| {
+            self.predictions.bends(self.recording, self.params, channel, ticks.clone(), onset)
+        });
         let (mut last, first) = (0.0, ticks.start);
         let gap = |tick: usize| {
             let mut gap = self.measured(source, channel, tick)
@@ -259,13 +267,22 @@ impl Hindsight<'_> {
         let kinds: Vec<Kind> =
             self.kinds.iter().copied().filter(|&kind| (channel, kind) != (Channel::Yaw, Kind::Gain)).collect();
         let fit = |unbent: bool| {
-            let shape =
-                self.fit(window, channel, &self.gaps(window.source, channel, window.ticks.clone(), unbent), &kinds)?;
+            let shape = self.fit(
+                window,
+                channel,
+                &self.gaps(
+                    window.source,
+                    channel,
+                    window.ticks.clone(),
+                    unbent.then_some(window.alarm.saturating_sub(80)),
+                ),
+                &kinds,
+            )?;
             Some(Shape { unbent, ..shape })
         };
         let can_bend = matches!(channel, Channel::AccelX | Channel::AccelY | Channel::MagX | Channel::MagY)
             && !window.source.spare
-            && self.params.limits.calm[Relation::Turn as usize][2][0] < STEADY_GYRO
+            && self.params.limits.calm[Relation::Turn as usize][0][0] < STEADY_GYRO
             && self.params.timing.has(Sensor::Gyro);
         let merit = |shape: &Shape| shape.clearness / if shape.unbent { UNBENT_MARGIN } else { 1.0 };
         let shapes = fit(false).into_iter().chain(can_bend.then(|| fit(true)).flatten());
@@ -306,6 +323,10 @@ impl Hindsight<'_> {
 
     /// Position and velocity witness each other, so either's fault shows in both gaps.
     fn is_velocitys(&self, position: Shape, (channel, velocity): (Channel, Shape)) -> bool {
+        const FAINT: f32 = 20.0;
+        if position.clearness.min(velocity.clearness) < FAINT {
+            return velocity.clearness > position.clearness;
+        }
         if (position.kind, velocity.kind) == (Kind::Drift, Kind::Bias) {
             // A drifting position and a biased velocity look the same, but only the velocity leaps at the onset.
             let mean_over = |ticks: Range<usize>| {

@@ -18,8 +18,7 @@ const REACH_TICKS: usize = 3;
 pub fn check(flight: &Flight, judged: &[Span], channels: &[Channel]) -> (SensorCheck, Vec<Trace>) {
     let (feed, settings) =
         (Feed::new(flight, judged), Settings { estimator: Estimator::Relations, ..Settings::default() });
-    let Training { mut params, recording, .. } =
-        Training::on(&[feed], feed.timing(), Rule::Healthy, &settings, &mut |_| {});
+    let Training { mut params, recording, .. } = Training::on(&[feed], feed.timing(), &settings, &mut |_| {});
     params.limits = Limits { calm: Default::default(), jump: Default::default(), ..params.limits };
     let examination = Examination::new(feed, recording, params, &Panel::default());
 

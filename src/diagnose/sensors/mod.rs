@@ -35,6 +35,7 @@ pub use settings::{Estimator, Settings};
 use teach::Panel;
 pub use trace::Trace;
 use training::Training;
+use trial::{Raised, Trial};
 pub use vehicle::VehicleModel;
 
 /// Judges the sensors during `judged`, the stretches of flight before any loss of control.
@@ -77,7 +78,7 @@ fn check_in_use<'a>(
         Some(model) => examine_as(model, feed, settings, &mut check, progress),
         None => {
             let Training { mut params, recording, taught, .. } =
-                Training::on(&[feed], feed.timing(), calibrate::Rule::Healthy, settings, progress);
+                Training::on(&[feed], feed.timing(), settings, progress);
             progress(Progress::new("Judging the sensors", 0.0));
             calibrate::scale(&mut params.limits, settings.threshold_scale);
             (check.self_trained, check.learned) = (true, taught.learned);
@@ -89,7 +90,15 @@ fn check_in_use<'a>(
     );
     check.sensors = Source::all().filter_map(|source| status::status(&examination, source)).collect();
     (check.findings, check.spare_findings) = (examination.findings(false), examination.findings(true));
-    check.levels = examination.levels();
+    (check.levels, check.dismissed_alarms) = (examination.levels(), examination.trial.dismissed);
+    // Where the exported monitor sees a fault too, its alarm is the one to report.
+    for finding in &mut check.findings {
+        let is_it = |alarm: &&OnboardAlarm| {
+            (alarm.channel.sensor(), alarm.instance) == (finding.sensor, 0)
+                && (finding.start_s..=finding.end_s).contains(&alarm.raised_s)
+        };
+        finding.detected_s = check.onboard_alarms.iter().find(is_it).map_or(finding.detected_s, |alarm| alarm.raised_s);
+    }
     (check, examination)
 }
 
@@ -102,15 +111,26 @@ fn examine_as<'a>(
 ) -> Examination<'a> {
     progress(Progress::new("Judging the sensors", 0.0));
     let (mut params, mut recording) = (model.params, Recording::default());
-    calibrate::scale(&mut params.limits, settings.threshold_scale);
+    let panel = Panel(model.network.iter().cloned().collect());
     feed.record(&params.timing, &mut recording);
+    let onboard = Trial::run(&recording, &params, &panel, |_| Some(0)).alarms;
+    let alarm = |raised: &Raised| OnboardAlarm {
+        channel: raised.alarm.channel,
+        instance: feed.instance(raised.alarm.source),
+        raised_s: recording.closed_s[raised.ticks.start],
+        cleared_s: recording.closed_s.get(raised.ticks.end).copied(),
+    };
+    check.onboard_alarms = onboard.iter().map(alarm).collect();
     check.learned = model.learned.clone();
     check.model_mismatches = model.recalibrations(feed.flight);
+
+    params.limits = model.keen_limits;
+    calibrate::scale(&mut params.limits, settings.threshold_scale);
     if let Some((field, mismatch)) = model.other_site(&recording) {
         params.physics.field = field;
         check.model_mismatches.push(mismatch);
     }
-    Examination::new(feed, recording, params, &Panel(model.network.iter().cloned().collect()))
+    Examination::new(feed, recording, params, &panel)
 }
 
 /// The monitor compares each sensor with one spare, so further ones take turns.

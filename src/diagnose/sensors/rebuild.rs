@@ -19,16 +19,18 @@ pub struct Predictions {
     pub of: [Vec<f32>; CHANNELS],
     /// For each tick, the mismatches of the Turn, the Field and the Accel relation.
     pub mismatches: Vec<[Vec3; 3]>,
+    gyro_offsets: Vec<Vec3>,
 }
 
 impl Predictions {
     pub fn of(recording: &Recording, distrusted: &[u16], params: &Params, panel: &Panel) -> Self {
         let (mut observer, mut stand_in) = (Observer::new(params), StandIn::NEW);
-        let mut predictions = Self { of: Default::default(), mismatches: Vec::new() };
+        let mut predictions = Self { of: Default::default(), mismatches: Vec::new(), gyro_offsets: Vec::new() };
         for (tick, (frame, &distrusted)) in recording.frames.iter().zip(distrusted).enumerate() {
             let seen = observer.step(frame, panel.model(params, tick), distrusted);
             stand_in.step(frame, &seen, params, distrusted);
             predictions.of.iter_mut().zip(stand_in.prediction).for_each(|(column, value)| column.push(value));
+            predictions.gyro_offsets.push(seen.gyro_offset);
             predictions.mismatches.push(
                 [Relation::Turn, Relation::Field, Relation::Accel]
                     .map(|relation| seen.mismatches.of[relation as usize]),
@@ -38,14 +40,28 @@ impl Predictions {
         predictions
     }
 
+    /// The Turn mismatch, with the gyro's offset as it stood at `onset`. What it learns later is the fault.
+    pub fn turn(&self, recording: &Recording, tick: usize, onset: usize) -> Vec3 {
+        let learned = self.gyro_offsets[tick] - self.gyro_offsets[tick.min(onset)];
+        self.mismatches[tick][0] - recording.frames[tick].attitude().apply(learned) * TICK_S
+    }
+
     /// What to add to the prediction of an accelerometer or compass channel for the attitude that the gyro alone
     /// would have kept from the first of these ticks.
-    pub fn bends(&self, recording: &Recording, params: &Params, channel: Channel, ticks: Range<usize>) -> Vec<f32> {
+    pub fn bends(
+        &self,
+        recording: &Recording,
+        params: &Params,
+        channel: Channel,
+        ticks: Range<usize>,
+        onset: usize,
+    ) -> Vec<f32> {
         let felt = if channel.sensor() == Sensor::Mag { Vec3(params.physics.field) } else { Vec3::AXES[2] * -GRAVITY };
         let mut bend = Rotation::IDENTITY;
         let error = |tick: usize| {
-            bend = (Rotation::from_turn(self.mismatches[tick][0].or(Vec3::ZERO)) * bend).normalised();
-            recording.frames[tick].attitude().undo(bend.apply(felt) - felt)[channel.axis()]
+            let attitude = recording.frames[tick].attitude();
+            bend = (Rotation::from_turn(self.turn(recording, tick, onset).or(Vec3::ZERO)) * bend).normalised();
+            attitude.undo(bend.apply(felt) - felt)[channel.axis()]
         };
         ticks.map(error).collect()
     }

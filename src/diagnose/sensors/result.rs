@@ -18,6 +18,18 @@ pub struct SensorCheck {
     pub levels: Vec<Level>,
     /// Ways in which the log differs from the flights that a saved model was trained on.
     pub model_mismatches: Vec<ModelMismatch>,
+    /// How many alarms hindsight found to be passing disturbances.
+    pub dismissed_alarms: usize,
+    /// With a saved model, every alarm that its exported monitor raises on this flight, false ones included.
+    pub onboard_alarms: Vec<OnboardAlarm>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OnboardAlarm {
+    pub channel: Channel,
+    pub instance: u8,
+    pub raised_s: f64,
+    pub cleared_s: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]

@@ -12,6 +12,8 @@ use crate::onboard::monitor::frame::TICK_S;
 
 const BLOCK_TICKS: usize = 3;
 const BLOCK_S: f32 = BLOCK_TICKS as f32 * TICK_S;
+/// Fewer healthy blocks say nothing of the noise.
+const FEWEST_BLOCKS: usize = 15;
 /// The lengths of running mean to choose from.
 const MEMORIES_S: [f32; 6] = [0.5, 1.0, 2.0, 5.0, 12.0, 30.0];
 /// The onset is first sought with only this much after the alarm, in case the fault ends.
@@ -126,20 +128,20 @@ impl<'a> Fitter<'a> {
         let candidates = MEMORIES_S.map(|memory_s| memory_s.max(gap.least_memory_s)).map(|memory_s| {
             let pace = BLOCK_S / memory_s;
             let white = whitened(&values, gap.before, pace);
-            let basis = if healthy.len() >= 15 { &white[healthy.clone()] } else { &white };
+            let basis = if healthy.len() >= FEWEST_BLOCKS { &white[healthy.clone()] } else { &white };
             (median(basis.iter().map(|value| value.abs())).unwrap_or(0.0), pace, white)
         });
         // Of memories that whiten equally well, the longest uses the most data.
         let least = candidates.iter().map(|candidate| candidate.0).fold(f32::INFINITY, f32::min);
         let (_, pace, white) =
             candidates.into_iter().rfind(|candidate| candidate.0 <= 1.15 * least).expect("one is the least");
-        let basis = if healthy.len() >= 15 { &white[healthy] } else { &white };
+        let basis = if healthy.len() >= FEWEST_BLOCKS { &white[healthy] } else { &white };
         let (noise, variance) = (rms(basis.iter().copied()).map_or(0.0, |rms| rms * rms), long_variance(basis));
         Self { gap, signal: blocks(gap.signal), white, pace, noise, variance }
     }
 
-    fn regressor(&self, kind: Kind, onset: usize, block: usize) -> f32 {
-        let since = |tick: usize| (block * BLOCK_TICKS + tick) as f32 - onset as f32;
+    fn regressor(&self, kind: Kind, onset: f32, block: usize) -> f32 {
+        let since = |tick: usize| (block * BLOCK_TICKS + tick) as f32 - onset;
         let part_begun =
             || (0..BLOCK_TICKS).map(|tick| ((since(tick) + 0.5) / self.gap.smear + 0.5).clamp(0.0, 1.0)).sum::<f32>();
         let begun = || if since(0) > self.gap.smear { 1.0 } else { part_begun() / BLOCK_TICKS as f32 };
@@ -151,8 +153,8 @@ impl<'a> Fitter<'a> {
     }
 
     /// For each block from the onset to `until`: the sums so far, and the whitened regressor.
-    fn walk(&self, kind: Kind, onset: usize, until: usize) -> impl Iterator<Item = (usize, Sums, f32)> {
-        let first = onset.saturating_sub(self.gap.smear as usize) / BLOCK_TICKS;
+    fn walk(&self, kind: Kind, onset: f32, until: usize) -> impl Iterator<Item = (usize, Sums, f32)> {
+        let first = (onset - self.gap.smear) as usize / BLOCK_TICKS;
         let (mut sums, mut memory) = (Sums::default(), 0.0);
         (first..(until / BLOCK_TICKS).min(self.white.len())).map(move |block| {
             let surprise = self.regressor(kind, onset, block) - memory;
@@ -165,7 +167,7 @@ impl<'a> Fitter<'a> {
         })
     }
 
-    fn sums(&self, kind: Kind, onset: usize, until: usize) -> Sums {
+    fn sums(&self, kind: Kind, onset: f32, until: usize) -> Sums {
         self.walk(kind, onset, until).last().map_or(Sums::default(), |(_, sums, _)| sums)
     }
 
@@ -181,7 +183,7 @@ impl<'a> Fitter<'a> {
     fn best_onset(&self, kind: Kind, until: usize) -> usize {
         let Range { start, end } = self.gap.onsets;
         let best = |onsets: &mut dyn Iterator<Item = usize>| {
-            let explained = onsets.map(|onset| (self.sums(kind, onset, until).explained(), onset));
+            let explained = onsets.map(|onset| (self.sums(kind, onset as f32, until).explained(), onset));
             explained.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(start, |(_, onset)| onset)
         };
         // Only a bias has an edge sharp enough to step over.
@@ -191,7 +193,7 @@ impl<'a> Fitter<'a> {
     }
 
     /// After an end, the whitened regressor is its running mean dying away, so all ends are tried in one walk.
-    fn best_end(&self, kind: Kind, onset: usize) -> (Option<usize>, Sums) {
+    fn best_end(&self, kind: Kind, onset: f32) -> (Option<usize>, Sums) {
         let keep = 1.0 - self.pace;
         let mut echoes = vec![0.0; self.white.len() + 1];
         for block in (0..self.white.len()).rev() {
@@ -206,7 +208,9 @@ impl<'a> Fitter<'a> {
                 square: sums.square + memory * memory / (1.0 - keep * keep),
             };
             let end = (block + 1) * BLOCK_TICKS;
-            if end > self.gap.onsets.end.saturating_sub(15).max(onset + 5) && ended.explained() > best.1.explained() {
+            if end > self.gap.onsets.end.saturating_sub(15).max(onset as usize + 5)
+                && ended.explained() > best.1.explained()
+            {
                 best = (end, ended);
             }
             lasting = sums;
@@ -217,16 +221,20 @@ impl<'a> Fitter<'a> {
 
     fn fit(&self, kind: Kind) -> Option<Shape> {
         let alarm = self.gap.onsets.end;
-        let (end, _) = self.best_end(kind, self.best_onset(kind, alarm + FIRST_LOOK_TICKS));
+        let (end, _) = self.best_end(kind, self.best_onset(kind, alarm + FIRST_LOOK_TICKS) as f32);
         let look = end.unwrap_or(usize::MAX).min(alarm + SECOND_LOOK_TICKS);
-        let onset = self.best_onset(kind, look);
+        let tick = self.best_onset(kind, look);
+        // Where in its tick a step falls decides how much of it the first block holds.
+        let fractions = (-3..=3).map(|quarter| tick as f32 + 0.25 * quarter as f32).filter(|_| kind != Kind::Drift);
+        let explained = fractions.map(|onset| (self.sums(kind, onset, look).explained(), onset));
+        let onset = explained.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(tick as f32, |(_, onset)| onset);
         let (end, sums) = self.best_end(kind, onset);
         // The block in which it ends is only partly faulty, so the size comes from those before.
         let slope =
             known_or(self.sums(kind, onset, end.map_or(usize::MAX, |end| end - BLOCK_TICKS)).slope(), sums.slope());
 
         let amount = if kind == Kind::Gain { 1.0 + slope } else { slope };
-        let gain_before = if kind == Kind::Gain { known_or(1.0 + self.slope_before(onset), 1.0) } else { 1.0 };
+        let gain_before = if kind == Kind::Gain { known_or(1.0 + self.slope_before(tick), 1.0) } else { 1.0 };
         let early = self.sums(kind, onset, look);
         let left: Vec<f32> = self
             .walk(kind, onset, look)
@@ -234,17 +242,20 @@ impl<'a> Fitter<'a> {
             .collect();
         let unexplained: f32 = left.iter().map(|left| known_or(left * left - 2.0 * self.noise, 0.0)).sum();
         let share = early.explained() / (early.explained() + unexplained.max(0.0));
+        let before = &self.white[..(tick / BLOCK_TICKS).min(self.white.len())];
         // A flight that grew rougher after the onset must not be held to the calm before it.
-        let clearness = sums.explained() / self.variance.max(0.7 * long_variance(&left));
+        let clearness = sums.explained()
+            / if before.len() >= FEWEST_BLOCKS { long_variance(before) } else { 0.0 }.max(0.7 * long_variance(&left));
         let until = end.unwrap_or(self.white.len() * BLOCK_TICKS).min(alarm + 2 * SECOND_LOOK_TICKS);
-        let (whole, first) = (self.sums(kind, onset, until), self.sums(kind, onset, (onset + until) / 2));
+        let (whole, first) = (self.sums(kind, onset, until), self.sums(kind, onset, (tick + until) / 2));
         let halves = [first.slope(), (whole.cross - first.cross) / (whole.square - first.square)]
             .map(|slope| if kind == Kind::Gain { 1.0 + slope } else { slope });
         let mut later = (alarm + 3..until).step_by(LATER_STEP_TICKS);
-        let is_later = later.any(|onset| self.sums(kind, onset, until).explained() > whole.explained() + self.variance);
+        let is_later =
+            later.any(|onset| self.sums(kind, onset as f32, until).explained() > whole.explained() + self.variance);
         let shape = Shape {
             kind,
-            onset,
+            onset: tick,
             end,
             amount,
             explained: sums.explained() / self.variance,

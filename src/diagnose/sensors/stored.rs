@@ -46,7 +46,7 @@ struct StoredPhysics {
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Limits")]
-struct StoredLimits {
+pub struct StoredLimits {
     calm: [[[f32; 2]; VIEWS]; RELATIONS],
     manoeuvre: f32,
     jump: [[f32; 2]; 2],

@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Kind;
 use super::examination::Examination;
 use super::trial::GLANCE_TICKS;
 use crate::flight::Channel;
 use crate::flight::statistics::mean;
 use crate::onboard::monitor::frame::{TICK_S, TICK_US};
+use crate::onboard::monitor::noise::added_noise;
 use crate::onboard::monitor::stand_in::difference;
 
 /// The residual is shown as a mean over this many ticks either side, since only a lasting one raises an alarm.
@@ -26,6 +28,7 @@ pub struct Trace {
     /// One standard deviation of `estimate`.
     #[serde(with = "packed")]
     pub uncertainty: Vec<f32>,
+    /// Measured less estimate, smoothed. During a noise finding it is the added noise instead.
     #[serde(with = "packed")]
     pub residual: Vec<f32>,
     /// The magnitude of a sudden, lasting residual that raises an alarm.
@@ -64,7 +67,14 @@ impl Trace {
         let around =
             |tick: usize| tick.saturating_sub(SMOOTHING_TICKS)..(tick + SMOOTHING_TICKS + 1).min(measured.len());
         let smooth = |tick: usize| mean(around(tick).map(gap)).filter(|_| gap(tick).is_finite()).unwrap_or(f32::NAN);
-        let residual: Vec<f32> = (0..measured.len()).map(smooth).collect();
+        let mut residual: Vec<f32> = (0..measured.len()).map(smooth).collect();
+        // Noise averages out of a mean, so where it is the fault, it is shown itself against its own threshold.
+        for (episode, _) in examination.losses(channel).filter(|(episode, _)| episode.kind == Kind::Noise) {
+            for tick in recording.ticks(episode.span) {
+                residual[tick] = added_noise(&recording.frames[tick], episode.source, channel.axis(), params);
+                threshold[tick] = params.limits.noise[0][channel as usize];
+            }
+        }
 
         let (first_s, period_s) = (*recording.time_s.first()?, f64::from(TICK_US) * 1e-6);
         let index = |time_s: f64| ((time_s - first_s) / period_s).round() as usize;

@@ -6,7 +6,10 @@ use super::feed::{Feed, Recording};
 use super::teach::{Lessons, Panel, Taught};
 use super::{Settings, physics, rebuild};
 
+use crate::flight::Sensor;
+use crate::onboard::monitor::frame::Source;
 use crate::onboard::monitor::params::{Limits, Params, Timing};
+use crate::onboard::monitor::suspects::BENDS_ATTITUDE;
 use crate::progress::{OnProgress, Progress};
 
 pub struct Training {
@@ -14,12 +17,14 @@ pub struct Training {
     pub recording: Recording,
     pub lessons: Lessons,
     pub taught: Taught,
+    /// For each tick, the sources that were left out.
+    pub distrusted: Vec<u16>,
 }
 
 impl Training {
     /// The relations screen a single flight first, and what they flag is left out of everything that is learned.
     /// Several flights have been screened one by one.
-    pub fn on(feeds: &[Feed], timing: Timing, rule: Rule, settings: &Settings, progress: OnProgress) -> Self {
+    pub fn on(feeds: &[Feed], timing: Timing, settings: &Settings, progress: OnProgress) -> Self {
         progress(Progress::new("Lining up the sensors", 0.0));
         let mut params = Params { timing, physics: physics::typical(), limits: Limits::default(), anchored: false };
         let mut recording = Recording::default();
@@ -36,6 +41,10 @@ impl Training {
             _ => trusted,
         };
 
+        // What a bad sensor has done to the attitude is not healthy flight either.
+        let bent = distrusted.iter_mut().filter(|set| **set & BENDS_ATTITUDE != 0);
+        bent.for_each(|set| *set |= Source::in_use(Sensor::Attitude).bit());
+
         progress(Progress::new("Fitting the relations", 0.6));
         physics::refine(&recording, &distrusted, &mut params);
         record(&mut recording, feeds, &params);
@@ -46,9 +55,9 @@ impl Training {
         let taught = lessons.cross_validate(settings, progress);
 
         progress(Progress::new("Setting the thresholds", 0.9));
-        calibrate(&recording, &distrusted, &mut params, &taught.panel, rule);
+        calibrate(&recording, &distrusted, &mut params, &taught.panel, Rule::Healthy);
         params.limits.reconstruction_error = rebuild::errors(&recording, &distrusted, &params, &taught.panel);
-        Self { params, recording, lessons, taught }
+        Self { params, recording, lessons, taught, distrusted }
     }
 }
 

@@ -116,7 +116,7 @@ fn glance(
     responses: &[[f32; VIEWS]; 2],
 ) -> Glance {
     let mut visible = [[f32::NAN; CHANNELS]; 2];
-    for suspect in SUSPECTS.iter().filter(|suspect| suspect.credit == 1.0) {
+    for suspect in SUSPECTS.iter().filter(|suspect| suspect.signatures[0].first_view == 0 && suspect.credit > 0.8) {
         let (source, first) = (suspect.source, suspect.first_channel);
         let is_rate = matches!(first, Channel::GyroX | Channel::GnssVelNorth);
         for axis in 0..source.sensor.channels().len().min(3) {

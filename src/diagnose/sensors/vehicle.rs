@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::calibrate::Rule;
+use super::calibrate::{Rule, calibrate};
 use super::feed::{Feed, Recording, is_judged};
-use super::stored::{StoredParams, is_sound};
+use super::stored::{StoredLimits, StoredParams, is_sound};
 use super::training::Training;
 use super::{Learned, ModelMismatch, Settings, physics};
 use crate::flight::statistics::{mean, median};
@@ -16,7 +16,7 @@ use crate::onboard::geometry::Vec3;
 use crate::onboard::monitor::Model;
 use crate::onboard::monitor::frame::Source;
 use crate::onboard::monitor::learned::{FEATURES, NETWORK_UNITS, OUTPUTS};
-use crate::onboard::monitor::params::Params;
+use crate::onboard::monitor::params::{Limits, Params};
 
 use crate::progress::OnProgress;
 
@@ -39,6 +39,9 @@ const CALIBRATIONS: [(Sensor, &str, &str, f32); 4] = [
 pub struct VehicleModel {
     #[serde(with = "StoredParams")]
     pub params: Params,
+    /// Lower thresholds, for where hindsight can dismiss the false alarms that they bring.
+    #[serde(with = "StoredLimits")]
+    pub keen_limits: Limits,
     pub network: Option<Network>,
     /// What the network gained on held-out blocks.
     pub learned: Vec<Learned>,
@@ -68,12 +71,16 @@ impl VehicleModel {
                 "the logs hold {flown_s:.0} s of healthy flight; add logs to reach {LEAST_FLIGHT_S} s"
             ));
         };
-        let Training { params, lessons, taught, .. } =
-            Training::on(&feeds, first.timing(), Rule::Onboard, settings, progress);
+        let Training { params, lessons, taught, recording, distrusted } =
+            Training::on(&feeds, first.timing(), settings, progress);
+        let keen = Params { anchored: true, ..params };
+        let mut onboard = keen;
+        calibrate(&recording, &distrusted, &mut onboard, &taught.panel, Rule::Onboard);
         let calibration =
             first.flight.parameters.iter().filter(|(name, value)| calibration_of(name).is_some() && value.is_finite());
         let model = Self {
-            params: Params { anchored: true, ..params },
+            params: onboard,
+            keen_limits: keen.limits,
             network: lessons.fit_whole(&taught, settings, progress),
             learned: taught.learned,
             airframe: first.flight.airframe_at(f64::NEG_INFINITY),
@@ -86,7 +93,7 @@ impl VehicleModel {
 
     /// Refuses a model from a damaged or edited file.
     pub fn check(&self) -> Result<(), String> {
-        if !is_sound(&self.params) {
+        if !is_sound(&self.params) || !is_sound(&Params { limits: self.keen_limits, ..self.params }) {
             return Err("a lag, a rate or a threshold is out of range".into());
         }
         let Some(network) = &self.network else { return Ok(()) };
@@ -122,6 +129,13 @@ impl VehicleModel {
                 count as f32,
                 self.motors as f32,
                 format!("it has {count} motors, not {}", self.motors),
+            ));
+        }
+        if let [first, _, ..] = &self.recalibrations(flight)[..] {
+            return Some(differs(
+                first.value,
+                first.limit,
+                "its accelerometer and its compass are both calibrated otherwise".into(),
             ));
         }
         let apart = |a: f32, b: f32| if a.min(b) > 0.0 { (a / b).max(b / a) } else { 1.0 };

@@ -27,6 +27,8 @@ const LASTING_IMU_NOISE_S: f64 = 16.0;
 const HEALTHY_S: f64 = 6.0;
 /// An attitude that a fault has bent takes this long to recover.
 const SETTLING_S: f64 = 30.0;
+/// The onset of its effects may be placed this much before its own.
+const LEAD_S: f64 = 8.0;
 /// A fitted shape must stand this far above the noise, in variances, and explain this share of what is seen.
 const CLEAR: f32 = 30.0;
 /// A gain is the easiest shape to find by chance.
@@ -50,6 +52,21 @@ fn gross(channel: Channel) -> f32 {
     }
 }
 
+impl Episode {
+    /// Whether this fault may have bent the attitude, and so have made the gap of another sensor that leans on it.
+    pub fn may_have_caused(&self, other: &Self) -> bool {
+        let leans = matches!(other.source.sensor, Sensor::Attitude | Sensor::Gyro | Sensor::Accel | Sensor::Mag)
+            && !other.source.spare;
+        let is_during = (self.span.start_s - LEAD_S..self.span.end_s + SETTLING_S).contains(&other.span.start_s);
+        leans && is_during && self.source != other.source && self.source.bit() & BENDS_ATTITUDE != 0
+    }
+
+    /// Whether it shows in the samples themselves, so that no other sensor's fault can have feigned it.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.kind, Kind::Stuck | Kind::Noise | Kind::Dropout)
+    }
+}
+
 impl Hindsight<'_> {
     /// The fault that an alarm stands for, if any, given the faults found before it.
     pub fn verified(&self, raised: &Raised, earlier: &[Episode]) -> Option<Episode> {
@@ -69,17 +86,14 @@ impl Hindsight<'_> {
         let flown_s: f64 =
             self.feed.judged.iter().map(|span| (episode.span.start_s - span.start_s).clamp(0.0, span.seconds())).sum();
         let has_baseline = self.params.anchored || flown_s >= HEALTHY_S;
-        let leans_on_attitude =
-            matches!(sensor, Sensor::Attitude | Sensor::Gyro | Sensor::Accel | Sensor::Mag) && !episode.source.spare;
-        let may_have_bent = |fault: &Episode| {
-            fault.source.bit() & BENDS_ATTITUDE != 0
-                && fault.source != episode.source
-                && fault.span.end_s + SETTLING_S > episode.span.start_s
-        };
+
+        let may_be_bent = earlier.iter().any(|fault| fault.may_have_caused(episode));
+        // A large fault may bring the vehicle down before it has had time to last.
+        let is_cut_short = episode.lasts && (1.5..CREEPING_S).contains(&seconds) && episode.channel != Channel::Yaw;
         match episode.kind {
             _ if episode.is_later => false,
             Kind::Dropout => self.is_dropout(episode),
-            Kind::Stuck => lasts(3.0),
+            Kind::Stuck => lasts(3.0) && self.recording.closed_s[raised.ticks.start] - episode.span.start_s > 0.3,
             Kind::Noise if matches!(sensor, Sensor::Gyro | Sensor::Accel) => {
                 has_baseline && self.is_noise(episode, lasts(LASTING_IMU_NOISE_S))
             }
@@ -87,17 +101,18 @@ impl Hindsight<'_> {
             Kind::Bias | Kind::Other if episode.channel == Channel::Yaw && self.may_be_aligning(episode, flown_s) => {
                 false
             }
-            Kind::Bias if raised.alarm.symptom == Symptom::Jumps => self.is_jump(episode, has_baseline),
+            Kind::Bias if raised.alarm.symptom == Symptom::Jumps && self.params.timing.has(Sensor::Gyro) => {
+                self.is_jump(episode, has_baseline, may_be_bent)
+            }
             _ if !has_baseline => false,
-            // What a bent attitude does to the other gaps creeps, so after such a fault only a sharp step is believed.
-            _ if leans_on_attitude && earlier.iter().any(may_have_bent) => {
-                self.is_step(episode, 0.7) && self.is_clear(episode)
-            }
-            _ => {
-                self.is_clear(episode)
+            // Tilt and drag are a rough witness, so with nothing better a bias must also have come as a step.
+            Kind::Bias | Kind::Gain if sensor == Sensor::Attitude && !self.params.timing.has(Sensor::Gyro) => {
+                episode.kind == Kind::Bias && self.is_clear(episode) && self.leaps(episode)
                     || self.is_gross(raised, episode)
-                    || episode.lasts && seconds > 1.5 && self.is_step(episode, 2.0)
             }
+            // What a bent attitude does to the other gaps creeps, so after such a fault only a sharp step is believed.
+            _ if may_be_bent => self.is_step(episode, 0.7) && self.is_clear(episode),
+            _ => self.is_clear(episode) || self.is_gross(raised, episode) || is_cut_short && self.is_step(episode, 2.0),
         }
     }
 
@@ -131,12 +146,20 @@ impl Hindsight<'_> {
         !logs_resets && (flown_s < FIRST_CLIMB.0 || is_first_climb() == Some(true))
     }
 
+    /// Whether the channel itself stepped by the fitted offset.
+    fn leaps(&self, episode: &Episode) -> bool {
+        let Some(signal) = self.feed.flight.channel(episode.channel, 0) else { return false };
+        let near = signal.within(Span::new(episode.span.start_s - 0.6, episode.span.start_s + 0.6)).values;
+        let step = |four: &[f32]| four[2] - four[1] - 0.5 * (four[1] - four[0] + four[3] - four[2]);
+        near.windows(4).any(|four| step(four) / episode.offset > 0.55)
+    }
+
     /// Whether the error came at once, unmistakably, and at this multiple of the fault size.
-    fn is_step(&self, episode: &Episode, multiple: f32) -> bool {
+    pub fn is_step(&self, episode: &Episode, multiple: f32) -> bool {
         const UNMISTAKABLE: f32 = 150.0;
         let (source, channel, start_s) = (episode.source, episode.channel, episode.span.start_s);
         let level = |from_s: f64, to_s: f64| {
-            median(self.gaps(source, channel, self.recording.ticks(Span::new(start_s + from_s, start_s + to_s)), false))
+            median(self.gaps(source, channel, self.recording.ticks(Span::new(start_s + from_s, start_s + to_s)), None))
         };
         let leap =
             level(0.3, 1.5).zip(level(-1.5, -0.3)).map(|(after, before)| difference(channel, after, before).abs());
@@ -160,18 +183,21 @@ impl Hindsight<'_> {
     }
 
     /// A step of the attitude stands if nothing else in the flight is like it, or if the other witnesses saw it too.
-    fn is_jump(&self, episode: &Episode, has_baseline: bool) -> bool {
+    fn is_jump(&self, episode: &Episode, has_baseline: bool, may_be_bent: bool) -> bool {
         const UNRIVALLED: f32 = 3.0;
         const RARE: f32 = 1.25;
         let Some(shape) = episode.shape else { return false };
         let (size, seconds) = (self.params.timing.fault_size(episode.channel), episode.span.seconds());
-        let sharpness = self.sharpness(episode.channel, shape.onset);
+        // A filter that is fed a bad sensor makes quick corrections of its own.
+        let sharpness = self.sharpness(episode.channel, shape.onset) / if may_be_bent { 2.5 } else { 1.0 };
         let is_witnessed =
             has_baseline && seconds >= LASTING_S && shape.clearness >= CLEAR && shape.amount.abs() >= LEAST_TILT * size;
         // A gyro that has gone wrong makes steps too, but goes on disagreeing.
         shape.share >= FITTING
             && seconds >= SHORTEST_JUMP_S
-            && (self.params.limits.attitude_is_white || sharpness >= UNRIVALLED || sharpness >= RARE && is_witnessed)
+            && (self.params.limits.attitude_is_white && shape.clearness >= CLEAR
+                || sharpness >= UNRIVALLED
+                || sharpness >= RARE && is_witnessed)
     }
 
     fn has_baro(&self, episode: &Episode) -> bool {
@@ -233,7 +259,12 @@ impl Hindsight<'_> {
         const CHUNK_TICKS: usize = 20;
         let (source, channel, Span { start_s, end_s }) = (episode.source, episode.channel, episode.span);
         let around = self.recording.ticks(Span::new(start_s - 30.0, start_s + 30.0));
-        let gaps = self.gaps(source, channel, around.clone(), episode.shape.is_some_and(|shape| shape.unbent));
+        let gaps = self.gaps(
+            source,
+            channel,
+            around.clone(),
+            episode.shape.filter(|shape| shape.unbent).map(|shape| shape.onset),
+        );
         let gap = |tick: usize| gaps[tick - around.start];
         let chunks = |span: Span, from: f32| -> Vec<(f64, f32)> {
             let ticks: Vec<usize> =
@@ -246,7 +277,10 @@ impl Hindsight<'_> {
             };
             ticks.chunks(CHUNK_TICKS).filter_map(level).collect()
         };
-        let wanders = channel.is_position() || channel.sensor() == Sensor::Attitude;
+        let wanders = channel == Channel::Airspeed
+            || episode.shape.is_some_and(|shape| shape.unbent)
+            || channel.is_position()
+            || channel.sensor() == Sensor::Attitude;
         let before = Span::new(start_s - if wanders { 6.0 } else { 30.0 }, start_s - 0.5);
         let anchor = self.known_anchor(source, channel).filter(|_| chunks(before, 0.0).len() < 2);
         let Some(anchor) = anchor.or(median(self.recording.ticks(before).map(gap))) else { return false };
@@ -255,7 +289,7 @@ impl Hindsight<'_> {
         };
         let after = Span::new(
             start_s + if episode.kind == Kind::Drift { 0.3 * episode.span.seconds().min(30.0) } else { 0.5 },
-            end_s.min(start_s + 30.0),
+            end_s.min(start_s + if episode.kind == Kind::Bias && wanders { 12.0 } else { 30.0 }),
         );
         quantile(chunks(after, anchor).into_iter().map(|(time_s, level)| level / expected(time_s)), 0.2) > Some(0.45)
     }

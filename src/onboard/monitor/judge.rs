@@ -86,10 +86,9 @@ pub struct Judge {
 /// The best case against one source.
 #[derive(Clone, Copy, Default)]
 struct Charge {
-    score: f32,
-    /// The suspect that speaks for it, with its own score and case.
+    /// The suspect with the best score.
     suspect: usize,
-    spoken: f32,
+    score: f32,
     case: Case,
 }
 
@@ -224,12 +223,14 @@ impl Judge {
             let is_sick = evidence.frame.vitals[source].frozen > 0.5 || noise[source].1 > 0.6;
             let score = self.scores[index] * if is_sick { SICK_CREDIT } else { 1.0 };
             let charge = &mut charges[source];
-            charge.score = charge.score.max(score);
             // Of a source's suspects that explain the residuals about as well, the one with the most to show speaks.
-            if score > 0.7 * charge.score && case.strongest.strength >= charge.case.strongest.strength
-                || score > 1.4 * charge.spoken
+            if score > 1.4 * charge.score
+                || score > 0.7 * charge.score && case.strongest.strength > charge.case.strongest.strength
             {
-                (charge.suspect, charge.spoken, charge.case) = (index, score, case);
+                charge.case = case;
+            }
+            if score > charge.score {
+                (charge.suspect, charge.score) = (index, score);
             }
         }
         charges
@@ -239,7 +240,9 @@ impl Judge {
     fn weigh(&mut self, evidence: &Evidence, source: Source, charges: &[Charge; SOURCES], noise: (usize, f32)) -> bool {
         let (charge, vital) = (charges[source.index()], evidence.frame.vitals[source.index()]);
         let (suspect, fit) = (SUSPECTS[charge.suspect], charge.case.strongest);
-        let is_frozen = vital.frozen >= 1.0;
+        let accused = channel_of(suspect.first_channel, fit.error, evidence.attitude);
+        // A hold is no fault unless the error lies along it. Position and velocity witness each other.
+        let is_frozen = vital.frozen >= 1.0 && usize::from(vital.frozen_axis) % 3 == accused.axis() % 3;
         let needed = if is_frozen {
             FROZEN_STRENGTH
         } else if source.spare {
@@ -267,7 +270,7 @@ impl Judge {
         let (channel, symptom) = match (is_frozen, noise) {
             (true, _) => (channels[usize::from(vital.frozen_axis)], Symptom::Frozen),
             (_, (axis, 1.0..)) => (channels[axis], Symptom::Noisy),
-            _ => (channel_of(suspect.first_channel, fit.error, evidence.attitude), Symptom::Disagrees),
+            _ => (accused, Symptom::Disagrees),
         };
         let before = self.distrusted();
         self.raise(evidence.frame, source, channel, symptom, alternative);

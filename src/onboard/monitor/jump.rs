@@ -17,7 +17,7 @@ const WIDE: Weights = [0.0, 0.25, 0.5, 0.75, 1.0, 1.0, 1.0, 0.75, 0.5, 0.25];
 const SIDES: [Weights; 2] =
     [[0.5, 1.0, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.5, 1.0, 0.5]];
 /// Either side may move by this share of a narrow step, and of a wide one.
-const FLATNESS: [f32; 2] = [0.35, 0.22];
+const FLATNESS: [f32; 2] = [0.45, 0.25];
 
 /// The Turn mismatch of the last ticks, oldest first.
 #[derive(Clone, Copy, Debug)]

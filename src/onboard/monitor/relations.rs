@@ -176,6 +176,9 @@ impl Relations {
         let sink = motion.sink + known_or(baro_correction - self.last_baro_correction, 0.0);
         self.last_baro_correction = baro_correction;
 
+        // With no GNSS at all, a hovering vehicle's acceleration is at least known to average zero.
+        let is_blind = frame.phase == Phase::Hovering && !params.timing.has(Sensor::Gnss);
+        let acceleration = if is_blind { Vec3::ZERO.with_z(f32::NAN) } else { motion.acceleration };
         let winged_velocity = if frame.phase == Phase::Winged { motion.velocity } else { Vec3::UNKNOWN };
         let (airspeed, expected_airspeed) = (frame.value(Channel::Airspeed), self.wind.airspeed(winged_velocity));
         self.wind.update(winged_velocity, if learns(Relation::Air) { airspeed } else { f32::NAN });
@@ -184,7 +187,7 @@ impl Relations {
             of: [
                 attitude.apply(gyro_error) * -TICK_S,
                 attitude.apply(frame.vector(Channel::MagX) - mag_offset),
-                motion.felt_acceleration() - motion.acceleration,
+                motion.felt_acceleration() - acceleration,
                 tilt.with_z(f32::NAN),
                 side_force.with_z(motion.force[2] - lift),
                 motion.travel - motion.run,

@@ -100,10 +100,7 @@ fn solve(mut matrix: [Vec3; 3], target: Vec3) -> Vec3 {
     if trace <= 0.0 {
         return Vec3::ZERO;
     }
-    for axis in 0..3 {
-        matrix[axis] = matrix[axis] * (1.0 / trace);
-        matrix[axis][axis] += 1e-3;
-    }
+    matrix = core::array::from_fn(|axis| matrix[axis] * (1.0 / trace) + Vec3::AXES[axis] * 1e-3);
     let adjugate = [matrix[1].cross(matrix[2]), matrix[2].cross(matrix[0]), matrix[0].cross(matrix[1])];
     Vec3(adjugate.map(|row| row.dot(target))) * (1.0 / (matrix[0].dot(adjugate[0]) * trace))
 }

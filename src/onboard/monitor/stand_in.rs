@@ -17,6 +17,7 @@ const CHECKPOINT_TICKS: u32 = 60;
 
 /// How long the gyro alone is believed before gravity, with and without GNSS, takes over.
 const TILT_MEMORY_S: f32 = 6.0;
+const WIND_MEMORY_S: f32 = 60.0;
 const BLIND_TILT_MEMORY_S: f32 = 15.0;
 /// The same for the compass, which depends on how well it has matched the attitude, against how well the gyro has.
 fn compass_memory_s(params: &Params) -> f32 {
@@ -77,6 +78,7 @@ pub struct StandIn {
     /// The direction of thrust, for a vehicle that logs no gyro, and the wind's share of it.
     thrust: Vec3,
     lean: Vec3,
+    lean_s: f32,
     /// What thrust and drag miss of the force that GNSS implies, in body axes.
     unmodelled_force: Vec3,
     accel_error: Vec3,
@@ -103,6 +105,7 @@ impl StandIn {
         reference: Rotation::UNKNOWN,
         thrust: Vec3::UNKNOWN,
         lean: Vec3::ZERO,
+        lean_s: 1.0,
         unmodelled_force: Vec3::UNKNOWN,
         accel_error: Vec3::ZERO,
         velocity: Vec3::UNKNOWN,
@@ -212,7 +215,9 @@ impl StandIn {
     /// Roll and pitch from the direction in which the rotors must have pushed. Nothing tells yaw.
     fn follow_thrust(&mut self, frame: &Frame, seen: &Observation, is_trusted: bool) -> Vec3 {
         if is_trusted {
-            self.lean = approach(self.lean, seen.mismatches.of[Relation::Tilt as usize], 8.0);
+            let tilt = seen.mismatches.of[Relation::Tilt as usize];
+            self.lean_s = (self.lean_s + if tilt[0].is_finite() { TICK_S } else { 0.0 }).min(WIND_MEMORY_S);
+            self.lean = approach(self.lean, tilt, self.lean_s);
         }
         let pushed = seen.motion.implied_force() - seen.mismatches.drag + self.lean;
         self.thrust = approach(self.thrust, pushed, 0.2);

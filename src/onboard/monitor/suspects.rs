@@ -95,7 +95,8 @@ pub const SUSPECTS: [Suspect; 18] = [
         &[shows(&[(Height, 1.0), (SpareBaro, 1.0)], HEIGHT), shows(&[(Climb, -1.0)], HEAVE)],
     ),
     suspect(Channel::GnssNorth, 1.0, &[GNSS_POSITION]),
-    suspect(Channel::GnssVelNorth, 1.0, &[shows(&[(Track, -1.0), (Height, -1.0)], RUN), GNSS_SURGE, GNSS_AIR]),
+    // Position and velocity witness each other. A wrong velocity must show elsewhere too, or the position is named.
+    suspect(Channel::GnssVelNorth, 0.85, &[shows(&[(Track, -1.0), (Height, -1.0)], RUN), GNSS_SURGE, GNSS_AIR]),
     // In a glitch, position and velocity go wrong together.
     suspect(Channel::GnssVelNorth, 0.6, &[GNSS_SURGE, shows(&[(Height, -1.0)], POSITION), GNSS_POSITION, GNSS_AIR]),
     suspect(Channel::Airspeed, 1.0, &[shows(&[(Air, 1.0), (SpareAir, 1.0)], SPEED)]),

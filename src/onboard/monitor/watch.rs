@@ -99,7 +99,13 @@ impl Watch {
         self.views.step(frame, &seen.motion, &seen.mismatches, model.params, distrusted);
         self.stand_in.step(frame, &seen, model.params, distrusted);
         let is_judged = frame.phase != Phase::Grounded && !frame.excused && Relation::Turn.sources() & distrusted == 0;
-        let mismatch = if is_judged { seen.mismatches.of[Relation::Turn as usize] } else { Vec3::UNKNOWN };
+        // With no gyro to say otherwise, all of a sudden turn is in doubt.
+        let unfelt = if model.params.timing.has(Sensor::Gyro) {
+            seen.mismatches.of[Relation::Turn as usize]
+        } else {
+            seen.motion.turn
+        };
+        let mismatch = if is_judged { unfelt } else { Vec3::UNKNOWN };
         self.jumps.push(mismatch);
         seen
     }

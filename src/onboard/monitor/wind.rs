@@ -7,7 +7,7 @@ use super::frame::TICK_S;
 /// Gusts and sensor noise, in (m/s)². Neighbouring ticks share them, so each counts for less.
 const TICK_VARIANCE: f32 = 6.0;
 /// How quickly each state's variance grows, each second.
-const WANDER: Vec3 = Vec3([0.01, 0.01, 0.0]);
+const WANDER: Vec3 = Vec3([0.001, 0.001, 0.0]);
 /// Below this speed a pitot tube reads mostly noise.
 const SLOWEST_AIRSPEED: f32 = 6.0;
 
