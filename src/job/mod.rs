@@ -5,6 +5,7 @@ pub mod link;
 pub mod logs;
 pub mod model_file;
 pub mod operator;
+pub mod simulation;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -70,6 +71,7 @@ use tasks;
 pub enum Job {
     Logs(logs::LogsJob),
     Operator(operator::OperatorJob),
+    Simulation(simulation::SimulationJob),
     Fleet(fleet::FleetJob),
     Link(link::LinkJob),
 }
@@ -80,6 +82,7 @@ impl Job {
         match self {
             Self::Logs(job) => job.reply(files, progress),
             Self::Operator(job) => job.reply(files, progress),
+            Self::Simulation(job) => job.reply(files, progress),
             Self::Fleet(job) => job.reply(files, progress),
             Self::Link(job) => job.reply(files, progress),
         }

@@ -1,1 +1,0 @@
-//! A model as C, `no_std` Rust or ONNX.
