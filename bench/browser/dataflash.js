@@ -20,6 +20,7 @@ const MESSAGES = {
   STAT: ["B", "isFlying"],
   PIDR: ["Bffffffff", "I,Tar,Act,Err,P,It,D,FF,Dmod"],
 };
+const NAMES = Object.keys(MESSAGES);
 const PID_LOOPS = 6;
 /** @typedef {keyof typeof MESSAGES} Name */
 
@@ -50,13 +51,14 @@ class Writer {
   record(name, seconds, values) {
     if (values.some(Number.isNaN)) return;
     const { buffer } = this;
-    let at = buffer.writeUIntBE(0xa39500 + Object.keys(MESSAGES).indexOf(name), this.used, 3);
+    let at = buffer.writeUIntBE(0xa39500 + NAMES.indexOf(name), this.used, 3);
     at = buffer.writeUInt16LE(0, buffer.writeUIntLE(Math.round(seconds * 1e6), at, 6));
-    values.forEach((value, index) => {
-      const type = MESSAGES[name][0][index];
-      if (type === "f") at = buffer.writeFloatLE(value, at);
-      else at = type === "B" ? buffer.writeUInt8(value, at) : buffer.writeInt32LE(Math.round(value * 1e7), at);
-    });
+    const [types] = MESSAGES[name];
+    for (let index = 0; index < values.length; index++) {
+      if (types[index] === "f") at = buffer.writeFloatLE(values[index], at);
+      else if (types[index] === "B") at = buffer.writeUInt8(values[index], at);
+      else at = buffer.writeInt32LE(Math.round(values[index] * 1e7), at);
+    }
     this.used = at;
     if (at > buffer.length - 256) this.flush();
   }

@@ -1,5 +1,6 @@
-// Times the built page in Chromium: scripts/build && cargo build && node bench/browser/run.js [--quick] [LOG...]
-// --quick leaves out the 1 GB log. Memory and CPU time are read from Linux's /proc and Chromium's own counters.
+// Times the built page in Chromium: scripts/build && cargo build && node bench/browser/run.js [OPTION...] [LOG...]
+// --minutes N (repeatable) sets the simulated logs, and --runs N the repeats.
+// Memory and CPU time are read from Linux's /proc and Chromium's own counters.
 
 import { mkdtempSync, readFileSync, readdirSync, rmSync, statSync } from "node:fs";
 import os from "node:os";
@@ -11,7 +12,6 @@ import { LAUNCH, ROOT, serve } from "../../tests/browser/site.js";
 import { writeDenseLog } from "./dataflash.js";
 
 const MB = 1e6;
-const RUNS = 3;
 const PATIENCE_MS = 900_000;
 /** Chromium lets a terminated worker go after about two seconds. */
 const SETTLE_MS = 5000;
@@ -102,13 +102,20 @@ async function measure(url, log) {
   };
 }
 
-const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: {
+    minutes: { type: "string", multiple: true, default: ["10", "12", "120"] },
+    runs: { type: "string", default: "3" },
+  },
+  allowPositionals: true,
+});
+const RUNS = Number(values.runs);
 const folder = mkdtempSync(path.join(os.tmpdir(), "lapwing-bench-"));
 const site = await serve();
 try {
   downloadSize();
   const logs = [...positionals];
-  for (const minutes of values.quick ? [10] : [10, 12, 120]) {
+  for (const minutes of values.minutes.map(Number)) {
     const log = path.join(folder, `${minutes} minutes.bin`);
     await writeDenseLog(log, 60 * minutes);
     logs.push(log);

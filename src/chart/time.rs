@@ -8,6 +8,9 @@ use super::decimate::{Column, runs};
 use super::{Align, Colour, Figure, Frame, Key, Point, Range, Sheet, Stroke, Times};
 use crate::flight::{Signal, Span};
 
+/// With more samples than this in each column of pixels, a curve is drawn as the area that it covers.
+const DENSE_SAMPLES: f64 = 8.0;
+
 /// Cheap to clone: the samples are shared.
 #[derive(Clone, Debug)]
 pub struct Curve {
@@ -166,9 +169,14 @@ impl Figure for TimePlot {
         let mut layers: Vec<_> = self.curves.iter().zip(&lines).collect();
         layers.sort_by_key(|(curve, _)| curve.stroke != Stroke::Thick);
         for (curve, runs) in layers {
+            let is_dense = curve.times.around(view, curve.values.len()).len() as f64 > DENSE_SAMPLES * columns;
             for run in runs {
-                let points = run.iter().flat_map(|column| column.in_time_order());
-                sheet.line(points.map(|point| frame.place(point)), curve.colour, curve.stroke);
+                if is_dense {
+                    draw_envelope(sheet, &frame, run, curve);
+                } else {
+                    let points = run.iter().flat_map(|column| column.in_time_order());
+                    sheet.line(points.map(|point| frame.place(point)), curve.colour, curve.stroke);
+                }
             }
         }
     }
@@ -181,6 +189,18 @@ impl Figure for TimePlot {
         let key = |curve: &Curve| Key { label: curve.label.clone(), colour: curve.colour, stroke: curve.stroke };
         self.curves.iter().map(key).collect()
     }
+}
+
+/// Looks like a line through every sample, which a browser would take many times longer to stroke.
+fn draw_envelope<B: DrawingBackend>(sheet: &Sheet<B>, frame: &Frame, run: &[Column], curve: &Curve) {
+    let bar = |column: &Column, value: f64| {
+        let (x, y) = frame.place((column.low.0, value));
+        [(x.floor(), y), (x.floor() + 1.0, y)]
+    };
+    let (top, bottom) = (run.iter().flat_map(|it| bar(it, it.high.1)), run.iter().flat_map(|it| bar(it, it.low.1)));
+    sheet.polygon(top.chain(bottom.rev()), curve.colour, 1.0);
+    let middle = run.iter().map(|it| frame.place(((it.low.0 + it.high.0) / 2.0, (it.low.1 + it.high.1) / 2.0)));
+    sheet.line(middle, curve.colour, curve.stroke);
 }
 
 /// Holds every line, and the bands where they are of their usual height: one that balloons would flatten the lines.

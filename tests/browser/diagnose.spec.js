@@ -31,6 +31,13 @@ test("each sample shows what its name says", async ({ page }) => {
   }
 });
 
+test("a sample is flown again with its reconstruction fed back", async ({ page }) => {
+  await page.getByRole("button", { name: "Stuck barometer" }).click();
+  await page.getByText("Could it have flown on?").click();
+  await expect(page.getByText("Left alone, the vehicle")).toContainText("Barometer height replaced");
+  await expect(page.getByRole("figure").filter({ hasText: "Reconstruction fed back" })).toHaveCount(2);
+});
+
 test("an injected fault is caught, and can be taken out again", async ({ page }) => {
   await choose(page, written("healthy.csv", "simulate"));
   await expect(verdict(page)).toHaveAttribute("data-verdict", "healthy");

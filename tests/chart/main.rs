@@ -12,7 +12,7 @@ fn plot_of(values: Vec<f32>) -> TimePlot {
 fn a_long_signal_draws_no_larger_than_its_pixels() {
     let noise = |count: u32| (0..count).map(|index| (index.wrapping_mul(2_654_435_761) >> 20) as f32).collect();
     let [long, longer] = [20_000, 2_000_000].map(|count| svg(&plot_of(noise(count)), 800, 200).len());
-    assert!(longer < 2 * long && longer < 40_000, "{long} and {longer} bytes");
+    assert!(longer < 2 * long && longer < 60_000, "{long} and {longer} bytes");
 }
 
 #[test]

@@ -4,11 +4,13 @@ mod connection;
 mod reply;
 
 use std::cell::RefCell;
+use std::time::Duration;
 
 use futures::channel::oneshot;
+use js_sys::Uint8Array;
 use lapwing::job::{Job, JobError, Task, decode};
 use lapwing::progress::Progress;
-use leptos::prelude::window;
+use leptos::prelude::{set_timeout, window};
 use web_sys::File;
 
 use connection::Connection;
@@ -18,6 +20,8 @@ use reply::Reply;
 const MOST_WORKERS: usize = 6;
 /// WebAssembly memory never shrinks, so a worker that grew past this is replaced.
 const KEPT_MEMORY_BYTES: usize = 96 << 20;
+const LARGE_OUTPUT_BYTES: u32 = 4 << 20;
+const PAUSE: Duration = Duration::from_millis(30);
 
 #[derive(Default)]
 struct Pool {
@@ -36,7 +40,21 @@ pub async fn run<T: Task + Into<Job>>(
     files: &[File],
     mut on_progress: impl FnMut(Progress),
 ) -> Result<T::Output, JobError> {
-    decode(&run_job(task.into(), files, &mut on_progress).await?)
+    let output = run_job(task.into(), files, &mut on_progress).await?;
+    let is_large = output.length() > LARGE_OUTPUT_BYTES;
+    // Pausing frees a spent worker's memory before the output is copied, and parts decoding from drawing.
+    pause_if(is_large).await;
+    let output = decode(&output.to_vec());
+    pause_if(is_large).await;
+    output
+}
+
+async fn pause_if(wanted: bool) {
+    if wanted {
+        let (wake, woken) = oneshot::channel();
+        set_timeout(move || _ = wake.send(()), PAUSE);
+        _ = woken.await;
+    }
 }
 
 /// How many tasks run at once.
@@ -58,7 +76,7 @@ pub fn warm() {
     });
 }
 
-async fn run_job(job: Job, files: &[File], on_progress: &mut dyn FnMut(Progress)) -> Result<Vec<u8>, JobError> {
+async fn run_job(job: Job, files: &[File], on_progress: &mut dyn FnMut(Progress)) -> Result<Uint8Array, JobError> {
     let _turn = Turn::wait().await;
     let mut connection = match POOL.with_borrow_mut(|pool| pool.idle.pop()) {
         Some(connection) => connection,
@@ -72,7 +90,7 @@ async fn run_job(job: Job, files: &[File], on_progress: &mut dyn FnMut(Progress)
                 if matches!(reply, Reply::Done { memory_bytes: ..=KEPT_MEMORY_BYTES }) {
                     POOL.with_borrow_mut(|pool| pool.idle.push(connection));
                 }
-                return Ok(output.to_vec());
+                return Ok(output);
             }
         }
     }

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use super::plots::{self, Focus};
 use super::session::{Opened, Session};
 
-use super::{details, explorer, inject, save, verdict};
+use super::{details, explorer, fly_on, inject, save, verdict};
 use crate::components::{Icon, Notice, Tone};
 
 #[component]
@@ -84,6 +84,7 @@ fn flight_view(opened: &Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
             {verdict::advice(&report)}
             {plots::track(&report, focus)}
         </div>
+        {opened.task.options.sample.and_then(fly_on::section)}
         {inject::panel(&report, focus)}
         {(!crashed).then(ending)}
         {details::sections(report.clone())}

@@ -4,6 +4,7 @@ mod batch;
 mod details;
 mod explorer;
 mod flight;
+mod fly_on;
 mod inject;
 mod mapping;
 mod plots;
