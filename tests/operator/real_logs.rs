@@ -1,5 +1,5 @@
 use lapwing::diagnose::assess::{OutcomeKind, outcome};
-use lapwing::flight::Flight;
+use lapwing::flight::{Flight, Sensor};
 
 use crate::common::{read_bytes, real_flight, real_log, real_logs};
 use crate::flights::{bare, diagnose, with_each_standard_fault};
@@ -56,4 +56,12 @@ fn no_standard_fault_changes_hard_flying_or_a_log_without_a_flag() {
             assert_eq!((faulty.airborne(), outcome(&faulty).kind), wanted, "{log} with {fault}");
         }
     }
+}
+
+#[test]
+fn freestyle_flying_is_no_crash_with_or_without_gnss() {
+    let Some(mut flight) = real_flight("blackbox/bf2026_gps_quat.bfl") else { return };
+    assert_eq!(outcome(&flight).kind, OutcomeKind::Landed);
+    flight.streams.retain(|stream| stream.sensor != Sensor::Gnss);
+    assert_eq!(outcome(&flight).kind, OutcomeKind::Landed);
 }

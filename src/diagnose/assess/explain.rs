@@ -69,7 +69,7 @@ fn evidence(finding: &Finding) -> Vec<String> {
         (_, 0) => format!("It is {error} (root mean square) from what the rest of the log implies."),
         (_, 1) => format!("It is {error} (root mean square) from what {} implies.", others[0]),
         _ => format!(
-            "{} agree with each other, and it is {error} (root mean square) from what they imply.",
+            "{} agree with each other, and this channel is {error} (root mean square) from what they imply.",
             capitalised(&words::list(&others))
         ),
     });

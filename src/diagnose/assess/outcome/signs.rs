@@ -84,11 +84,14 @@ impl Signs {
     /// The autopilot, or motors that still turn, can keep a wreck "in the air" for any length of time.
     pub fn at_sudden_stops(flight: &Flight, flown: Span, upsets: &[Upset]) -> impl Iterator<Item = Self> {
         const STOPPED_SPEED: f32 = 1.0;
+        const STOPPED_SWAY: f32 = 10f32.to_radians();
         let stops = move |&time_s: &f64| {
             let after = Span::new(time_s + 2.0, time_s + 5.0);
             let speeds = flight.speeds(after).into_iter().chain([flight.rate_of(Channel::BaroHeight, after)]).flatten();
-            let stopped = speeds.clone().filter(|speed| speed.abs() < STOPPED_SPEED).count();
-            after.end_s < flown.end_s && 2 * stopped > speeds.count()
+            // A barometer alone cannot tell lying still from level flight.
+            let calm = flight.sway_by_gyro(after).map(|sway| sway < STOPPED_SWAY);
+            let opinions: Vec<bool> = speeds.map(|speed| speed.abs() < STOPPED_SPEED).chain(calm).collect();
+            after.end_s < flown.end_s && 2 * opinions.iter().filter(|&&stopped| stopped).count() > opinions.len()
         };
         let shock_s = shock(flight, flown, flown).map(|shock| shock.time_s);
         let times = shock_s.into_iter().chain(upsets.iter().map(|upset| upset.span.end_s)).filter(stops);
