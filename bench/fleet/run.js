@@ -1,6 +1,7 @@
-// Times the Fleet page in Chromium: scripts/build && node bench/fleet/run.js [DIST]
+// Times the Fleet page in Chromium: scripts/build && node bench/fleet/run.js [--fleet-only]
 // Each line gives the time on the clock, and the CPU time of all the browser's processes, which load disturbs less.
 
+import { parseArgs } from "node:util";
 import { chromium } from "@playwright/test";
 import { LAUNCH, serve } from "../../tests/browser/site.js";
 
@@ -8,7 +9,8 @@ const PATIENCE = { timeout: 600_000 };
 const FLEET_SIZES = [200, 400, 800];
 const WATCH_MS = 6000;
 
-const site = await serve(process.argv[2]);
+const { values } = parseArgs({ options: { "fleet-only": { type: "boolean" } } });
+const site = await serve();
 const browser = await chromium.launch(LAUNCH);
 const system = await browser.newBrowserCDPSession();
 const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
@@ -48,14 +50,17 @@ await page.goto(`${site.url}#fleet`);
 await press("Pause");
 await page.getByText("Says: healthy").waitFor(PATIENCE);
 await page.getByText("A change trains the vehicles again").click();
-await time("Training the published sizes", "Use the published sizes");
-await time("Training the defaults", "Restore the defaults");
-await time("The whole default experiment, with baselines and sweeps", "Run the experiment");
+if (!values["fleet-only"]) {
+  await time("Training the published sizes", "Use the published sizes");
+  await time("Training the defaults", "Restore the defaults");
+  await time("The whole default experiment, with baselines and sweeps", "Run the experiment");
+}
 
 await page.getByLabel("Speed").selectOption("10×");
 for (const vehicles of FLEET_SIZES) {
   await page.getByLabel("Vehicles on the map").fill(String(vehicles));
   await page.keyboard.press("Tab");
+  await page.getByRole("combobox", { name: "Vehicle" }).locator("option").nth(vehicles - 1).waitFor({ state: "attached" });
   await press("Play");
   const [script, before, start] = [await scriptSeconds(), await fleetSeconds(), performance.now()];
   await page.waitForTimeout(WATCH_MS);

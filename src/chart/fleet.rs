@@ -9,6 +9,8 @@ use crate::onboard::fleet::MessageKind;
 
 /// With more vehicles than this, only the chosen and the faulty are named.
 const MOST_NAMED: usize = 24;
+/// The room that a name needs, in CSS pixels.
+const NAME_SIZE: Point = (64.0, 13.0);
 const MAP_HALF_WIDTH_M: f64 = 1.1 * FIELD_HALF_WIDTH_M as f64;
 const SCALE_BAR_M: f64 = 50.0;
 /// How near to a vehicle a click must be, in CSS pixels. They move, so this is generous.
@@ -82,7 +84,10 @@ impl Map<'_> {
             sheet.line(trail, kind_colour(member.kind), Stroke::Thin);
         }
         for (vehicle, (member, &at)) in fleet.members.iter().zip(&places).enumerate() {
-            self.draw_vehicle(sheet, member, at, vehicle == self.chosen);
+            let in_the_way =
+                |other: &Point| (1.0..NAME_SIZE.0).contains(&(other.0 - at.0)) && (other.1 - at.1).abs() < NAME_SIZE.1;
+            let has_room = places.len() <= MOST_NAMED && !places.iter().any(in_the_way);
+            draw_vehicle(sheet, member, at, vehicle == self.chosen, has_room);
         }
         for packet in fleet.packets(self.hop_s) {
             let (from, to) = (places[packet.from], places[packet.to]);
@@ -98,33 +103,33 @@ impl Map<'_> {
             }
         }
     }
+}
 
-    fn draw_vehicle<B: DrawingBackend>(&self, sheet: &Sheet<B>, member: &Member, (x, y): Point, chosen: bool) {
-        let ring = |radius: f64| {
-            let angles = (0..=24).map(|step| libm::sincos(f64::from(step) * std::f64::consts::TAU / 24.0));
-            angles.map(move |(sine, cosine)| (x + radius * sine, y + radius * cosine))
-        };
-        if chosen {
-            sheet.band(ring(17.0), Colour::Grey);
-        }
-        if member.fault.is_some() {
-            sheet.line(ring(13.0), Colour::Red, Stroke::Thick);
-        }
-        let heading = (member.position - member.last_position).truncate().normalize_or(glam::Vec2::X).as_dvec2();
-        let outline: &[Point] = match member.kind {
-            Kind::Uav => &[(9.0, 0.0), (-6.0, 6.5), (-3.0, 0.0), (-6.0, -6.5)],
-            Kind::Ugv => &[(6.0, 4.5), (-6.0, 4.5), (-6.0, -4.5), (6.0, -4.5)],
-        };
-        let corners = outline.iter().map(|&corner| heading.rotate(corner.into())).map(|at| (x + at.y, y - at.x));
-        sheet.polygon(corners, kind_colour(member.kind), 1.0);
+fn draw_vehicle<B: DrawingBackend>(sheet: &Sheet<B>, member: &Member, (x, y): Point, chosen: bool, has_room: bool) {
+    let ring = |radius: f64| {
+        let angles = (0..=24).map(|step| libm::sincos(f64::from(step) * std::f64::consts::TAU / 24.0));
+        angles.map(move |(sine, cosine)| (x + radius * sine, y + radius * cosine))
+    };
+    if chosen {
+        sheet.band(ring(17.0), Colour::Grey);
+    }
+    if member.fault.is_some() {
+        sheet.line(ring(13.0), Colour::Red, Stroke::Thick);
+    }
+    let heading = (member.position - member.last_position).truncate().normalize_or(glam::Vec2::X).as_dvec2();
+    let outline: &[Point] = match member.kind {
+        Kind::Uav => &[(9.0, 0.0), (-6.0, 6.5), (-3.0, 0.0), (-6.0, -6.5)],
+        Kind::Ugv => &[(6.0, 4.5), (-6.0, 4.5), (-6.0, -4.5), (6.0, -4.5)],
+    };
+    let corners = outline.iter().map(|&corner| heading.rotate(corner.into())).map(|at| (x + at.y, y - at.x));
+    sheet.polygon(corners, kind_colour(member.kind), 1.0);
 
-        let (offset, align) = if x < sheet.size().0 - 150.0 { (17.0, Align::Left) } else { (-17.0, Align::Right) };
-        if chosen || member.verdict.is_fault() || self.fleet.members.len() <= MOST_NAMED {
-            sheet.text(&member.name, (x + offset, y), align, if chosen { Colour::Ink } else { Colour::Grey });
-        }
-        if member.verdict.is_fault() {
-            sheet.text(&member.verdict.to_string(), (x + offset, y + 14.0), align, Colour::Red);
-        }
+    let (offset, align) = if x < sheet.size().0 - 150.0 { (17.0, Align::Left) } else { (-17.0, Align::Right) };
+    if chosen || member.verdict.is_fault() || has_room {
+        sheet.text(&member.name, (x + offset, y), align, if chosen { Colour::Ink } else { Colour::Grey });
+    }
+    if member.verdict.is_fault() {
+        sheet.text(&member.verdict.to_string(), (x + offset, y + 14.0), align, Colour::Red);
     }
 }
 

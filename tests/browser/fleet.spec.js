@@ -31,18 +31,19 @@ test("a click on a vehicle gives it a fault, which it names and shares", async (
   const [chosen, events] = ["Chosen vehicle", "Events"].map((name) => page.getByRole("region", { name }));
   await expect(chosen).toContainText("Says: healthy", TRAINING);
   await page.getByRole("button", { name: "Pause" }).click();
-  await page.getByLabel("Faulty sensor", { exact: false }).first().selectOption("velocity");
+  await page.getByRole("combobox", { name: "Faulty sensor", exact: true }).selectOption("velocity");
   await set(page, "Gain error", "7.5");
 
-  // A vehicle is the only thing on the map that is drawn as a solid block of colour.
+  // Only a rover is drawn as a solid block of green.
   const map = page.locator(".fleet-map canvas");
   const position = await map.evaluate((canvas) => {
     const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     const green = (at) => data[4 * at + 3] === 255 && data[4 * at + 1] > 2 * data[4 * at];
-    const block = (at) => [-3, 0, 3].every((across) => [-2, 0, 2].every((down) => green(at + across + down * width)));
+    const block = (at) => [-4, 0, 4].every((across) => [-4, 0, 4].every((down) => green(at + across + down * width)));
     let at = 0;
     while (!block(at) && at < data.length / 4) at++;
-    return { x: (at % width) / devicePixelRatio, y: Math.floor(at / width) / devicePixelRatio };
+    const scale = width / canvas.clientWidth;
+    return { x: (at % width) / scale, y: Math.floor(at / width) / scale };
   });
   await map.click({ position });
   await expect(events).toContainText("is given a fault: velocity reads 7.5% too high");
@@ -77,7 +78,8 @@ test("impossible settings name the limit, and the page goes on", async ({ page }
   await set(page, "UAV diagnoser enhancement nodes", "4999");
   await expect(page.getByRole("alert").filter({ hasText: "at most 5000 in all" })).toBeVisible();
   await set(page, "UAV diagnoser enhancement nodes", "100");
-  await page.getByLabel("Vehicle", { exact: false }).first().selectOption({ index: 15 });
+  await page.getByRole("combobox", { name: "Vehicle" }).selectOption({ index: 15 });
   await set(page, "Vehicles on the map", "4");
+  await expect(page.getByRole("combobox", { name: "Vehicle" }).getByRole("option")).toHaveCount(4);
   await expect(page.getByRole("region", { name: "Chosen vehicle" })).toContainText("Says: healthy", TRAINING);
 });

@@ -27,7 +27,8 @@ fn animate(state: State, running: Signal<bool>) {
         let frame = move || {
             let now_ms = js_sys::Date::now();
             let passed_s = ((now_ms - before_ms.unwrap_or(now_ms)) / 1000.0).clamp(0.0, LONGEST_FRAME_S);
-            state.fleet.write().advance(passed_s * state.settings.read_untracked().speed);
+            let speed = state.settings.read_untracked().speed.clamp(0.0, SPEEDS[SPEEDS.len() - 1]);
+            state.fleet.write().advance(passed_s * speed);
             last_frame_ms.set(Some(now_ms));
         };
         if !running {

@@ -98,7 +98,7 @@ pub fn FleetPage() -> impl IntoView {
         let settings = state.settings.read();
         (settings.squads, settings.experiment.seed, settings.experiment.noise, settings.experiment.radio)
     });
-    Effect::watch(move || world.track(), move |_, _, _| state.relaunch(), false);
+    Effect::watch(move || world.get(), move |_, _, _| state.relaunch(), false);
     // Nothing is trained until someone looks.
     let showing = page_is_showing();
     let seen = Memo::new(move |seen: Option<&bool>| showing.get() || seen == Some(&true));
@@ -113,9 +113,9 @@ pub fn FleetPage() -> impl IntoView {
                 a fault. Click a vehicle to give it one, and watch it ask its neighbours."
             </p>
             <div class="fleet-live">
-                {live::map_card(state)} <div class="stack">{vehicle::card(state)} <ActivityPanel activity=state.training /></div>
+                {live::map_card(state)} <div class="stack">{vehicle::card(state)} <ActivityPanel activity=state.training /> {live::radio_card(state)}</div>
             </div>
-            <div class="columns">{live::radio_card(state)} {live::events_card(state)}</div>
+            {live::events_card(state)}
             {settings::form(state.settings)}
             {results::section(state)}
         </div>

@@ -16,9 +16,9 @@ pub fn card(state: State) -> AnyView {
     let place = move || settings.read().chosen.min(fleet.read().members.len() - 1);
     let chosen = Memo::new(move |_| place());
     let names = move || {
-        count.track();
-        let members = &fleet.read_untracked().members;
-        let names = members.iter().map(|member| format!("{}, {}", member.name, member.mission.name()));
+        let (count, fleet) = (count.get(), fleet.read_untracked());
+        let names =
+            fleet.members.iter().take(count).map(|member| format!("{}, {}", member.name, member.mission.name()));
         let options = names.enumerate().collect();
         view! { <Choice label="Vehicle" options value=chosen on_change=move |vehicle| settings.write().chosen = vehicle /> }
     };
@@ -38,6 +38,21 @@ pub fn card(state: State) -> AnyView {
         untrack(|| trigger_scores(&fleet.read().members[place()], level))
     });
     let next = Memo::new(move |_| settings.read().next_fault);
+    // The vehicles know only the faults that they were trained on.
+    let either_sign = Memo::new(move |_| settings.read().experiment.either_sign);
+    let size = move || {
+        view! {
+            <NumberField
+                label="Gain error, %"
+                value=Signal::derive(move || f64::from(100.0 * next.get().size))
+                on_change=move |percent: f64| settings.write().next_fault.size = (percent / 100.0) as f32
+                min=if either_sign.get() { -LARGEST_PERCENT } else { 0.0 }
+                max=LARGEST_PERCENT
+            />
+        }
+    };
+    let is_idle = move || opinion.read().is_none() && !state.training.is_running() && !state.experiment.is_running();
+    let train = move |_| state.train(settings.get_untracked().experiment);
     view! {
         <section class="card" aria-label="Chosen vehicle">
             {names}
@@ -55,13 +70,7 @@ pub fn card(state: State) -> AnyView {
                     value=Signal::derive(move || next.get().quantity)
                     on_change=move |quantity| settings.write().next_fault.quantity = quantity
                 />
-                <NumberField
-                    label="Gain error, %"
-                    value=Signal::derive(move || f64::from(100.0 * next.get().size))
-                    on_change=move |percent: f64| settings.write().next_fault.size = (percent / 100.0) as f32
-                    min=-LARGEST_PERCENT
-                    max=LARGEST_PERCENT
-                />
+                {size}
             </div>
             <div class="row">
                 <button class="primary" on:click=move |_| state.set_fault(chosen.get(), Some(next.get()))>
@@ -70,6 +79,7 @@ pub fn card(state: State) -> AnyView {
                 <button disabled=move || fault.read().is_none() on:click=move |_| state.set_fault(chosen.get(), None)>
                     "Repair"
                 </button>
+                <Show when=is_idle><button on:click=train>"Train"</button></Show>
             </div>
         </section>
     }
