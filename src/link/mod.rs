@@ -4,6 +4,7 @@
 //! it through `onboard::link`, the code that the two ends of a real link would run.
 
 mod error;
+mod linear;
 mod model;
 mod params;
 pub mod replay;

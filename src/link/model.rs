@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::params::DirectionName;
 use super::{Direction, LinkParams, Packet};
-use crate::learn::LearnError;
 use crate::learn::sequence::{MAX_LAYERS, Recurrent};
+use crate::learn::{LearnError, Network};
 use crate::onboard::link::CHANNELS;
 use crate::onboard::link::dictionary::Edges;
 use crate::onboard::link::history::FEATURES;
-use crate::onboard::link::predictor::{Model, Predictor};
+use crate::onboard::link::predictor::{LINEAR_PERIODS, Model, Predictor};
 use crate::onboard::link::receiver::{Gate, Receiver};
 use crate::onboard::link::sequence::MAX_UNITS;
 
@@ -34,6 +34,7 @@ pub struct Forecaster {
     pub(super) dictionary: [Edges; CHANNELS],
     pub(super) feature_sizes: [f32; FEATURES],
     pub(super) change_sizes: Packet,
+    pub(super) linear: Option<Network>,
 }
 
 impl LinkModel {
@@ -53,6 +54,8 @@ impl Forecaster {
             dictionary: &self.dictionary,
             feature_sizes: &self.feature_sizes,
             change_sizes: &self.change_sizes,
+            linear: self.linear.as_ref().map(Network::onboard),
+            trust: self.params.trust,
             decoding: self.params.decoding,
         }
     }
@@ -66,7 +69,7 @@ impl Forecaster {
     }
 
     pub fn weight_count(&self) -> usize {
-        self.parameters.len()
+        self.parameters.len() + self.linear.as_ref().map_or(0, Network::weight_count)
     }
 
     /// After this passes, nothing that the forecaster runs can panic.
@@ -74,6 +77,10 @@ impl Forecaster {
         let ensure = |holds, fault| if holds { Ok(()) } else { Err(LearnError::Damaged(fault)) };
         self.params.check()?;
         ensure(self.direction == direction, "it is for the other direction")?;
+        if let Some(linear) = &self.linear {
+            linear.check()?;
+            ensure(linear.onboard().widths == [FEATURES, LINEAR_PERIODS * CHANNELS], "its linear model does not fit")?;
+        }
         let expected = Recurrent::new(self.params.shape()).parameter_count();
         ensure(self.parameters.len() == expected, "its weights do not fit its layers")?;
         let parts = [&self.parameters, self.dictionary.as_flattened(), &self.feature_sizes, &self.change_sizes];

@@ -24,6 +24,9 @@ pub struct LinkParams {
     pub tokens_only: bool,
     #[serde(with = "DecodingName")]
     pub decoding: Decoding,
+    /// The share of the network's correction to ridge regression that the mean takes. Below 1 it is an average of the
+    /// two, which carries over better to other vehicles.
+    pub trust: f32,
     pub dropout: f32,
     /// Periods in a training sequence.
     pub sequence: usize,
@@ -46,11 +49,12 @@ impl Default for LinkParams {
             embedding: 8,
             tokens_only: false,
             decoding: Decoding::Mean,
+            trust: 0.7,
             dropout: 0.03,
             sequence: 20,
             batch: 32,
-            passes: 30,
-            simulated_passes: 10,
+            passes: 25,
+            simulated_passes: 6,
             rate: 0.01,
             seed: 1,
         }
@@ -87,6 +91,7 @@ impl LinkParams {
         require((1..=3).contains(&self.period_s), "period", "1, 2 or 3 seconds")?;
         require((1..=64).contains(&self.embedding), "embedding", "from 1 to 64")?;
         self.shape().check()?;
+        require((0.0..=1.0).contains(&self.trust), "trust", "from 0 to 1")?;
         require((0.0..=0.9).contains(&self.dropout), "dropout", "from 0 to 0.9")?;
         require((8..=100).contains(&self.sequence), "sequence", "from 8 to 100")?;
         require((1..=256).contains(&self.batch), "batch", "from 1 to 256")?;

@@ -60,6 +60,7 @@ fn a_saved_model_gives_the_same_figures_and_fills_a_logs_own_gap() {
         ("/telemetry/params/period_s", json!(0)),
         ("/telemetry/parameters/0", json!(1e300)),
         ("/telemetry/dictionary/2/5", json!(99)),
+        ("/telemetry/linear/widths/0", json!(23)),
         ("/commands/direction", json!("telemetry")),
     ] {
         let mut damaged = serde_json::to_value(&model).unwrap();

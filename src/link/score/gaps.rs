@@ -1,23 +1,19 @@
 //! Error against the length of a gap, for the network and every baseline, on the same gaps.
 
-use ndarray::{Array2, ArrayView2};
-use rand::SeedableRng;
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::kalman::Kalman;
 use super::streams;
-use crate::learn::kernel::matrix;
-use crate::learn::{LearnError, Network, Random, RidgeParams};
-use crate::link::variation::Variation;
-use crate::link::{Direction, Forecaster, Packet, Stream, Track};
+use crate::learn::{LearnError, Network};
+use crate::link::linear::{self, origins};
+use crate::link::{Direction, Forecaster, Stream, Track};
 use crate::onboard::link::CHANNELS;
-use crate::onboard::link::history::{DEPTH, FEATURES, History};
+use crate::onboard::link::predictor::LINEAR_PERIODS;
 
-/// The longest gap that is scored, in periods.
-const PERIODS: usize = 5;
+/// The longest gap that is scored.
+const PERIODS: usize = LINEAR_PERIODS;
 const SCORED_PHASES: usize = 2;
-const FITTED_PHASES: usize = 10;
-const VARIED_PACKETS: usize = 60;
 
 /// One figure for each predictor.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,41 +76,10 @@ pub struct Baselines {
 impl Baselines {
     pub fn fit(tracks: &[Track], period_s: u32) -> Result<Self, LearnError> {
         let direction = tracks.first().ok_or(LearnError::NoData)?.direction;
-        let (mut inputs, mut targets) = (Vec::new(), Vec::new());
-        let mut random = Random::seed_from_u64(0);
-        for stream in streams(tracks, period_s, FITTED_PHASES) {
-            // Varied as the network's sequences are, but for the pace.
-            for run in stream.packets.chunks(VARIED_PACKETS) {
-                let variation = Variation::at_own_pace(period_s, &mut random);
-                let packets: Vec<_> =
-                    run.iter().map(|packet| Some(variation.apply((*packet)?, direction, &mut random))).collect();
-                for (index, mut history) in origins(&packets, direction) {
-                    inputs.extend(history.features());
-                    for ahead in 1..=PERIODS {
-                        let truth = packets.get(index + ahead).copied().flatten();
-                        targets.extend(truth.map_or([f32::NAN; CHANNELS], |truth| history.change(&truth)));
-                        history.skip(false);
-                    }
-                }
-            }
-        }
-        let ridge = RidgeParams::default().fit(matrix(&inputs, FEATURES), matrix(&targets, PERIODS * CHANNELS))?;
+        let ridge = linear::fit(tracks, period_s)?;
         let tune = || Kalman::tuned(&streams(tracks, period_s, 1).collect::<Vec<_>>(), period_s);
         Ok(Self { ridge, kalman: (direction == Direction::Telemetry).then(tune) })
     }
-}
-
-/// Each period that ends a run of packets long enough for every predictor, with its history.
-fn origins(packets: &[Option<Packet>], direction: Direction) -> Vec<(usize, History)> {
-    let mut history = History::new(direction);
-    let next = |(index, packet): (usize, &Option<Packet>)| {
-        match packet {
-            Some(packet) => history.push(packet),
-            None => history = History::new(direction),
-        }
-        (history.seen as usize >= DEPTH).then_some((index, history))
-    };
-    packets.iter().enumerate().filter_map(next).collect()
 }
 
 /// Sums for one length of gap. They add up over flights.
@@ -143,7 +108,7 @@ impl GapErrors {
         let direction = forecaster.direction;
         let origins = origins(&stream.packets, direction);
         let features: Array2<f32> = origins.iter().map(|(_, history)| history.features()).collect::<Vec<_>>().into();
-        let ridge = baselines.ridge.predict(ArrayView2::from(&features));
+        let ridge = baselines.ridge.predict(features.view());
         let kalman = baselines.kalman.as_ref().map(|kalman| kalman.forecasts::<PERIODS>(stream));
         let (mut predictor, mut fed) = (forecaster.predictor(), 0);
         for ((index, mut history), ridge) in origins.into_iter().zip(ridge.rows()) {

@@ -10,7 +10,7 @@ const PLACE_RANGE: (f32, f32) = (0.02, 20.0);
 const ANGLE_RANGE: (f32, f32) = (0.002, std::f32::consts::PI);
 const STICK_RANGE: (f32, f32) = (0.01, 2.0);
 
-/// A forecaster that lacks only its weights.
+/// A forecaster that lacks only its weights and its linear model.
 pub(super) fn untrained(params: &LinkParams, direction: Direction, tracks: &[&Track]) -> Forecaster {
     let (mut features, mut changes) = (Vec::<[f32; FEATURES]>::new(), Vec::<Packet>::new());
     for stream in tracks.iter().flat_map(|track| track.streams(params.period_s, 1)) {
@@ -45,7 +45,15 @@ pub(super) fn untrained(params: &LinkParams, direction: Direction, tracks: &[&Tr
     // The first two tell of gaps, which these runs lack.
     feature_sizes[..2].fill(0.5);
     let change_sizes = std::array::from_fn(size);
-    Forecaster { direction, params: params.clone(), parameters: Vec::new(), dictionary, feature_sizes, change_sizes }
+    Forecaster {
+        direction,
+        params: params.clone(),
+        parameters: Vec::new(),
+        dictionary,
+        feature_sizes,
+        change_sizes,
+        linear: None,
+    }
 }
 
 /// Even steps up to about the `usual` change, and from there steps that grow with it.

@@ -24,8 +24,8 @@ const GAP_GOES_ON: Range<f32> = 0.3..0.8;
 pub(super) struct Target {
     /// Absent in a hole of the log, and past its end.
     pub change: Option<Packet>,
-    /// Whether dead reckoning had a velocity to go on.
-    pub settled: bool,
+    /// What the linear model expected. Absent until there is a velocity to go on.
+    pub linear: Option<Packet>,
     /// Whether the end token came next. Absent after it.
     pub ends: Option<bool>,
 }
@@ -124,7 +124,7 @@ impl<'a> Examples<'a> {
             let next = packet_at(step + 1, random);
             self.targets[row] = Target {
                 change: next.flatten().filter(|_| history.seen > 0).map(|packet| history.change(&packet)),
-                settled: history.seen >= 2,
+                linear: (history.seen >= 2 && !model.tokens_only()).then(|| model.linear_change(&history)),
                 ends: now.map(|_| next.is_none() && track.lands),
             };
             now = next;

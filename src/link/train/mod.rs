@@ -5,7 +5,7 @@ mod examples;
 
 use rand::SeedableRng;
 
-use super::{Direction, Forecaster, LinkError, LinkParams, Track};
+use super::{Direction, Forecaster, LinkError, LinkParams, Track, linear};
 use crate::learn::activation::sigmoid;
 use crate::learn::optimiser::{Adam, clip};
 use crate::learn::sequence::{Recurrent, cross_entropy};
@@ -15,6 +15,8 @@ use crate::onboard::link::predictor::{END, FIRST_TOKEN};
 use crate::progress::{OnProgress, Progress};
 use examples::{Examples, Target};
 
+/// With less logged flight than this, the linear model learns from simulated flights too.
+const ENOUGH_LOGGED_S: f64 = 300.0;
 const GRADIENT_LIMIT: f32 = 1.0;
 const WEIGHT_DECAY: f32 = 0.15;
 /// What a mean's squared error weighs against a token's cross-entropy. Positions and sticks matter most.
@@ -31,6 +33,11 @@ impl LinkParams {
         let all: Vec<&Track> = logged.iter().chain(simulated).collect();
         let direction = all.first().ok_or(LearnError::NoData)?.direction;
         let mut forecaster = dictionary::untrained(self, direction, &all);
+        if !self.tokens_only {
+            let enough = logged.iter().map(Track::seconds).sum::<f64>() >= ENOUGH_LOGGED_S;
+            forecaster.linear =
+                Some(linear::fit(logged.iter().chain(if enough { &[] } else { simulated }), self.period_s)?);
+        }
         let (mut network, mut random) = (Recurrent::new(self.shape()), Random::seed_from_u64(self.seed));
         forecaster.parameters = network.random_parameters(&mut random);
         let first_passes =
@@ -93,10 +100,11 @@ fn turn_into_gradient(outputs: &mut [f32], target: &Target, forecaster: &Forecas
             continue;
         };
         loss += cross_entropy(scores, token(&forecaster.dictionary[channel], change), weight);
-        let error = (*mean - change / forecaster.change_sizes[channel]).clamp(-ERROR_LIMIT, ERROR_LIMIT);
-        let importance =
-            if channel < 3 || forecaster.direction == Direction::Commands { MEAN_WEIGHT } else { ANGLE_WEIGHT };
-        *mean = if target.settled && !forecaster.params.tokens_only { weight * importance * error } else { 0.0 };
+        let is_angle = channel >= 3 && forecaster.direction == Direction::Telemetry;
+        *mean = target.linear.map_or(0.0, |linear| {
+            let error = *mean - (change - linear[channel]) / forecaster.change_sizes[channel];
+            weight * error.clamp(-ERROR_LIMIT, ERROR_LIMIT) * if is_angle { ANGLE_WEIGHT } else { MEAN_WEIGHT }
+        });
     }
     means[END] = ending;
     loss / used as f32

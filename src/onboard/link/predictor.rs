@@ -2,16 +2,18 @@
 //!
 //! One stack of cells is both halves of an encoder–decoder. It encodes while packets come, and decodes while they do not.
 
-use super::super::network::{scale, sigmoid};
+use super::super::network::{Network, scale, sigmoid};
 use super::dictionary::{Distribution, Edges, TOKENS, words};
 use super::history::{FEATURES, History};
 use super::sequence::{Shape, softmax};
 use super::{CHANNELS, Direction, Packet, Tolerance};
 
-/// The head gives each channel's mean change, then the score of the end token, then each channel's token scores.
+/// The head gives each channel's correction to the linear model, then the score of the end token, then each channel's token scores.
 pub const END: usize = CHANNELS;
 pub const FIRST_TOKEN: usize = END + 1;
 pub const OUTPUTS: usize = FIRST_TOKEN + CHANNELS * TOKENS;
+/// The linear model gives a change for each gap up to this long. Longer ones take its last.
+pub const LINEAR_PERIODS: usize = 5;
 /// The share of the chance that lies inside a band.
 pub const BAND: f32 = 0.9;
 /// A feature counts for no more than this many of its usual sizes.
@@ -39,12 +41,26 @@ pub struct Model<'a> {
     /// The usual size of each feature and of each channel's change.
     pub feature_sizes: &'a [f32; FEATURES],
     pub change_sizes: &'a Packet,
+    /// One layer from the raw features to each gap's change. Absent when the network reads tokens alone.
+    pub linear: Option<Network<'a>>,
+    /// The share of the network's correction that the mean takes.
+    pub trust: f32,
     pub decoding: Decoding,
 }
 
 impl Model<'_> {
     pub fn tokens_only(&self) -> bool {
         self.shape.features == 0
+    }
+
+    /// The next change according to the linear model, which knows nothing of silences.
+    pub fn linear_change(&self, history: &History) -> Packet {
+        const CHANGES: usize = LINEAR_PERIODS * CHANNELS;
+        let mut changes = [[0.0; CHANNELS]; LINEAR_PERIODS];
+        if let (Some(linear), false) = (self.linear, history.silent) {
+            linear.predict(&history.features(), changes.as_flattened_mut(), &mut [0.0; FEATURES + CHANGES]);
+        }
+        changes[(history.missed as usize).min(LINEAR_PERIODS - 1)]
     }
 
     /// The network reads the first `shape.features` of these.
@@ -173,9 +189,12 @@ impl<'a, const STATE: usize> Predictor<'a, STATE> {
 
     fn decode(&self, decoding: Decoding) -> Packet {
         let mut draw = self.draw;
+        let linear = if decoding == Decoding::Mean { self.model.linear_change(&self.history) } else { [0.0; CHANNELS] };
         let change = self.each_channel(|channel, distribution| match decoding {
             Decoding::Mean if self.model.tokens_only() => distribution.mean(),
-            Decoding::Mean => self.outputs[channel] * self.model.change_sizes[channel],
+            Decoding::Mean => {
+                linear[channel] + self.model.trust * self.outputs[channel] * self.model.change_sizes[channel]
+            }
             Decoding::Median => distribution.quantile(0.5),
             Decoding::Greedy => distribution.likeliest(),
             Decoding::Sampled => {

@@ -49,6 +49,7 @@ pub fn NetworkSettings() -> impl IntoView {
                 {count("Batch", [1, 256], |network| &mut network.batch)}
                 {count("Passes over the logs", [1, 200], |network| &mut network.passes)}
                 {count("Passes over simulated flights", [0, 200], |network| &mut network.simulated_passes)}
+                {number("Trust in the network, over ridge", [0.0, 1.0], |settings| &mut settings.network.trust)}
                 {number("Dropout", [0.0, 0.9], |settings| &mut settings.network.dropout)}
                 {number("Learning rate", [0.0001, 0.1], |settings| &mut settings.network.rate)}
                 {number("Surprise: position (m)", [0.01, 100.0], |settings| &mut settings.tolerance_m)}
