@@ -28,7 +28,7 @@ pub enum ReadError {
     Archive(String),
     #[error("this ULog uses a feature that is newer than this version of Lapwing; update Lapwing")]
     NewerUlog,
-    #[error("{}; confirm which column is which, with --mapping FILE on the command line", summary(&.0.doubts))]
+    #[error("{}; confirm which column is which (on the command line, check what `inspect --propose-mapping FILE` writes and pass it to --mapping)", summary(&.0.doubts))]
     NeedsMapping(Box<super::Proposal>),
     #[error("the mapping {0}; correct it and try again")]
     Mapping(String),

@@ -147,12 +147,12 @@ pub fn is_filler(byte: u8) -> bool {
     byte == 0x00 || byte == 0xFF
 }
 
-/// Whether filler starts exactly where a record ends, so that the record itself is whole.
+/// Whether filler starts where a record ends, or within the next header, so that the record itself is whole.
 pub fn filler_starts_at(bytes: &[u8], end: usize) -> bool {
-    let (record, after) = bytes.split_at(end);
-    after.first().is_some_and(|&first| {
-        is_filler(first) && after.iter().all(|&byte| byte == first) && record.last() != Some(&first)
-    })
+    const HEADER_BYTES: usize = 3;
+    let Some(&filler) = bytes.get(end..).and_then(<[u8]>::last).filter(|&&last| is_filler(last)) else { return false };
+    let start = bytes.iter().rposition(|&byte| byte != filler).map_or(0, |place| place + 1);
+    (end..end + HEADER_BYTES).contains(&start)
 }
 
 /// Text up to its first NUL.

@@ -48,7 +48,7 @@ pub struct ChannelSummary {
     pub min: f32,
     pub max: f32,
     pub mean: f64,
-    /// From the median time between samples.
+    /// From the median time between samples in the middle of the flight.
     pub rate_hz: Option<f64>,
 }
 
@@ -94,11 +94,15 @@ impl FlightSummary {
 
 impl ChannelSummary {
     fn of(name: String, instance: u8, device: &str, signal: Signal) -> Option<Self> {
+        const RATE_ROWS: usize = 200;
         let (mut samples, mut min, mut max, mut sum) = (0, f32::MAX, f32::MIN, 0.0);
         for (_, value) in signal.samples() {
             (samples, min, max, sum) = (samples + 1, min.min(value), max.max(value), sum + f64::from(value));
         }
-        let (mean, rate_hz) = (sum / samples as f64, signal.period_s().map(f64::recip));
+        let rows = (signal.values.len() / 2).saturating_sub(RATE_ROWS / 2)
+            ..(signal.values.len() / 2 + RATE_ROWS / 2).min(signal.values.len());
+        let middle = Signal { time_s: &signal.time_s[rows.clone()], values: &signal.values[rows] };
+        let (mean, rate_hz) = (sum / samples as f64, middle.period_s().map(f64::recip));
         (samples > 0).then(|| Self { name, instance, device: device.into(), samples, min, max, mean, rate_hz })
     }
 }

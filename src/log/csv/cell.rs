@@ -17,7 +17,7 @@ impl Decimal {
             match (Self::Point.number(cell), Self::Comma.number(cell)) {
                 (Some(_), None) => points += 1,
                 (None, Some(_)) => commas += 1,
-                (Some(_), Some(_)) if cell.contains(&b',') => open = Some(cell),
+                (Some(_), Some(_)) if cell.contains(&b',') => open = open.or(Some(cell)),
                 _ => {}
             }
         }

@@ -80,7 +80,10 @@ pub fn find(name: &str) -> Option<Match> {
         return Some(Match { target, unit: target.unit(bracketed).map_or(unstated, Stated::Unit), is_own: true });
     }
     by_alias(&plain(name)).or_else(|| {
-        let found = by_alias(&plain(bare)).filter(|found| found.unit == Stated::Nothing)?;
+        let found = by_alias(&plain(bare))?;
+        if let Stated::Unit(unit) = found.unit {
+            return (found.target.unit(bracketed) == Some(unit)).then_some(found);
+        }
         Some(Match { unit: if found.target.units().is_empty() { Stated::Nothing } else { Stated::Unknown }, ..found })
     })
 }

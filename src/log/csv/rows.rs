@@ -26,15 +26,18 @@ pub fn read(
     input.advance(head.body_offset);
     let start = input.offset();
     let mut rows = Rows::new(head, bindings, source, recorder)?;
-    let (since_row, last_byte) = (Cell::new(0), Cell::new(b'\n'));
-    let mut reader = table::reader(Watched { input, since_row: &since_row, last_byte: &last_byte }, head.separator);
+    let (since_row, last_byte, has_ended) = (Cell::new(0), Cell::new(b'\n'), Cell::new(false));
+    let mut reader = table::reader(
+        Watched { input, since_row: &since_row, last_byte: &last_byte, has_ended: &has_ended },
+        head.separator,
+    );
     let (mut row, mut damage) = (ByteRecord::new(), Vec::new());
     let too_long =
         |_| ReadError::PastLimit { limit: limits::LINE_BYTES as u64 >> 10, of: "KB in a row, or a quote is left open" };
     while reader.read_byte_record(&mut row).map_err(too_long)? {
         since_row.set(0);
         let (from, to) = (row.position().map_or(0, csv::Position::byte), reader.position().byte());
-        let is_cut = row.len() < head.names.len() && reader.is_done() && !matches!(last_byte.get(), b'\n' | b'\r');
+        let is_cut = row.len() < head.names.len() && has_ended.get() && !matches!(last_byte.get(), b'\n' | b'\r');
         if let Some(reason) = if is_cut { Some(CUT_SHORT) } else { rows.take(&row, recorder)? } {
             report(&mut damage, start + from, to - from, reason);
         }
@@ -51,11 +54,13 @@ struct Watched<'a, 'b> {
     input: &'a mut Input<'b>,
     since_row: &'a Cell<usize>,
     last_byte: &'a Cell<u8>,
+    has_ended: &'a Cell<bool>,
 }
 
 impl Read for Watched<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(buffer)?;
+        self.has_ended.set(count == 0);
         self.last_byte.set(buffer[..count].last().copied().unwrap_or(self.last_byte.get()));
         let filled = buffer[..count].iter().any(|byte| !matches!(byte, b'\r' | b'\n'));
         self.since_row.set(self.since_row.get() + if filled { count } else { 0 });

@@ -10,9 +10,9 @@ pub use binary::{OPENING, is_binary, parse_binary};
 use message::{Definition, Message, Role};
 pub use text::{is_text, parse_text};
 
-use super::ReadError;
 use super::clock::{Clock, Tick};
 use super::record::{Recorder, Row};
+use super::{ReadError, limits};
 
 const OLDER_FLIGHT: &str = "the remains of an older flight, which this log was written over";
 
@@ -34,6 +34,8 @@ struct Timeline {
     unstamped_rows: u32,
     /// A log's opening definition was seen since the last timed row, so a new boot may follow.
     reopened: bool,
+    /// They belong to the new boot if one follows.
+    parameters_since_opening: BTreeMap<String, f64>,
     in_older_flight: bool,
     /// From FMTU records: the field that tells instances apart, by message id.
     instance_fields: BTreeMap<u8, usize>,
@@ -77,8 +79,10 @@ impl Parser {
 
 impl Timeline {
     fn start_boot(&mut self, recorder: &mut Recorder) -> Result<(), ReadError> {
-        *self = Self::default();
-        recorder.start_session().map(drop)
+        let parameters = std::mem::take(self).parameters_since_opening;
+        recorder.start_session()?;
+        recorder.recording().parameters = parameters;
+        Ok(())
     }
 
     /// A 3.0 log without a GNSS fix has no clock but the rate of its attitude rows.
@@ -136,7 +140,12 @@ impl Timeline {
         let instance = message.instance.map_or(0, |field| row.number(field) as u8);
         to.push(kind, instance, own_time_s.unwrap_or(self.clock.latest_s()), row)?;
         match message.role {
-            Role::Parameter { name, value } => to.recording().set_parameter(row.text(name), row.number(value)),
+            Role::Parameter { name, value } => {
+                if self.reopened && self.has_stamps && self.parameters_since_opening.len() < limits::TEXT_ROWS {
+                    self.parameters_since_opening.insert(row.text(name), row.number(value));
+                }
+                to.recording().set_parameter(row.text(name), row.number(value));
+            }
             Role::Units { id, units } => {
                 self.instance_fields.extend(row.text(units).find('#').map(|column| (row.number(id) as u8, column)));
             }

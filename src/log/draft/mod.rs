@@ -99,8 +99,8 @@ impl Draft {
         let Reading { device, mut time_s, mut columns } = reading;
         let strays = timeline::put_in_order(&mut time_s, &mut columns);
         self.strays.push((sensor.name().into(), strays));
-        for value in columns.iter_mut().flatten().filter(|value| value.is_infinite()) {
-            *value = f32::NAN;
+        for column in &mut columns {
+            column.iter_mut().for_each(|value| *value = if value.is_finite() { *value } else { f32::NAN });
         }
         self.flight.streams.push(Stream { sensor, instance, device, time_s, columns });
     }
@@ -129,8 +129,9 @@ impl Draft {
 
     /// Adds a table's field as a [`Self::measured`] channel.
     pub fn field(&mut self, name: Context, table: Option<&Table>, fields: &str, factor: f64) {
-        let samples = table.into_iter().flat_map(|table| table.samples(fields));
-        self.measured(name, samples.map(|(time_s, value)| (time_s, value * factor)).collect());
+        if let Some(table) = table.filter(|_| !self.flight.context.contains_key(&name)) {
+            self.measured(name, table.samples(fields).map(|(time_s, value)| (time_s, value * factor)).collect());
+        }
     }
 
     /// Adds a channel that holds between samples, keeping only its changes. Of two at one time, the later wins.

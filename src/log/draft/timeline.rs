@@ -1,6 +1,7 @@
 //! Making times strictly increasing, and leaving out those that are no part of the flight.
 
 use crate::flight::{Flight, Span};
+use crate::log::limits;
 
 /// Stray rows at either end of a stream are at most this many.
 const MOST_STRAYS: usize = 32;
@@ -79,15 +80,15 @@ pub fn drop_strays(flight: &mut Flight) -> Vec<(String, usize)> {
         return Vec::new();
     };
     let near = |span: Span, margin_s: f64| Span::new(span.start_s - margin_s, span.end_s + margin_s);
+    let longest_s = f64::from(limits::FLIGHT_HOURS * 3600).max(2.0 * core.seconds());
     let mut dropped = Vec::new();
     for stream in &mut flight.streams {
         // A stream that goes on after the densest one has stopped is no stray.
-        let own = without_lone_ends(&stream.time_s, MARGIN_S).filter(|own| {
-            let (near, rows) = (near(core, LONG_PAUSE_S), stream.time_s.len());
-            near.contains(own.start_s)
-                || near.contains(own.end_s)
-                || (own.overlap(near).is_some() && rows > MOST_STRAYS)
-        });
+        let margin_s = if stream.time_s.len() > MOST_STRAYS { LONG_PAUSE_S } else { MARGIN_S };
+        let reach = near(core, margin_s);
+        let own = without_lone_ends(&stream.time_s, MARGIN_S);
+        let own =
+            own.filter(|own| own.start_s <= reach.end_s && own.end_s >= reach.start_s && own.seconds() < longest_s);
         let fits = |&time_s: &f64| near(core, MARGIN_S).contains(time_s) || own.is_some_and(|own| own.contains(time_s));
         let keep: Vec<bool> = stream.time_s.iter().map(fits).collect();
         retain_rows(&mut stream.time_s, &mut stream.columns, &keep);

@@ -65,6 +65,7 @@ struct Kind {
     kept: Vec<usize>,
     /// Where in its recording the table of each session and instance is.
     tables: BTreeMap<(usize, u8), usize>,
+    recent: Option<((usize, u8), usize)>,
 }
 
 pub struct Recorder<'a> {
@@ -103,21 +104,28 @@ impl<'a> Recorder<'a> {
             None => self.wanted.is_empty() || (!wanted.is_empty() && wanted.contains(&&*without_indices(&field.name))),
         };
         let kept = (0..fields.len()).filter(|&index| is_kept(&fields[index])).collect();
-        self.kinds.push(Kind { name: name.into(), fields: fields.into(), kept, tables: BTreeMap::new() });
+        self.kinds.push(Kind { name: name.into(), fields: fields.into(), kept, tables: BTreeMap::new(), recent: None });
         Ok(KindId(self.kinds.len() - 1))
     }
 
     #[inline]
     pub fn push(&mut self, id: KindId, instance: u8, time_s: f64, row: &(impl Row + ?Sized)) -> Result<(), ReadError> {
-        let index = match self.kinds[id.0].tables.get(&(self.session, instance)) {
-            Some(&index) => index,
-            None => self.add_table(id, instance)?,
+        let index = match self.kinds[id.0].recent {
+            Some((key, index)) if key == (self.session, instance) => index,
+            _ => self.find_table(id, instance)?,
         };
         self.sample_bytes += self.recordings[self.session].tables[index].push(time_s, row);
         if self.sample_bytes > limits::SAMPLE_BYTES {
             self.thin()?;
         }
         Ok(())
+    }
+
+    fn find_table(&mut self, id: KindId, instance: u8) -> Result<usize, ReadError> {
+        let key = (self.session, instance);
+        let index = self.kinds[id.0].tables.get(&key).copied().map_or_else(|| self.add_table(id, instance), Ok)?;
+        self.kinds[id.0].recent = Some((key, index));
+        Ok(index)
     }
 
     #[cold]

@@ -39,7 +39,7 @@ impl Scalar {
     }
 
     /// The value at the start of `bytes`, if it is all there and is a number.
-    #[inline]
+    #[inline(always)]
     pub fn read(self, bytes: &[u8]) -> Option<f64> {
         Some(match self {
             Self::I8 => (*bytes.first()? as i8).into(),
@@ -110,7 +110,7 @@ pub struct Packed<'a> {
 }
 
 impl Row for Packed<'_> {
-    #[inline]
+    #[inline(always)]
     fn number(&self, field: usize) -> f64 {
         let slot = &self.layout.slots[field];
         let stored = self.bytes.get(slot.offset..).and_then(|bytes| slot.scalar.read(bytes)).unwrap_or(f64::NAN);

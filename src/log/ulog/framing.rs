@@ -86,17 +86,23 @@ impl Framing {
         let length = usize::from(u16::from_le_bytes([low, high]));
         let byte = |index: usize, test: fn(&u8) -> bool| index < length && payload.get(index).is_none_or(test);
         let keyed = |at: usize| {
-            byte(at + 1, u8::is_ascii_lowercase) && payload.get(at).is_none_or(|&key| at + usize::from(key) < length)
+            const TYPES: [&[u8]; 6] = [b"char", b"int", b"uint", b"float", b"double", b"bool"];
+            let key = payload.get(at + 1..).unwrap_or_default();
+            TYPES.iter().any(|kind| kind.iter().zip(key).all(|(a, b)| a == b))
+                && payload.get(at).is_none_or(|&key| at + usize::from(key) < length)
         };
+        let is_text =
+            || payload.iter().take(length.min(PREVIEW_BYTES - HEADER_BYTES)).all(|byte| (b' '..=b'~').contains(byte));
         let likely = match (kind, payload) {
             (b'D', &[low, high, ..]) => match self.lengths.get(usize::from(u16::from_le_bytes([low, high]))) {
                 Some(Some(lengths)) => lengths.contains(&length),
                 _ if (2..LONGEST_UNKNOWN).contains(&length) => return Likeness::Possible,
                 _ => false,
             },
-            (b'F', _) => byte(0, u8::is_ascii_alphabetic),
+            (b'F', _) => byte(0, u8::is_ascii_alphabetic) && is_text(),
             (b'I' | b'P', _) => keyed(0),
             (b'M' | b'Q', _) => keyed(1),
+            (b'A', _) if (4..256).contains(&length) && !byte(3, u8::is_ascii_alphabetic) => return Likeness::Possible,
             (b'A', _) => (4..256).contains(&length),
             (b'L' | b'C', _) => (9..LONGEST_UNKNOWN).contains(&length) && byte(0, |level| level & !0x37 == 0),
             (b'R' | b'O', _) => length == 2,
