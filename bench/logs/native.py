@@ -36,7 +36,11 @@ def with_pyulog(path: Path) -> None:
 
 def with_pymavlink(path: Path) -> None:
     log, fields, columns = DFReader.DFReader_binary(str(path)), wanted("ardupilot"), defaultdict(list)
-    present = {it.name: [name for name in fields[it.name] if name in it.columns] for it in log.formats.values() if it.name in fields}
+    present = {
+        it.name: [name for name in fields[it.name] if name in it.columns]
+        for it in log.formats.values()
+        if it.name in fields
+    }
     while (record := log.recv_match(type=set(present))) is not None:
         kind = record.get_type()
         columns[kind].append([getattr(record, name) for name in present[kind]])

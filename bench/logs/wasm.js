@@ -1,6 +1,7 @@
 // Times the page's own worker against @foxglove/ulog, in one Node process and on the same signals:
 // scripts/build && npm install --prefix bench/logs && node bench/logs/wasm.js dist LOG.ulg...
-// Times are CPU seconds, the least of a few interleaved runs. Lapwing's include hashing the file and summarising it.
+// Times are CPU seconds, the least of a few interleaved runs. Lapwing is timed twice: reading the log into flights,
+// which is all that its propose_mapping job does to a ULog, and inspecting it, which also hashes and summarises it.
 
 import { readFileSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -16,7 +17,7 @@ const [site, ...logs] = process.argv.slice(2);
 const dialect = readFileSync(new URL("../../src/log/px4/mod.rs", import.meta.url), "utf8");
 const TOPICS = new Set([...dialect.matchAll(/want\("([^"]+)"/g)].flatMap((match) => match[1].split(" ")));
 
-/** Starts the worker with just enough of a browser around it, and gives a function that inspects a log. */
+/** Starts the worker with just enough of a browser around it, and gives a function that runs a job on a log. */
 function startWorker() {
   const built = (/** @type {RegExp} */ name) => readFileSync(path.join(site, readdirSync(site).find((file) => name.test(file)) ?? ""));
   /** @type {Uint8Array[]} */
@@ -28,9 +29,9 @@ function startWorker() {
     },
   });
   runInThisContext(`${built(/^worker.*\.js$/)}; wasm_bindgen`).initSync({ module: built(/^worker.*\.wasm$/) });
-  return (/** @type {ArrayBuffer} */ bytes) => {
+  return (/** @type {string} */ job, /** @type {ArrayBuffer} */ bytes) => {
     const file = { name: "log", size: bytes.byteLength, slice: bytes.slice.bind(bytes) };
-    Reflect.get(scope, "onmessage")({ data: [encode({ logs: { inspect: {} } }), file] });
+    Reflect.get(scope, "onmessage")({ data: [encode({ logs: { [job]: {} } }), file] });
     if (!decode(last[0]).Done) throw new Error(JSON.stringify(decode(last[0])));
   };
 }
@@ -57,21 +58,16 @@ async function seconds(work) {
 }
 
 const withLapwing = startWorker();
-let [ours, theirs, worst, count] = [0, 0, Infinity, 0];
+const totals = [0, 0, 0];
 for (const log of logs) {
   const bytes = new Uint8Array(readFileSync(log)).buffer;
-  let [own, peer] = [Infinity, Infinity];
-  try {
-    await withFoxglove(bytes);
-  } catch (error) {
-    console.log(`@foxglove/ulog cannot read ${path.basename(log)}: ${error}`);
-    continue;
-  }
+  const works = [() => withFoxglove(bytes), () => withLapwing("propose_mapping", bytes), () => withLapwing("inspect", bytes)];
+  const least = works.map(() => Infinity);
   for (let run = 0; run < RUNS; run++) {
-    own = Math.min(own, await seconds(() => withLapwing(bytes)));
-    peer = Math.min(peer, await seconds(() => withFoxglove(bytes)));
+    for (const [index, work] of works.entries()) least[index] = Math.min(least[index], await seconds(work));
   }
-  [ours, theirs, worst, count] = [ours + own, theirs + peer, Math.min(worst, peer / own), count + 1];
+  least.forEach((time, index) => (totals[index] += time));
 }
-const ratio = `${(theirs / ours).toFixed(1)}x (worst log ${worst.toFixed(1)}x)`;
-console.log(`${count} logs: Lapwing ${ours.toFixed(3)} s, @foxglove/ulog ${theirs.toFixed(2)} s: ${ratio}`);
+const [peer, ...own] = totals;
+const [read, inspect] = own.map((time) => `${time.toFixed(3)} s (${(peer / time).toFixed(1)}x)`);
+console.log(`${logs.length} logs: @foxglove/ulog ${peer.toFixed(2)} s; Lapwing reads in ${read}, inspects in ${inspect}`);

@@ -36,7 +36,7 @@ pub fn list(
         let tables = longest_tables(recording).into_iter();
         tables.flat_map(|table| numeric(table).map(move |(field, _)| summary(table, field))).collect()
     };
-    Ok(source::scan(file, options, Some(&[]), progress)?.recordings.iter().map(summaries).collect())
+    Ok(source::scan(file, options, Some(&[]), None, progress)?.recordings.iter().map(summaries).collect())
 }
 
 /// The named fields of one flight, counted from 0, and what the reader has to say about them.
@@ -47,7 +47,7 @@ pub fn read(
     names: &[String],
     progress: OnProgress,
 ) -> Result<(Vec<FieldSamples>, Vec<String>), ReadError> {
-    let scan = source::scan(file, options, Some(names), progress)?;
+    let scan = source::scan(file, options, Some(names), None, progress)?;
     let flights = scan.recordings.len();
     let (_, recording) = scan.recordings.get(flight).ok_or(ReadError::NoSuchFlight { flights })?;
     let tables = longest_tables(recording);

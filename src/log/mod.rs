@@ -26,6 +26,7 @@ mod tlog;
 mod ulog;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 pub use self::csv::{
     ColumnSample, ExtraColumn, MappedColumn, Mapping, Proposal, TargetChoice, write_csv, write_csv_with,
@@ -67,7 +68,23 @@ pub struct Damage {
 
 /// Reads a log of any known format, in one pass. Damage costs only the damaged records.
 pub fn read(file: &dyn LogFile, options: &ReadOptions, progress: OnProgress) -> Result<Log, ReadError> {
-    let scan = source::scan(file, options, None, progress)?;
+    let mut hash = Sha256::new();
+    let log = read_into(file, options, Some(&mut hash), progress)?;
+    Ok(Log { sha256: format!("{:x}", hash.finalize()), ..log })
+}
+
+/// The same with an empty `sha256`, for work that records none. In a browser, hashing takes as long as reading.
+pub fn read_unhashed(file: &dyn LogFile, options: &ReadOptions, progress: OnProgress) -> Result<Log, ReadError> {
+    read_into(file, options, None, progress)
+}
+
+fn read_into(
+    file: &dyn LogFile,
+    options: &ReadOptions,
+    hash: Option<&mut Sha256>,
+    progress: OnProgress,
+) -> Result<Log, ReadError> {
+    let scan = source::scan(file, options, None, hash, progress)?;
     let mut notes = scan.notes;
     let mut flights: Vec<Flight> = Vec::new();
     for (dialect, recording) in scan.recordings {
@@ -78,7 +95,7 @@ pub fn read(file: &dyn LogFile, options: &ReadOptions, progress: OnProgress) -> 
     if flights.iter().any(is_too_long) {
         return Err(ReadError::PastLimit { limit: limits::FLIGHT_HOURS.into(), of: "hours in one flight" });
     }
-    Ok(Log { format: scan.format, flights, damage: scan.damage, notes, sha256: scan.sha256 })
+    Ok(Log { format: scan.format, flights, damage: scan.damage, notes, sha256: String::new() })
 }
 
 impl Log {

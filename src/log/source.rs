@@ -23,14 +23,14 @@ pub struct Scan {
     pub recordings: Vec<(Dialect, Recording)>,
     pub damage: Vec<Damage>,
     pub notes: Vec<String>,
-    pub sha256: String,
 }
 
-/// Keeps the `chosen` fields, or with `None` those that a flight is made of.
+/// Keeps the `chosen` fields, or with `None` those that a flight is made of. All the file goes through `hash`.
 pub fn scan(
     file: &dyn LogFile,
     options: &ReadOptions,
     chosen: Option<&[String]>,
+    mut hash: Option<&mut Sha256>,
     progress: OnProgress,
 ) -> Result<Scan, ReadError> {
     if file.size() > limits::FILE_BYTES {
@@ -39,15 +39,17 @@ pub fn scan(
     let mut start = Vec::new();
     file.open()?.take(ZIP.len() as u64).read_to_end(&mut start)?;
     let mut scanner = Scanner { options, recorder: Recorder::new(chosen), dialects: Vec::new(), damage: Vec::new() };
-    let (mut hash, mut failure) = (Sha256::new(), None);
+    let mut failure = None;
     if start == ZIP {
         scanner.archive(file, progress)?;
-        io::copy(&mut file.open()?, &mut hash)?;
+        if let Some(hash) = hash {
+            io::copy(&mut file.open()?, hash)?;
+        }
     } else {
         let (mut inner, mut read) = (file.open()?, 0);
         let mut source = Tap(|buffer: &mut [u8]| {
             let count = inner.read(buffer).inspect_err(|error| failure = Some(io::Error::other(error.to_string())))?;
-            hash.update(&buffer[..count]);
+            hash.iter_mut().for_each(|hash| hash.update(&buffer[..count]));
             read += count as u64;
             progress(reading(read, file.size()));
             Ok(count)
@@ -58,7 +60,7 @@ pub fn scan(
     let (recordings, notes) = scanner.recorder.finish()?;
     let format = scanner.dialects.first().ok_or(ReadError::NoRecords)?.format();
     let recordings = scanner.dialects.into_iter().zip(recordings).collect();
-    Ok(Scan { format, recordings, damage: scanner.damage, notes, sha256: format!("{:x}", hash.finalize()) })
+    Ok(Scan { format, recordings, damage: scanner.damage, notes })
 }
 
 fn reading(done: u64, total: u64) -> Progress {

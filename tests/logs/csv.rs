@@ -87,8 +87,8 @@ fn other_names_are_matched_when_their_units_are_stated() {
         0,270,90,-1,45,7,100,10,90\n100,270,90,-1,45.001,7,110,10,90\n",
     );
     let expected = [
-        (Yaw, -1.5708),
-        (GyroX, 1.5708),
+        (Yaw, -90f32.to_radians()),
+        (GyroX, 90f32.to_radians()),
         (AccelZ, -9.8066),
         (GnssNorth, 111.132),
         (GnssDown, -3.048),
@@ -156,4 +156,10 @@ fn limits_are_stated_when_they_are_passed() {
     assert!(refusal(format!("{}2,\"{}", csv(100), "1,2\n".repeat(100_000))).contains("quote is left open"));
     let days: String = (0..200).map(|hour| format!("{},0.5\n", hour * 3600)).collect();
     assert!(refusal(format!("time_s,roll\n{days}")).contains("48 hours"));
+}
+
+#[test]
+fn a_spreadsheets_date_numbers_are_days() {
+    let flight = only_flight(retimed("Date", |ms| (45_415.5 + ms as f64 / 86_400e3).to_string()));
+    assert_near(flight.span().unwrap().end_s as f32, 1.98, 1e-5);
 }

@@ -24,7 +24,9 @@ fn a_flight_comes_out_in_the_engines_units() {
 #[test]
 fn text_and_binary_give_the_same_flight() {
     let log = flight(50);
-    assert_same(&only_flight(log.text), &only_flight(log.bytes));
+    for line_end in ["\r\n", "\n", "\r"] {
+        assert_same(&only_flight(log.text.replace("\r\n", line_end)), &only_flight(&log.bytes));
+    }
 }
 
 #[test]

@@ -56,3 +56,9 @@ fn djis_own_records_get_advice() {
     let aircraft = [&[0x59; 16][..], b"BUILD Jan  1 2020", &[0x5A; 400]].concat();
     assert!(refusal(app).contains("CSV with Airdata") && refusal(aircraft).contains("CSV with DatCon"));
 }
+
+#[test]
+fn a_velocity_of_zero_while_the_position_moves_is_no_sample() {
+    let flight = export("OSD.flyTime [s],OSD.latitude,OSD.longitude,OSD.xSpeed [m/s],OSD.ySpeed [m/s]", "@,#,0,0", 1.0);
+    assert_eq!((values(&flight, GnssEast).len(), values(&flight, GnssVelEast).len()), (50, 0));
+}

@@ -31,7 +31,7 @@ pub struct Converted<T = String> {
 impl Convert {
     /// The flight to write, for a caller that can write it without holding all its text.
     pub fn flight(&self, file: &dyn LogFile, progress: OnProgress) -> Result<Converted<Flight>, JobError> {
-        let mut log = log::read(file, &self.read, progress).map_err(about(file))?;
+        let mut log = log::read_unhashed(file, &self.read, progress).map_err(about(file))?;
         let (damage, mut notes) = (std::mem::take(&mut log.damage), std::mem::take(&mut log.notes));
         let index = self.flight.unwrap_or_else(|| longest(&log.flights));
         if self.flight.is_none() && log.flights.len() > 1 {

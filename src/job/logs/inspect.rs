@@ -115,7 +115,7 @@ impl Task for ProposeMapping {
     type Output = Option<Proposal>;
 
     fn run(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Option<Proposal>, JobError> {
-        Ok(match log::read(only(files)?, &ReadOptions::default(), progress) {
+        Ok(match log::read_unhashed(only(files)?, &ReadOptions::default(), progress) {
             Err(ReadError::NeedsMapping(proposal)) => Some(*proposal),
             _ => None,
         })

@@ -36,11 +36,12 @@ impl Decimal {
         }
     }
 
-    /// A number, or a word for yes or no.
+    /// A number, even one that can only be read with the other mark, or a word for yes or no.
     #[inline]
     pub fn value(self, cell: &[u8]) -> Option<f64> {
         let is_among = |words: &[&str]| words.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(cell));
         self.number(cell)
+            .or_else(|| if self == Self::Point { Self::Comma } else { Self::Point }.number(cell))
             .or_else(|| is_among(&["true", "yes", "sky", "wahr", "vrai"]).then_some(1.0))
             .or_else(|| is_among(&["false", "no", "ground", "falsch", "faux"]).then_some(0.0))
     }

@@ -108,6 +108,7 @@ pub fn finish(draft: &mut Draft) {
                 gnss.columns.iter_mut().for_each(|column| column[row] = f32::NAN);
             }
         }
+        drop_placeholder_velocity(gnss);
         orient_velocity(gnss);
     }
     for (name, series) in &mut flight.context {
@@ -132,6 +133,25 @@ pub fn finish(draft: &mut Draft) {
         retain_rows(&mut series.time_s, std::slice::from_mut(&mut series.values), &keep);
         series.values.iter().any(|&value| value != 0.0 || *name != Context::Current)
     });
+}
+
+/// While the aircraft drifts without position hold, its app logs a velocity of zero in place of none.
+fn drop_placeholder_velocity(gnss: &mut Stream) {
+    const SHORTEST_S: f64 = 1.0;
+    const SLOWEST_DRIFT: f32 = 0.5;
+    let (position, velocity) = gnss.columns.split_at_mut(Channel::GnssVelNorth.axis());
+    let is_zero: Vec<bool> =
+        (0..gnss.time_s.len()).map(|row| velocity[0][row] == 0.0 && velocity[1][row] == 0.0).collect();
+    let mut first = 0;
+    for run in is_zero.chunk_by(|a, b| a == b) {
+        let last = first + run.len() - 1;
+        let seconds = gnss.time_s[last] - gnss.time_s[first];
+        let moved = libm::hypotf(position[0][last] - position[0][first], position[1][last] - position[1][first]);
+        if run[0] && seconds >= SHORTEST_S && moved > SLOWEST_DRIFT * seconds as f32 {
+            velocity.iter_mut().for_each(|axis| axis[first..=last].fill(f32::NAN));
+        }
+        first = last + 1;
+    }
 }
 
 /// Exporters disagree on whether X is north or east. Takes the reading that fits the change in position far better.

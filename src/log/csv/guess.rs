@@ -3,7 +3,7 @@
 use super::mapping::Binding;
 use super::names::{self, Match, Stated};
 use super::table::Head;
-use super::target::{CLOCK, Other, TIME, Target, Unit};
+use super::target::{CLOCK, DAYS, Other, TIME, Target, Unit};
 use super::{cell, notes};
 use crate::flight::statistics::{median, quantile};
 use crate::flight::{Channel, Context, Sensor};
@@ -11,6 +11,9 @@ use crate::log::record::Recording;
 
 /// Times between rows that a flight log can have.
 const PLAUSIBLE_STEP_S: std::ops::RangeInclusive<f64> = 2e-4..=2.0;
+
+/// From 2009 to 2064, in days since 1900.
+const SPREADSHEET_DATES: std::ops::Range<f64> = 40_000.0..60_000.0;
 
 #[derive(Default)]
 pub struct Guess {
@@ -35,8 +38,14 @@ pub fn by_name(head: &Head) -> Guess {
     let has_own_time = times.iter().any(|(column, _)| super::target::plain(&head.names[*column]) == "times");
     let is_distinctive =
         |found: &Match| found.is_own && matches!(found.target.stream(), Some((Sensor::Baro | Sensor::Gnss, _)));
-    let follows_own =
-        has_own_time || is_written_by_lapwing(head) || others.iter().any(|(_, found)| is_distinctive(found));
+    let has_own = |sensor| others.iter().any(|(_, found)| found.is_own && found.target.stream() == Some((sensor, 0)));
+    let is_certain = has_own_time || is_written_by_lapwing(head);
+    let follows_own = is_certain
+        || others.iter().any(|(_, found)| is_distinctive(found))
+        || (has_own(Sensor::Attitude) && has_own(Sensor::Gyro));
+    if !is_certain && follows_own && others.iter().any(|(_, found)| found.is_own && found.unit == Stated::Nothing) {
+        guess.readings.push("Lapwing's own names as SI units, radians and gauss".into());
+    }
     let has_place = others.iter().any(|(_, found)| found.target == Target::Other(Other::Latitude));
     let has_height = others.iter().any(|(_, found)| matches!(found.target.stream(), Some((Sensor::Baro, 0))));
     others.sort_by_key(|(_, found)| !found.is_own);
@@ -113,7 +122,9 @@ impl Guess {
             quantile(log.table(sensor.name())?.scaled(channel.name(), 1.0)?.into_iter().map(f32::abs), share)
         };
         let tilt = [Channel::Roll, Channel::Pitch].map(|channel| size(Sensor::Attitude, channel, 0.99));
-        if tilt.into_iter().flatten().any(|tilt| tilt > WILDEST_RADIANS) {
+        // A yaw in radians may have been unwrapped over several turns.
+        let yaw = size(Sensor::Attitude, Channel::Yaw, 0.5).map(|yaw| yaw / 5.0);
+        if tilt.into_iter().chain([yaw]).flatten().any(|angle| angle > WILDEST_RADIANS) {
             self.propose(Sensor::Attitude, "deg", "the attitude is too large to be in radians");
         }
         if size(Sensor::Mag, Channel::MagZ, 0.5).is_some_and(|field| field > STRONGEST_GAUSS) {
@@ -147,7 +158,9 @@ fn plausible_time_units(head: &Head, column: usize) -> Vec<Unit> {
     let Some(step) = median(steps).map(f64::from) else { return Vec::new() };
     let mut units: Vec<Unit> =
         TIME[..4].iter().filter(|it| PLAUSIBLE_STEP_S.contains(&(step * it.factor))).copied().collect();
-    if step.fract() != 0.0 && step < 1.0 {
+    if step < *PLAUSIBLE_STEP_S.start() && SPREADSHEET_DATES.contains(&times[0]) {
+        units = vec![DAYS];
+    } else if step.fract() != 0.0 && step < 1.0 {
         // Nobody counts in fractions of a millisecond without saying so.
         units = vec![TIME[0]];
     }

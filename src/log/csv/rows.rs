@@ -43,7 +43,7 @@ pub fn read(
         }
     }
     input.adopt(damage);
-    if let Some((name, text)) = rows.first_unreadable.filter(|_| source != Source::Dji) {
+    if let Some((name, text)) = rows.first_unreadable {
         recorder.note(format!("Cells that are not numbers were left out, such as {text:?} in the column {name:?}."));
     }
     Ok(())

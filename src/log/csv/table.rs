@@ -48,7 +48,11 @@ impl Head {
             !filled(row).any(|cell| is_value(cell) && cell != b"1") && names.iter().zip(row).any(unit)
         };
         if let Some(units) = records.next_if(is_units) {
-            for (name, unit) in names.iter_mut().zip(&units).filter(|(_, unit)| !cell::is_missing(unit)) {
+            for (name, unit) in names
+                .iter_mut()
+                .zip(&units)
+                .filter(|(name, unit)| !cell::is_missing(unit) && !name.ends_with([')', ']']))
+            {
                 *name = format!("{name} ({})", String::from_utf8_lossy(unit).trim());
             }
         }

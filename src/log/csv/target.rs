@@ -50,6 +50,8 @@ const fn unit(symbol: &'static str, spellings: &'static str, factor: f64) -> Uni
 
 const FOOT_M: f64 = 0.3048;
 pub const CLOCK: Unit = unit("clock", "utc local hhmmss iso", 1.0);
+/// How spreadsheets store dates.
+pub const DAYS: Unit = unit("days", "", super::cell::DAY_S);
 pub const TIME: &[Unit] = &[
     unit("s", "sec secs second seconds", 1.0),
     unit("ms", "msec millis millisecond milliseconds", 1e-3),
@@ -57,6 +59,7 @@ pub const TIME: &[Unit] = &[
     unit("ns", "nsec nanosecond nanoseconds", 1e-9),
     unit("min", "minutes", 60.0),
     CLOCK,
+    DAYS,
 ];
 const ANGLE: &[Unit] = &[
     unit("rad", "radian radians", 1.0),

@@ -102,7 +102,8 @@ impl Message {
             _ => None,
         };
         // Until a FMTU record says, or if it is lost, the usual names mark the instance.
-        let mut named = ["I", "C", "IMU", "Instance", "Inst"].into_iter().filter_map(|name| layout.position(name));
+        let mut named =
+            ["I", "C", "IMU", "Instance", "Inst", "chan"].into_iter().filter_map(|name| layout.position(name));
         let instance = named.find(|&field| field == 1 && layout.scalar(field) == Scalar::U8);
         let time = time_source(&definition.name, &layout);
         Ok(Self {

@@ -10,7 +10,7 @@ use crate::log::{ReadError, ardupilot, limits};
 
 pub fn is_text(head: &[u8]) -> bool {
     let is_definition = |line: &[u8]| definition(&input::text(line)).is_some();
-    head.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"FMT")).any(is_definition)
+    head.split(|byte| matches!(byte, b'\r' | b'\n')).filter(|line| line.starts_with(b"FMT")).any(is_definition)
 }
 
 pub fn parse_text(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
@@ -18,7 +18,7 @@ pub fn parse_text(input: &mut Input, recorder: &mut Recorder) -> Result<(), Read
     let mut cells = Vec::new();
     loop {
         let ahead = input.peek(limits::LINE_BYTES);
-        let Some(end) = memchr::memchr(b'\n', ahead) else {
+        let Some(end) = memchr::memchr2(b'\r', b'\n', ahead) else {
             match ahead.len() {
                 0 => return Ok(()),
                 // Without its line end, the last number may have lost digits.
@@ -26,6 +26,7 @@ pub fn parse_text(input: &mut Input, recorder: &mut Recorder) -> Result<(), Read
             }
             continue;
         };
+        let end = end + usize::from(ahead[end..].starts_with(b"\r\n"));
         match take_line(&mut parser, ahead[..end].trim_ascii(), &mut cells, recorder)? {
             None => input.advance(end + 1),
             Some(reason) => input.discard(end + 1, reason),
