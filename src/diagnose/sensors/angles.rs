@@ -17,6 +17,11 @@ const WITNESS_SIGMA: f32 = 0.002;
 const RIVAL_TICKS: usize = 600;
 
 impl Hindsight<'_> {
+    /// With white noise on the attitude, the sum of the gyro is known to be a random walk under it.
+    fn memory_s(&self, relation: Relation) -> (f32, f32) {
+        (0.5, if relation == Relation::Turn && self.params.limits.attitude_is_white { 0.5 } else { f32::INFINITY })
+    }
+
     /// The axis, in earth axes, about which an error of one angle turns. Only the later angles move it.
     fn axis(&self, channel: Channel, tick: usize) -> Vec3 {
         let angles = self.recording.frames[tick].vector(Channel::Roll);
@@ -33,7 +38,8 @@ impl Hindsight<'_> {
             let along = |mismatch: Vec3, turned: Vec3| {
                 mismatch.dot(axis.cross(turned)) / axis.cross(turned).dot(axis.cross(turned))
             };
-            sum += known_or(turn.dot(axis), 0.0);
+            // A turn lies between two ticks, and so must the axis that it is measured along.
+            sum += known_or(turn.dot(axis + self.axis(channel, tick.saturating_sub(1))) * 0.5, 0.0);
             match relation {
                 Relation::Field => along(compass - field, field),
                 Relation::Accel => along(accel.with_z(0.0), Vec3::AXES[2] * -GRAVITY),
@@ -49,12 +55,24 @@ impl Hindsight<'_> {
         let end =
             shape.end.map_or(window.ticks.end, |end| end.saturating_sub(3).max(shape.onset + 1).min(window.ticks.end));
         let during = Window { earliest: shape.onset, alarm: shape.onset, ticks: window.ticks.start..end, ..*window };
-        self.fit(&during, channel, &self.angle_errors(&during, channel, relation), &[shape.kind])
+        self.fit(
+            &during,
+            channel,
+            &self.angle_errors(&during, channel, relation),
+            self.memory_s(relation),
+            &[shape.kind],
+        )
     }
 
     /// A step, timed by the gyro and measured by every witness in proportion to its precision.
     fn angle_step(&self, window: &Window, channel: Channel) -> Option<Shape> {
-        let step = self.fit(window, channel, &self.angle_errors(window, channel, Relation::Turn), &[Kind::Bias])?;
+        let step = self.fit(
+            window,
+            channel,
+            &self.angle_errors(window, channel, Relation::Turn),
+            self.memory_s(Relation::Turn),
+            &[Kind::Bias],
+        )?;
         let witnesses = [Relation::Field, Relation::Accel]
             .into_iter()
             .filter(|&relation| (channel, relation) != (Channel::Yaw, Relation::Accel));

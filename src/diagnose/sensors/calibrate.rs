@@ -17,6 +17,9 @@ const DEGREE: f32 = std::f32::consts::PI / 180.0;
 /// Residuals are summarised by their peak in each block of this many ticks.
 const BLOCK_TICKS: usize = 30;
 
+/// The opening of a flight is one part in this many.
+const OPENING_PART: usize = 5;
+
 /// How a threshold follows from a residual's peaks.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rule {
@@ -34,7 +37,7 @@ impl Rule {
         const HIGHEST: (f32, f32) = (1.25, 0.995);
         /// The same for a low share, which a lasting fault cannot reach.
         const LOW: (f32, f32) = (2.6, 0.2);
-        /// The opening quarter of a flight is often its calmest.
+        /// The opening of a flight is often its calmest.
         const OPENING_MARGIN: f32 = 1.25;
         let scaled =
             |peaks: &[f32], (margin, share): (f32, f32)| margin * quantile(peaks.iter().copied(), share).unwrap_or(0.0);
@@ -42,7 +45,7 @@ impl Rule {
             Self::Healthy => scaled(peaks, HIGH),
             Self::Onboard => scaled(peaks, HIGH).max(scaled(peaks, HIGHEST)),
             Self::Unscreened => {
-                let opening = OPENING_MARGIN * scaled(&peaks[..peaks.len().div_ceil(4)], HIGH);
+                let opening = OPENING_MARGIN * scaled(&peaks[..peaks.len().div_ceil(OPENING_PART)], HIGH);
                 scaled(peaks, HIGH).min(opening.max(scaled(peaks, LOW)))
             }
         }
@@ -204,8 +207,8 @@ fn usual_roughness(recording: &Recording, distrusted: &[u16], source: Source, ru
             quantile(frames.iter().map(|frame| frame.roughness[lane]), share).unwrap_or(0.0)
         };
         // Added noise may fill most of an unscreened log, and so may the stillness of a stuck channel.
-        let (opening, whole) = (at(&frames[..frames.len().div_ceil(4)], 0.75), at(&frames, 0.5));
-        if rule == Rule::Unscreened { whole.clamp(0.5 * opening, 1.2 * opening) } else { whole }
+        let (opening, low) = (at(&frames[..frames.len().div_ceil(OPENING_PART)], 0.75), 1.15 * at(&frames, 0.15));
+        if rule == Rule::Unscreened { low.clamp(0.4 * opening, 1.2 * opening) } else { at(&frames, 0.5) }
     })
 }
 

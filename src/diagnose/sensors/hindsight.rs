@@ -217,7 +217,14 @@ impl Hindsight<'_> {
         known_anchor(channel, self.params).filter(|_| !source.spare)
     }
 
-    pub fn fit(&self, window: &Window, channel: Channel, gaps: &[f32], kinds: &[Kind]) -> Option<Shape> {
+    pub fn fit(
+        &self,
+        window: &Window,
+        channel: Channel,
+        gaps: &[f32],
+        memory_s: (f32, f32),
+        kinds: &[Kind],
+    ) -> Option<Shape> {
         let (source, start) = (window.source, window.ticks.start);
         let recent = window.earliest.saturating_sub(50).max(start) - start..window.earliest - start + 10;
         let before = self.known_anchor(source, channel).filter(|_| window.from_take_off);
@@ -230,14 +237,8 @@ impl Hindsight<'_> {
             .map(|(tick, gap)| self.measured(source, channel, tick) - origin - (gap - anchor))
             .collect();
         let smear = 1.0 + self.params.timing.period_s[source.index()] / TICK_S;
-        let least_memory_s = match channel.sensor() {
-            Sensor::Gyro | Sensor::Accel => 30.0,
-            Sensor::Attitude => 0.0,
-            _ if channel.is_position() => 1.0,
-            Sensor::Mag | Sensor::Baro | Sensor::Gnss | Sensor::Airspeed => 8.0,
-        };
         let onsets = window.earliest - start..window.alarm - start + 1;
-        let shape = Gap { values: gaps, signal: &signal, before, smear, least_memory_s, onsets }.fit(kinds)?;
+        let shape = Gap { values: gaps, signal: &signal, before, smear, memory_s, onsets }.fit(kinds)?;
         Some(Shape { onset: shape.onset + start, end: shape.end.map(|end| end + start), ..shape })
     }
 
@@ -266,6 +267,12 @@ impl Hindsight<'_> {
         const UNBENT_MARGIN: f32 = 1.3;
         let kinds: Vec<Kind> =
             self.kinds.iter().copied().filter(|&kind| (channel, kind) != (Channel::Yaw, Kind::Gain)).collect();
+        let least_memory_s = match channel.sensor() {
+            Sensor::Gyro | Sensor::Accel => 30.0,
+            Sensor::Attitude => 0.5,
+            _ if channel.is_position() => 1.0,
+            Sensor::Mag | Sensor::Baro | Sensor::Gnss | Sensor::Airspeed => 8.0,
+        };
         let fit = |unbent: bool| {
             let shape = self.fit(
                 window,
@@ -276,6 +283,7 @@ impl Hindsight<'_> {
                     window.ticks.clone(),
                     unbent.then_some(window.alarm.saturating_sub(80)),
                 ),
+                (least_memory_s, f32::INFINITY),
                 &kinds,
             )?;
             Some(Shape { unbent, ..shape })
@@ -298,6 +306,9 @@ impl Hindsight<'_> {
         match window.source.sensor {
             Sensor::Attitude if self.params.timing.has(Sensor::Gyro) => {
                 self.attitude_shape(window, raised, || best(channels))
+            }
+            Sensor::Attitude if raised.alarm.symptom == Symptom::Jumps => {
+                Self { kinds: &[Kind::Bias], ..*self }.fit_channel(&window.recent(), raised.alarm.channel)
             }
             Sensor::Gnss => match (best(&channels[..3]), best(&channels[3..])) {
                 (Some(position), Some(velocity)) => {

@@ -35,8 +35,8 @@ pub struct Gap<'a> {
     pub before: Option<f32>,
     /// The ticks that resampling smears a step over.
     pub smear: f32,
-    /// The shortest running mean that may be taken out. A gap that does not wander needs a long one.
-    pub least_memory_s: f32,
+    /// The shortest and the longest running mean that may be taken out. A gap that does not wander needs a long one.
+    pub memory_s: (f32, f32),
     /// Where the onset may lie; its end is the alarm.
     pub onsets: Range<usize>,
 }
@@ -125,7 +125,7 @@ impl<'a> Fitter<'a> {
     fn new(gap: &'a Gap) -> Self {
         let values = blocks(gap.values);
         let healthy = 0..(gap.onsets.end / BLOCK_TICKS).min(values.len());
-        let candidates = MEMORIES_S.map(|memory_s| memory_s.max(gap.least_memory_s)).map(|memory_s| {
+        let candidates = MEMORIES_S.map(|memory_s| memory_s.clamp(gap.memory_s.0, gap.memory_s.1)).map(|memory_s| {
             let pace = BLOCK_S / memory_s;
             let white = whitened(&values, gap.before, pace);
             let basis = if healthy.len() >= FEWEST_BLOCKS { &white[healthy.clone()] } else { &white };

@@ -69,7 +69,7 @@ fn witness(relation: Relation, source: Source) -> Option<&'static str> {
         (R::Tilt, S::Attitude) | (R::Height, S::Baro) => "GNSS velocity",
         (R::Accel, S::Accel) => "the vehicle's motion",
         (R::Force, S::Accel) => "thrust and drag",
-        (R::Track, _) => "its own velocity",
+        (R::Track, _) => "its own motion",
         (R::Height, S::Gnss) | (R::Climb, S::Accel) => "the barometer",
         (R::Air, S::Airspeed) => "ground speed and wind",
         _ => return None,

@@ -18,6 +18,7 @@ use crate::onboard::monitor::frame::Source;
 use crate::onboard::monitor::learned::{FEATURES, NETWORK_UNITS, OUTPUTS};
 use crate::onboard::monitor::params::{Limits, Params};
 
+use crate::onboard::monitor::relations::Relation;
 use crate::progress::OnProgress;
 
 const LEAST_FLIGHT_S: f64 = 30.0;
@@ -73,9 +74,13 @@ impl VehicleModel {
         };
         let Training { params, lessons, taught, recording, distrusted } =
             Training::on(&feeds, first.timing(), settings, progress);
-        let keen = Params { anchored: true, ..params };
+        let mut keen = Params { anchored: true, ..params };
         let mut onboard = keen;
         calibrate(&recording, &distrusted, &mut onboard, &taught.panel, Rule::Onboard);
+        // Nobody keeps a spare calibrated, so from flight to flight it needs all the room that it has ever taken.
+        for relation in Relation::ALL.into_iter().filter(|relation| relation.is_spare()) {
+            keen.limits.calm[relation as usize] = onboard.limits.calm[relation as usize];
+        }
         let calibration =
             first.flight.parameters.iter().filter(|(name, value)| calibration_of(name).is_some() && value.is_finite());
         let model = Self {

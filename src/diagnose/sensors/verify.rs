@@ -10,6 +10,7 @@ use super::samples::silence_at;
 use super::trial::Raised;
 use crate::flight::statistics::{mean, median, quantile};
 use crate::flight::{Channel, Context, Sensor, Span};
+use crate::onboard::geometry::Vec3;
 use crate::onboard::monitor::Symptom;
 use crate::onboard::monitor::frame::TICK_S;
 use crate::onboard::monitor::noise::{added_noise, neighbours_rise};
@@ -107,7 +108,11 @@ impl Hindsight<'_> {
             _ if !has_baseline => false,
             // Tilt and drag are a rough witness, so with nothing better a bias must also have come as a step.
             Kind::Bias | Kind::Gain if sensor == Sensor::Attitude && !self.params.timing.has(Sensor::Gyro) => {
-                episode.kind == Kind::Bias && self.is_clear(episode) && self.leaps(episode)
+                let is_tilted = episode.offset.abs() >= LEAST_TILT * self.params.timing.fault_size(episode.channel)
+                    && seconds >= LASTING_S;
+                let is_clear =
+                    episode.shape.is_some_and(|shape| shape.kind == Kind::Bias && shape.clearness >= 0.5 * CLEAR);
+                is_clear && is_tilted && self.steps_itself(episode) && self.persists(episode)
                     || self.is_gross(raised, episode)
             }
             // What a bent attitude does to the other gaps creeps, so after such a fault only a sharp step is believed.
@@ -147,24 +152,50 @@ impl Hindsight<'_> {
     }
 
     /// Whether the channel itself stepped by the fitted offset.
-    fn leaps(&self, episode: &Episode) -> bool {
+    fn steps_itself(&self, episode: &Episode) -> bool {
         let Some(signal) = self.feed.flight.channel(episode.channel, 0) else { return false };
         let near = signal.within(Span::new(episode.span.start_s - 0.6, episode.span.start_s + 0.6)).values;
-        let step = |four: &[f32]| four[2] - four[1] - 0.5 * (four[1] - four[0] + four[3] - four[2]);
-        near.windows(4).any(|four| step(four) / episode.offset > 0.55)
+        let is_step = |four: &[f32]| {
+            let [before, step, after] = [0, 1, 2].map(|index| (four[index + 1] - four[index]) / episode.offset);
+            step - 0.5 * (before + after) > 0.6 && before.abs().max(after.abs()) < 0.45
+        };
+        near.windows(4).any(is_step)
+    }
+
+    /// Whether a gain below 1 also shows against the reading itself. Errors of the estimate alone look like one.
+    fn shrinks_reading(&self, episode: &Episode) -> bool {
+        const SMOOTH_TICKS: usize = 4;
+        let (source, channel) = (episode.source, episode.channel);
+        let ticks = self
+            .recording
+            .ticks(Span::new(episode.span.start_s - 1.0, episode.span.end_s.min(episode.span.start_s + 50.0)));
+        let readings: Vec<f32> = ticks.clone().map(|tick| self.measured(source, channel, tick)).collect();
+        let changes = |values: &[f32]| {
+            let means: Vec<f32> =
+                values.chunks(SMOOTH_TICKS).map(|chunk| mean(chunk.iter().copied()).unwrap_or(f32::NAN)).collect();
+            means.windows(3).map(|three| three[2] - three[0]).collect::<Vec<f32>>()
+        };
+        let (readings, gaps) = (changes(&readings), changes(&self.gaps(source, channel, ticks, None)));
+        let both = mean(readings.iter().zip(&gaps).map(|(reading, gap)| reading * gap));
+        both.zip(mean(readings.iter().map(|reading| reading * reading)))
+            .is_some_and(|(both, square)| both < -0.1 * square)
     }
 
     /// Whether the error came at once, unmistakably, and at this multiple of the fault size.
     pub fn is_step(&self, episode: &Episode, multiple: f32) -> bool {
         const UNMISTAKABLE: f32 = 150.0;
+        episode.shape.is_some_and(|shape| shape.clearness >= UNMISTAKABLE) && self.leap(episode) >= multiple
+    }
+
+    /// How far the gap moves across the onset, in fault sizes.
+    fn leap(&self, episode: &Episode) -> f32 {
         let (source, channel, start_s) = (episode.source, episode.channel, episode.span.start_s);
         let level = |from_s: f64, to_s: f64| {
             median(self.gaps(source, channel, self.recording.ticks(Span::new(start_s + from_s, start_s + to_s)), None))
         };
         let leap =
             level(0.3, 1.5).zip(level(-1.5, -0.3)).map(|(after, before)| difference(channel, after, before).abs());
-        episode.shape.is_some_and(|shape| shape.clearness >= UNMISTAKABLE)
-            && leap >= Some(multiple * self.params.timing.fault_size(channel))
+        leap.unwrap_or(0.0) / self.params.timing.fault_size(channel)
     }
 
     /// Noise in one channel alone. Vibration shows in its neighbours too.
@@ -176,9 +207,13 @@ impl Hindsight<'_> {
             quantile(frames.iter().map(|frame| added_noise(frame, source, channel.axis(), self.params)), share)
         };
         let neighbours = median(frames.iter().map(|frame| neighbours_rise(frame, source, channel.axis(), self.params)));
+        let usual = self.params.limits.usual_roughness[usize::from(source.spare)][channel as usize];
+        let stands_out = neighbours
+            .zip(added(0.5))
+            .is_some_and(|(rise, added)| rise < CALM_NEIGHBOURS || added > 2.0 * rise * usual);
         let threshold = self.params.limits.noise[usize::from(source.spare)][channel as usize];
         let is_shaken = matches!(source.sensor, Sensor::Attitude | Sensor::Gyro | Sensor::Accel);
-        lasts && added(0.35) > Some(0.9 * threshold) && (!is_shaken || neighbours < Some(CALM_NEIGHBOURS))
+        lasts && added(0.35) > Some(0.9 * threshold) && (!is_shaken || stands_out)
             || !is_shaken && episode.span.seconds() > 2.0 && added(0.5) > Some(3.0 * threshold)
     }
 
@@ -190,6 +225,12 @@ impl Hindsight<'_> {
         let (size, seconds) = (self.params.timing.fault_size(episode.channel), episode.span.seconds());
         // A filter that is fed a bad sensor makes quick corrections of its own.
         let sharpness = self.sharpness(episode.channel, shape.onset) / if may_be_bent { 2.5 } else { 1.0 };
+        let near = &self.recording.frames
+            [self.recording.ticks(Span::new(episode.span.start_s - 0.3, episode.span.start_s + 0.3))];
+        let rate = near.iter().map(|frame| frame.vector(Channel::GyroX).length()).fold(0.0, f32::max);
+        // In a quick turn, one late or lost sample of the gyro is as much.
+        let slip = 1.3 * rate * self.params.timing.period_s[Sensor::Gyro as usize];
+        let sharpness = if shape.amount.abs() > slip { sharpness } else { 0.0 };
         let is_witnessed =
             has_baseline && seconds >= LASTING_S && shape.clearness >= CLEAR && shape.amount.abs() >= LEAST_TILT * size;
         // A gyro that has gone wrong makes steps too, but goes on disagreeing.
@@ -231,6 +272,8 @@ impl Hindsight<'_> {
                 false
             }
             Kind::Bias if episode.source.sensor == Sensor::Attitude && shape.amount.abs() < LEAST_TILT * size => false,
+            // A position wanders by as much, given time.
+            Kind::Bias if episode.channel.is_position() && self.leap(episode) < LEAST_TILT => false,
             Kind::Bias => !is_yaw && shape.amount.abs() >= LEAST_BIAS * size && self.persists(episode),
             Kind::Drift => {
                 // A slower drift of the attitude is what a filter does as it learns its gyro's offset.
@@ -242,13 +285,27 @@ impl Hindsight<'_> {
                     } else {
                         0.035
                     };
-                shape.amount.abs() >= slowest && episode.offset.abs() >= size && self.persists(episode)
+                // At speed, a slight error of course or of timing parts position from velocity.
+                let frames = &self.recording.frames[self.recording.ticks(episode.span)];
+                let speed =
+                    median(frames.iter().map(|frame| frame.vector(Channel::GnssVelNorth).or(Vec3::ZERO).length()));
+                let parting = speed.filter(|_| episode.source.sensor == Sensor::Gnss && episode.channel.is_position());
+                shape.amount.abs() >= slowest + 0.025 * parting.unwrap_or(0.0)
+                    && episode.offset.abs() >= size
+                    && self.persists(episode)
             }
             Kind::Gain => {
                 let changes = [shape.halves[0] - 1.0, shape.halves[1] - 1.0, shape.amount - shape.gain_before];
                 let is_steady = changes.iter().all(|change| change / (shape.amount - 1.0) > 0.5);
                 let was_right = (shape.gain_before - 1.0).abs() < 0.3;
-                is_steady && was_right && (shape.amount - 1.0).abs() >= LEAST_GAIN && shape.clearness >= CLEAR_GAIN
+                let is_borne_out =
+                    shape.amount > 1.0 || episode.source.sensor != Sensor::Gyro || self.shrinks_reading(episode);
+                is_steady
+                    && was_right
+                    && is_borne_out
+                    && shape.amount > 0.35
+                    && (shape.amount - 1.0).abs() >= LEAST_GAIN
+                    && shape.clearness >= CLEAR_GAIN
             }
             _ => false,
         }

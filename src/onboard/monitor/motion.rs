@@ -56,6 +56,17 @@ impl Motion {
         }
     }
 
+    /// With no velocity in the log, the vehicle is taken to have run as far as its position moved, as long as
+    /// that needs no impossible acceleration. A leap of the position then still shows.
+    pub fn guess_run(&mut self, last_run: Vec3) -> Vec3 {
+        const MOST_CHANGE: f32 = 30.0 * TICK_S * TICK_S;
+        for axis in 0..2 {
+            let change = (self.travel[axis] - last_run[axis]).clamp(-MOST_CHANGE, MOST_CHANGE);
+            self.run[axis] = known_or(self.run[axis], known_or(last_run[axis] + change, self.travel[axis]));
+        }
+        self.run
+    }
+
     /// The acceleration that the accelerometer implies.
     pub fn felt_acceleration(&self) -> Vec3 {
         self.force + Vec3::AXES[2] * GRAVITY

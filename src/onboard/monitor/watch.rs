@@ -29,19 +29,21 @@ pub struct Model<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Observer {
     previous: Option<Frame>,
+    last_run: Vec3,
     pub features: Features,
     relations: Relations,
 }
 
 impl Observer {
     pub fn new(params: &Params) -> Self {
-        Self { previous: None, features: Features::NEW, relations: Relations::new(params) }
+        Self { previous: None, last_run: Vec3::UNKNOWN, features: Features::NEW, relations: Relations::new(params) }
     }
 
     pub fn step(&mut self, frame: &Frame, model: Model, distrusted: u16) -> Observation {
         let params = model.params;
-        let motion = Motion::between(self.previous.as_ref().unwrap_or(frame), frame, params);
+        let mut motion = Motion::between(self.previous.as_ref().unwrap_or(frame), frame, params);
         self.previous = Some(*frame);
+        self.last_run = motion.guess_run(self.last_run);
         self.features.update(frame, &motion, params, distrusted);
         let correction = model.network.map_or([0.0; OUTPUTS], |network| correction(network, &self.features.values));
         let mismatches = self.relations.step(frame, &motion, &correction, params, distrusted);
