@@ -7,8 +7,9 @@ use super::{Align, Colour, Frame, HeatMap, Key, Line, LinePlot, Marker, Point, R
 use crate::fleet::{Class, FIELD_HALF_WIDTH_M, Fleet, Kind, KindResults, Member, PerKind, RarePoint};
 use crate::onboard::fleet::MessageKind;
 
-/// With more vehicles than this, only the chosen and the faulty are named.
+/// With more vehicles than this, or on a narrower map, only the chosen and the faulty are named.
 const MOST_NAMED: usize = 24;
+const NARROWEST_NAMED: f64 = 480.0;
 /// The room that a name needs, in CSS pixels.
 const NAME_SIZE: Point = (64.0, 13.0);
 const MAP_HALF_WIDTH_M: f64 = 1.1 * FIELD_HALF_WIDTH_M as f64;
@@ -86,7 +87,8 @@ impl Map<'_> {
         for (vehicle, (member, &at)) in fleet.members.iter().zip(&places).enumerate() {
             let in_the_way =
                 |other: &Point| (1.0..NAME_SIZE.0).contains(&(other.0 - at.0)) && (other.1 - at.1).abs() < NAME_SIZE.1;
-            let has_room = places.len() <= MOST_NAMED && !places.iter().any(in_the_way);
+            let has_room =
+                places.len() <= MOST_NAMED && frame.right >= NARROWEST_NAMED && !places.iter().any(in_the_way);
             draw_vehicle(sheet, member, at, vehicle == self.chosen, has_room);
         }
         for packet in fleet.packets(self.hop_s) {
