@@ -18,7 +18,8 @@ pub fn LinkPage() -> impl IntoView {
     session.train();
     let shown = session.part(|request| (request.flight, request.settings.impairment));
     Effect::new(move || {
-        shown.track();
+        // A memo that is tracked but never read is never computed, and so never changes.
+        shown.with(|_| ());
         session.outcome.track();
         session.transmit();
     });
