@@ -1,10 +1,10 @@
 """Time the command against pyulog and pymavlink on the same signals: native.py COMMAND LOG...
 
-Times are CPU seconds, the least of a few interleaved runs. Lapwing's include starting the process, hashing the file
-and summarising each channel. The peers' include only reading.
+Times are CPU seconds, the least of a few interleaved runs. Lapwing is timed twice, each time with the start of its
+process: reading the log into flights, which is all that --propose-mapping does to a binary log, and inspecting it,
+which also hashes the file, finds the take-offs and summarises each channel. The peers only read.
 """
 
-import json
 import re
 import resource
 import subprocess
@@ -46,36 +46,36 @@ def with_pymavlink(path: Path) -> None:
         columns[kind].append([getattr(record, name) for name in present[kind]])
 
 
-def with_lapwing(path: Path) -> None:
-    output = subprocess.run([sys.argv[1], "inspect", path, "--json"], check=True, capture_output=True).stdout
-    assert json.loads(output)["flights"]
-
-
 def own_seconds(read: Callable[[Path], None], path: Path) -> float:
     start = time.process_time()
     read(path)
     return time.process_time() - start
 
 
-def child_seconds(path: Path) -> float:
+def inspect_seconds(path: Path, option: str, expected: str) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    with_lapwing(path)
+    run = subprocess.run([sys.argv[1], "inspect", path, option], check=False, capture_output=True, text=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    assert expected in run.stdout + run.stderr, run.stderr
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def least_seconds(peer: Callable[[Path], None], path: Path) -> list[float]:
+    reading, inspecting = ("--propose-mapping=unused.json", "is not a CSV"), ("--json", '"flights"')
+    runs = [
+        (own_seconds(peer, path), inspect_seconds(path, *reading), inspect_seconds(path, *inspecting))
+        for _ in range(RUNS)
+    ]
+    return [min(times) for times in zip(*runs, strict=True)]
 
 
 def main() -> None:
     for name, suffix, peer in [("pyulog", ".ulg", with_pyulog), ("pymavlink", ".bin", with_pymavlink)]:
-        paths = [Path(path) for path in sys.argv[2:] if path.endswith(suffix)]
-        runs = [[(child_seconds(path), own_seconds(peer, path)) for _ in range(RUNS)] for path in paths]
-        best = [[min(times) for times in zip(*pairs, strict=True)] for pairs in runs]
+        best = [least_seconds(peer, Path(path)) for path in sys.argv[2:] if path.endswith(suffix)]
         if best:
-            ours, theirs = map(sum, zip(*best, strict=True))
-            megabytes = sum(path.stat().st_size for path in paths) / 1e6
-            print(
-                f"{len(paths)} {suffix} logs, {megabytes:.0f} MB: Lapwing {ours:.3f} s, {name} {theirs:.2f} s: "
-                f"{theirs / ours:.1f}x (worst log {min(slow / fast for fast, slow in best):.1f}x)"
-            )
+            theirs, *ours = map(sum, zip(*best, strict=True))
+            read, inspect = (f"{seconds:.3f} s ({theirs / seconds:.1f}x)" for seconds in ours)
+            print(f"{len(best)} logs: {name} {theirs:.2f} s; Lapwing reads in {read}, inspects in {inspect}")
 
 
 if __name__ == "__main__":

@@ -31,8 +31,8 @@ function startWorker() {
   runInThisContext(`${built(/^worker.*\.js$/)}; wasm_bindgen`).initSync({ module: built(/^worker.*\.wasm$/) });
   return (/** @type {string} */ job, /** @type {ArrayBuffer} */ bytes) => {
     const file = { name: "log", size: bytes.byteLength, slice: bytes.slice.bind(bytes) };
-    Reflect.get(scope, "onmessage")({ data: [encode({ logs: { [job]: {} } }), file] });
-    if (!decode(last[0]).Done) throw new Error(JSON.stringify(decode(last[0])));
+    Reflect.apply(Object(scope.onmessage), scope, [{ data: [encode({ logs: { [job]: {} } }), file] }]);
+    if (!Object(decode(last[0])).Done) throw new Error(JSON.stringify(decode(last[0])));
   };
 }
 

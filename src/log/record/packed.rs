@@ -113,7 +113,7 @@ impl Row for Packed<'_> {
     #[inline(always)]
     fn number(&self, field: usize) -> f64 {
         let slot = &self.layout.slots[field];
-        let stored = self.bytes.get(slot.offset..).and_then(|bytes| slot.scalar.read(bytes)).unwrap_or(f64::NAN);
+        let stored = slot.scalar.read(self.bytes.get(slot.offset..).unwrap_or_default()).unwrap_or(f64::NAN);
         if slot.divisor == 1.0 { stored } else { stored / slot.divisor }
     }
 
