@@ -15,6 +15,7 @@ use lapwing::sim::fault::FaultKind;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::simulate::one_of;
 use crate::terminal::{DiskFile, UNUSABLE_INPUT, print, print_json};
 
 /// Write the standard faults into healthy logs, and score each method on them
@@ -37,7 +38,7 @@ pub struct Arguments {
     methods: Vec<Method>,
     #[arg(long, value_delimiter = ',', default_values_t = Sensor::ALL)]
     sensors: Vec<Sensor>,
-    #[arg(long, value_delimiter = ',', default_values_t = FaultKind::ALL, value_parser = kind)]
+    #[arg(long, value_delimiter = ',', default_values_t = FaultKind::ALL, value_parser = one_of(&FaultKind::ALL))]
     kinds: Vec<FaultKind>,
     /// Multiplies the standard sizes
     #[arg(long, default_value_t = 1.0)]
@@ -99,11 +100,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         false => print(text(&methods)?.trim_end())?,
     }
     Ok(status)
-}
-
-fn kind(name: &str) -> Result<FaultKind> {
-    let known = FaultKind::ALL.into_iter().find(|kind| kind.to_string().eq_ignore_ascii_case(name));
-    known.ok_or_else(|| anyhow!("use one of {}", FaultKind::ALL.map(|kind| kind.to_string()).join(", ")))
 }
 
 fn read(path: &Path) -> Result<(LogHash, Vec<(String, Subject)>)> {

@@ -55,6 +55,8 @@ pub fn diagnose(
         judged: course.judged,
         learned: check.learned,
         levels: check.levels,
+        dismissed_alarms: check.dismissed_alarms,
+        onboard_alarms: check.onboard_alarms,
     };
     (diagnosis, traces)
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnose::sensors::{Finding, Learned, Level, SensorStatus, Status};
+use crate::diagnose::sensors::{Finding, Learned, Level, OnboardAlarm, SensorStatus, Status};
 use crate::flight::Span;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +26,10 @@ pub struct Diagnosis {
     pub judged: Vec<Span>,
     pub learned: Vec<Learned>,
     pub levels: Vec<Level>,
+    /// How many of the monitor's alarms turned out to be passing disturbances.
+    pub dismissed_alarms: usize,
+    /// With a saved vehicle, every alarm that its monitor raises on its own, with no hindsight.
+    pub onboard_alarms: Vec<OnboardAlarm>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -89,7 +89,7 @@ const NOISE_FLOOR: f32 = 1.1;
 /// The peak of a signal in each block.
 #[derive(Clone, Default)]
 pub struct Peaks {
-    pub peaks: Vec<f32>,
+    peaks: Vec<f32>,
     ticks: usize,
 }
 

@@ -1,10 +1,10 @@
 //! Checks every sensor against the others.
 //!
-//! `training` fits a model to a flight, `trial` runs the monitor with it, `hindsight` describes each alarm, and
-//! `examination` gathers the findings.
+//! `training` fits a model to a flight, `trial` runs the monitor with it, `hindsight` describes each alarm,
+//! `verify` dismisses those that are no fault, and `examination` gathers the findings.
 
 mod angles;
-pub mod calibrate;
+mod calibrate;
 mod examination;
 pub mod feed;
 mod hindsight;
@@ -18,10 +18,10 @@ mod settings;
 mod shape;
 mod status;
 mod stored;
-pub mod teach;
+mod teach;
 mod trace;
-pub mod training;
-pub mod trial;
+mod training;
+mod trial;
 mod vehicle;
 mod verify;
 
@@ -91,7 +91,7 @@ fn check_in_use<'a>(
     check.sensors = Source::all().filter_map(|source| status::status(&examination, source)).collect();
     (check.findings, check.spare_findings) = (examination.findings(false), examination.findings(true));
     (check.levels, check.dismissed_alarms) = (examination.levels(), examination.trial.dismissed);
-    // Where the exported monitor sees a fault too, its alarm is the one to report.
+    // Where the monitor on its own sees a fault too, its alarm is the one to report.
     for finding in &mut check.findings {
         let is_it = |alarm: &&OnboardAlarm| {
             (alarm.channel.sensor(), alarm.instance) == (finding.sensor, 0)

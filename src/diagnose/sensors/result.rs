@@ -20,7 +20,7 @@ pub struct SensorCheck {
     pub model_mismatches: Vec<ModelMismatch>,
     /// How many alarms hindsight found to be passing disturbances.
     pub dismissed_alarms: usize,
-    /// With a saved model, every alarm that its exported monitor raises on this flight, false ones included.
+    /// With a saved model, every alarm that its monitor raises on this flight with no hindsight, false ones included.
     pub onboard_alarms: Vec<OnboardAlarm>,
 }
 

@@ -200,7 +200,7 @@ impl VehicleModel {
         let moved = (Vec3(own.physics.field) - Vec3(self.params.physics.field)).with_z(0.0).length();
         let text = format!(
             "The earth's field differs by {moved:.2} gauss from where the vehicle was trained, so this flight's own was used. \
-             Train the vehicle at this site before exporting it."
+             Train the vehicle again if it now flies here."
         );
         let is_there = Vec3(own.physics.field) != Vec3::ZERO && Vec3(self.params.physics.field) != Vec3::ZERO;
         (is_there && mean_nose.length() < STRAIGHTEST && moved > SITE_FIELD)

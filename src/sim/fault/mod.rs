@@ -5,7 +5,9 @@ mod text;
 
 use serde::{Deserialize, Serialize};
 
-use crate::flight::{Channel, Flight, Sensor, Span};
+use crate::flight::{Channel, Flight, Span};
+/// The offset that accuracy figures are measured with, in the engine's units.
+pub use crate::onboard::monitor::params::fault_size as standard_size;
 pub(super) use corrupt::Corruptor;
 
 /// Far above any sensor's range, and low enough that no arithmetic on it overflows.
@@ -70,20 +72,6 @@ pub enum FaultError {
          choose a time in between", .logged.start_s, .logged.end_s
     )]
     Outside { channel: Channel, start_s: f64, logged: Span },
-}
-
-/// The offset that accuracy figures are measured with, in the engine's units.
-pub fn standard_size(channel: Channel, has_gyro: bool) -> f32 {
-    match channel.sensor() {
-        Sensor::Attitude => f32::to_radians(if has_gyro { 2.0 } else { 10.0 }),
-        Sensor::Gyro => 3f32.to_radians(),
-        Sensor::Accel => 1.0,
-        Sensor::Mag => 0.1,
-        Sensor::Baro => 5.0,
-        Sensor::Gnss if channel.is_position() => 10.0,
-        Sensor::Gnss => 2.0,
-        Sensor::Airspeed => 3.0,
-    }
 }
 
 impl Fault {

@@ -1,0 +1,43 @@
+//! Verifies the faults that show in a sensor's own samples.
+
+use crate::diagnose::sensors::hindsight::{Episode, Hindsight};
+use crate::diagnose::sensors::samples::silence_at;
+use crate::flight::Sensor;
+use crate::flight::statistics::{median, quantile};
+use crate::onboard::monitor::noise::{added_noise, neighbours_rise};
+
+impl Hindsight<'_> {
+    /// Telemetry loses whole streams for a while, so there a silence must be long, and one sensor's alone.
+    pub(super) fn is_dropout(&self, episode: &Episode) -> bool {
+        const TELEMETRY_GAP_S: f64 = 20.0;
+        let (timing, seconds) = (&self.params.timing, episode.span.seconds());
+        let period_s = f64::from(timing.period_s[episode.source.index()]);
+        if timing.has(Sensor::Gyro) {
+            return seconds >= if episode.lasts { 0.7 } else { 2.5 } + 4.0 * period_s;
+        }
+        let middle_s = episode.span.start_s + 0.5 * seconds;
+        let others = Sensor::ALL.into_iter().filter(|&sensor| sensor != episode.source.sensor);
+        let mut silences = others.filter_map(|sensor| Some(silence_at(self.feed.flight.stream(sensor, 0)?, middle_s)));
+        seconds >= TELEMETRY_GAP_S / if episode.lasts { 2.5 } else { 1.0 }
+            && silences.all(|silence| silence.seconds() < 0.5 * seconds)
+    }
+
+    /// Noise in one channel alone. Vibration shows in its neighbours too.
+    pub(super) fn is_noise(&self, episode: &Episode, lasts: bool) -> bool {
+        const CALM_NEIGHBOURS: f32 = 1.7;
+        let (source, channel) = (episode.source, episode.channel);
+        let frames = &self.recording.frames[self.recording.ticks(episode.span)];
+        let added = |share: f32| {
+            quantile(frames.iter().map(|frame| added_noise(frame, source, channel.axis(), self.params)), share)
+        };
+        let neighbours = median(frames.iter().map(|frame| neighbours_rise(frame, source, channel.axis(), self.params)));
+        let usual = self.params.limits.usual_roughness[usize::from(source.spare)][channel as usize];
+        let stands_out = neighbours
+            .zip(added(0.5))
+            .is_some_and(|(rise, added)| rise < CALM_NEIGHBOURS || added > 2.0 * rise * usual);
+        let threshold = self.params.limits.noise[usize::from(source.spare)][channel as usize];
+        let is_shaken = matches!(source.sensor, Sensor::Attitude | Sensor::Gyro | Sensor::Accel);
+        lasts && added(0.35) > Some(0.9 * threshold) && (!is_shaken || stands_out)
+            || !is_shaken && episode.span.seconds() > 2.0 && added(0.5) > Some(3.0 * threshold)
+    }
+}

@@ -1,0 +1,113 @@
+//! Each sensor and kind of fault, in simulated flights.
+
+use lapwing::diagnose::sensors::{Kind, Status};
+use lapwing::flight::statistics::rms;
+use lapwing::flight::{Airframe, Channel, Sensor};
+use lapwing::sim::{Noise, Sample, Scenario, fly};
+
+use super::{assert_near, examine, found, healthy, only, scenario, with};
+
+#[test]
+fn healthy_flights_of_every_airframe_have_all_their_sensors_checked() {
+    for airframe in [Airframe::Multirotor, Airframe::Plane, Airframe::Rover] {
+        let (diagnosis, _) = examine(&fly(&Scenario { airframe, ..scenario(7, &[]) }).flight, None);
+        assert!(diagnosis.sensors.iter().all(|sensor| sensor.status == Status::Healthy), "{:#?}", diagnosis.sensors);
+        assert!(diagnosis.sensors.iter().all(|sensor| sensor.judged_s > 60.0 && sensor.smallest_visible_bias > 0.0));
+    }
+}
+
+#[test]
+fn a_bias_is_named_with_its_onset_and_size() {
+    let flight = healthy(11);
+    for (channel, size) in [
+        (Channel::Pitch, 2f64.to_radians()),
+        (Channel::GyroZ, 3f64.to_radians()),
+        (Channel::AccelY, 1.0),
+        (Channel::MagX, 0.1),
+        (Channel::BaroHeight, 5.0),
+        (Channel::GnssEast, 10.0),
+        (Channel::GnssVelNorth, 2.0),
+    ] {
+        let finding = only(found(&with(flight.clone(), &[&format!("{channel}:bias@55s")])), channel, Kind::Bias);
+        assert_near(finding.start_s, 55.0, 1.0);
+        assert_near(finding.offset, size, 0.15 * size);
+        assert!((55.0..59.0).contains(&finding.detected_s) && finding.lasts_to_end, "{finding:?}");
+    }
+}
+
+#[test]
+fn the_other_kinds_are_told_apart() {
+    let flight = healthy(12);
+    let one = |fault: &str, channel, kind| only(found(&with(flight.clone(), &[fault])), channel, kind);
+    assert_near(one("roll:stuck@50s", Channel::Roll, Kind::Stuck).start_s, 50.0, 0.1);
+    assert_near(one("gyro_x:noise=6deg/s@50s", Channel::GyroX, Kind::Noise).error_rms.to_degrees(), 6.0, 1.0);
+    assert_near(one("mag:dropout@50s", Channel::MagX, Kind::Dropout).start_s, 50.0, 0.1);
+    assert_near(one("gyro_y:gain=1.3@40s", Channel::GyroY, Kind::Gain).gain, 1.3, 0.06);
+    let drift = one("baro_height:drift=0.5m/s@50s", Channel::BaroHeight, Kind::Drift);
+    assert_near(drift.drift_per_s, 0.5, 0.05);
+    assert_near(drift.drift_limit_s.unwrap(), 10.0, 1.0);
+}
+
+#[test]
+fn a_fault_that_ends_is_one_finding_with_that_end() {
+    let finding = only(found(&with(healthy(13), &["gyro_x:bias@40s..70s"])), Channel::GyroX, Kind::Bias);
+    assert_near(finding.end_s, 70.0, 1.0);
+    assert!(!finding.lasts_to_end);
+}
+
+#[test]
+fn two_faults_at_once_are_both_named() {
+    let findings = found(&with(healthy(14), &["gyro_y:bias@50s", "baro_height:bias@50s"]));
+    let mut channels: Vec<_> = findings.iter().map(|finding| finding.channel).collect();
+    channels.sort();
+    assert_eq!(channels, [Channel::GyroY, Channel::BaroHeight]);
+}
+
+#[test]
+fn a_bad_spare_is_advice_and_leaves_the_verdict_alone() {
+    let flight = fly(&Scenario { spare_sensors: true, ..scenario(15, &["gyro_x.1:bias=6deg/s@50s"]) }).flight;
+    let (diagnosis, _) = examine(&flight, None);
+    let faulty = diagnosis.sensors.iter().filter(|sensor| sensor.status == Status::Fault);
+    assert_eq!(faulty.map(|sensor| (sensor.sensor, sensor.instance)).collect::<Vec<_>>(), [(Sensor::Gyro, 1)]);
+    assert_eq!(diagnosis.verdict, Status::Healthy);
+}
+
+#[test]
+fn the_samples_flown_closed_loop_show_what_they_promise() {
+    let flown = |sample: Sample| found(&fly(&sample.scenario()).flight);
+    assert_eq!(flown(Sample::Healthy), []);
+    only(flown(Sample::Stuck), Channel::BaroHeight, Kind::Stuck);
+    only(flown(Sample::Bias), Channel::GyroY, Kind::Bias);
+    assert_near(only(flown(Sample::Gain), Channel::Roll, Kind::Gain).gain, 0.7, 0.05);
+}
+
+/// At 50 Hz this noise leaves any estimate of a step a standard deviation of 0.006°, which is 8% of the yaw case.
+#[test]
+fn the_published_biases_are_found_and_measured_as_well_as_their_noise_allows() {
+    let flight = fly(&Scenario { noise: Noise::Published, ..scenario(16, &[]) }).flight;
+    for (channel, degrees, start_s) in
+        [(Channel::Pitch, 2.0, 10.0), (Channel::Roll, 0.3, 18.0), (Channel::Yaw, 0.08, 21.0)]
+    {
+        let fault = format!("{channel}:bias={degrees}deg@{start_s}s");
+        let finding = only(found(&with(flight.clone(), &[&fault])), channel, Kind::Bias);
+        assert_near(finding.start_s, start_s, 0.2);
+        assert_near(finding.offset.to_degrees(), degrees, f64::max(0.05 * degrees, 0.018));
+    }
+}
+
+#[test]
+fn a_reconstruction_follows_the_truth_and_not_the_faulty_channel() {
+    let flight = healthy(17);
+    let estimate = |fault: &str| {
+        let (_, traces) = examine(&with(flight.clone(), &[fault]), None);
+        let trace = traces.into_iter().find(|trace| trace.channel == Channel::Roll).unwrap();
+        let steps = (0..trace.estimate.len()).filter(|&step| (50.0..100.0).contains(&trace.time_s(step)));
+        steps.map(|step| (trace.time_s(step), trace.estimate[step])).collect::<Vec<_>>()
+    };
+    let truth = flight.channel(Channel::Roll, 0).unwrap();
+    for fault in ["roll:stuck@50s", "roll:bias=40deg@50s", "roll:noise=10deg@50s"] {
+        let error =
+            rms(estimate(fault).into_iter().map(|(time_s, roll)| roll - truth.at(time_s, 0.1).unwrap())).unwrap();
+        assert!(error.to_degrees() < 1.0, "{fault}: {}°", error.to_degrees());
+    }
+}

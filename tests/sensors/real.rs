@@ -1,0 +1,59 @@
+//! Real flights.
+
+use lapwing::diagnose::sensors::{Kind, Status};
+use lapwing::flight::{Channel, Sensor};
+use rayon::prelude::*;
+
+use super::common::{read_bytes, real_flight, real_logs};
+use super::{assert_near, examine, found, only, with};
+
+#[test]
+fn clean_logs_have_no_finding_and_their_flights_are_healthy() {
+    real_logs().par_iter().filter(|(_, role)| role == "clean").for_each(|(path, _)| {
+        for flight in read_bytes(std::fs::read(path).unwrap()).unwrap().flights {
+            let (diagnosis, _) = examine(&flight, None);
+            assert!(diagnosis.findings.is_empty(), "{path:?}: {}", diagnosis.headline);
+            let airborne_s: f64 = diagnosis.airborne.iter().map(|span| span.seconds()).sum();
+            assert!(airborne_s < 40.0 || diagnosis.verdict == Status::Healthy, "{path:?}: {}", diagnosis.headline);
+        }
+    });
+}
+
+#[test]
+fn faults_written_into_real_logs_are_named_timed_and_measured() {
+    for (log, start_s) in [("dataflash/copter_3.5.5_acuasi_1.bin", 532.0), ("ulog/quad_v1.11_paredes_1.ulg", 643.0)] {
+        let Some(flight) = real_flight(log) else { return };
+        for (fault, channel, kind, size) in [
+            ("pitch:bias=2deg", Channel::Pitch, Kind::Bias, Some(2.0)),
+            ("roll:stuck", Channel::Roll, Kind::Stuck, None),
+            ("gyro_x:bias=3deg/s", Channel::GyroX, Kind::Bias, Some(3.0)),
+        ] {
+            let finding = only(found(&with(flight.clone(), &[&format!("{fault}@{start_s}s")])), channel, kind);
+            assert_near(finding.start_s, start_s, 1.0);
+            size.inspect(|size| assert_near(finding.offset.to_degrees(), *size, 0.1 * size));
+        }
+    }
+}
+
+#[test]
+fn a_tilt_is_found_in_a_log_with_no_imu() {
+    let Some(flight) = real_flight("dji/airdata_uiuc_b.csv") else { return };
+    let finding = only(found(&with(flight, &["roll:bias=10deg@220s"])), Channel::Roll, Kind::Bias);
+    assert_near(finding.offset.to_degrees(), 10.0, 1.5);
+}
+
+#[test]
+fn the_barometer_that_stopped_is_found_before_the_autopilot_says_so() {
+    let Some(flight) = real_flight("ulog/octo_v1.8_firefly_83_baro_dropout.ulg") else { return };
+    let finding = only(found(&flight), Channel::BaroHeight, Kind::Dropout);
+    assert_near(finding.start_s, 2690.0, 0.2);
+    assert!(finding.detected_s < 2692.0, "{finding:?}");
+}
+
+#[test]
+fn the_gnss_glitch_is_found_and_no_other_sensor_is_blamed() {
+    let Some(flight) = real_flight("dataflash/copter_3.3_erle_gps_glitch.bin") else { return };
+    let findings = found(&flight);
+    assert_eq!(findings.iter().map(|finding| finding.sensor).collect::<Vec<_>>(), [Sensor::Gnss]);
+    assert!((89.0..94.0).contains(&findings[0].detected_s), "{findings:?}");
+}

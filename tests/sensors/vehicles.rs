@@ -1,0 +1,55 @@
+//! Judging with a saved vehicle.
+
+use lapwing::diagnose::assess::judged;
+use lapwing::diagnose::sensors::{Kind, Settings, Status, VehicleModel};
+use lapwing::flight::{Channel, Flight};
+use lapwing::job::model_file;
+use lapwing::job::operator::Vehicle;
+
+use super::common::real_flight;
+use super::{assert_near, examine, findings, healthy, only, with};
+
+pub fn train(flights: &[Flight]) -> VehicleModel {
+    let spans: Vec<_> = flights.iter().map(judged).collect();
+    let flights: Vec<_> = flights.iter().zip(&spans).map(|(flight, spans)| (flight, &spans[..])).collect();
+    VehicleModel::train(&flights, &Settings::default(), &mut |_| {}).unwrap()
+}
+
+#[test]
+fn a_fault_from_take_off_is_found_on_a_flight_that_training_never_saw() {
+    let flights = (1..=4).map(|number| real_flight(&format!("dataflash/copter_3.5.5_acuasi_{number}.bin")));
+    let Some(flights) = flights.collect::<Option<Vec<_>>>() else { return };
+    let (model, unseen) = (train(&flights[..3]), &flights[3]);
+    let (diagnosis, _) = examine(unseen, Some(&model));
+    assert_eq!((diagnosis.verdict, diagnosis.self_trained), (Status::Healthy, false));
+    for (channel, size) in [(Channel::GyroX, 3f64.to_radians()), (Channel::AccelX, 1.0), (Channel::MagY, 0.1)] {
+        let flight = with(unseen.clone(), &[&format!("{channel}:bias@453s")]);
+        assert_near(only(findings(&examine(&flight, Some(&model)).0), channel, Kind::Bias).offset, size, 0.15 * size);
+    }
+}
+
+#[test]
+fn another_vehicles_log_is_pointed_out_and_judged_on_its_own() {
+    let logs = ["dataflash/copter_3.5.5_acuasi_1.bin", "dataflash/copter_4.0.1_c.bin"].map(real_flight);
+    let [Some(own), Some(other)] = logs else { return };
+    let (diagnosis, _) = examine(&other, Some(&train(&[own])));
+    assert!(diagnosis.self_trained);
+    assert!(diagnosis.advice.iter().any(|advice| advice.text.contains("another vehicle")), "{:?}", diagnosis.advice);
+}
+
+#[test]
+fn the_default_network_is_small_and_earns_its_place() {
+    let model = train(&[healthy(31)]);
+    assert!(model.network.as_ref().unwrap().weight_count() <= 8000);
+    assert!(model.learned.iter().all(|learned| learned.residual_ratio < 1.02), "{:?}", model.learned);
+    assert!(model.learned.iter().any(|learned| learned.residual_ratio < 0.9), "{:?}", model.learned);
+}
+
+/// The file was trained on simulated flight 41, and must open and work in every later release.
+#[test]
+fn a_vehicle_stored_in_format_1_still_judges_its_flight() {
+    let vehicle: Vehicle = model_file::load(include_bytes!("vehicle-1.lapwing")).unwrap();
+    let (diagnosis, _) = examine(&with(healthy(41), &["gyro_y:bias@0s"]), Some(&vehicle.model));
+    assert!(!diagnosis.self_trained);
+    only(findings(&diagnosis), Channel::GyroY, Kind::Bias);
+}
