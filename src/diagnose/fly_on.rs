@@ -2,7 +2,7 @@
 
 use super::assess::judged;
 use super::sensors::{Settings, VehicleModel};
-use crate::flight::{Context, Sensor};
+use crate::flight::{Context, Sensor, Span};
 use crate::onboard::monitor::frame::Source;
 use crate::onboard::monitor::{Alarm, Input, Monitor, Phase};
 use crate::progress::OnProgress;
@@ -33,19 +33,19 @@ pub fn fly_on(scenario: &Scenario, progress: OnProgress) -> Result<Flights, Stri
     // The loop shows the monitor the sensors alone, so it must not learn to lean on the motors.
     healthy.flight.context.retain(|name, _| !matches!(name, Context::Motor(_) | Context::Current));
     let vehicle = VehicleModel::train(&[(&healthy.flight, &flown)], &Settings::default(), progress)?;
-    let (model, take_off_s) = (vehicle.onboard(), flown[0].start_s);
+    let (model, aloft) = (vehicle.onboard(), Span::new(flown[0].start_s + LIFT_OFF_S, flown[0].end_s));
 
     let (mut monitor, mut first_alarm) = (Monitor::new(model), None);
     let helped = fly_with(scenario, &mut |time_s, sensor, values| {
         let (time_us, source) = ((time_s * 1e6) as u64 as u32, Source::in_use(sensor));
-        if time_s > take_off_s + LIFT_OFF_S {
-            monitor.push(model, time_us, Input::Phase(Phase::from(scenario.airframe)));
-        }
+        let phase = if aloft.contains(time_s) { scenario.airframe.into() } else { Phase::Grounded };
+        monitor.push(model, time_us, Input::Phase(phase));
         monitor.push(model, time_us, Input::Sample(source, values));
         let Some(alarm) = monitor.alarm(source) else { return };
         first_alarm.get_or_insert((time_s, alarm));
         for (&channel, value) in sensor.channels().iter().zip(values).filter(|_| can_feed_back(sensor)) {
             let replacement = monitor.replacement(model, channel);
+            // Even a replacement that has outlived its validity is nearer the truth than the faulty reading.
             if (channel == alarm.channel || value.is_nan()) && replacement.value.is_finite() {
                 *value = replacement.value;
             }

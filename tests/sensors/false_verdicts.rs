@@ -76,6 +76,15 @@ fn a_sensor_with_no_witness_is_not_called_healthy() {
 }
 
 #[test]
+fn context_from_long_before_the_sensors_costs_nothing() {
+    let mut flight = healthy(29);
+    let motor = flight.context.get_mut(&Context::Motor(1)).unwrap();
+    motor.time_s[..25].iter_mut().for_each(|time_s| *time_s -= 1.7e9);
+    let (diagnosis, traces) = examine(&flight, None);
+    assert!(diagnosis.verdict == Status::Healthy && traces[0].measured.len() < 1300);
+}
+
+#[test]
 fn wild_values_and_missing_streams_never_panic_or_give_numbers_that_are_not() {
     let (flight, mut random) =
         (fly(&Scenario { seconds: 45.0, spare_sensors: true, ..scenario(28, &[]) }).flight, Random::new(1));

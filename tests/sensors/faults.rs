@@ -84,15 +84,36 @@ fn the_samples_flown_closed_loop_show_what_they_promise() {
 /// At 50 Hz this noise leaves any estimate of a step a standard deviation of 0.006°, which is 8% of the yaw case.
 #[test]
 fn the_published_biases_are_found_and_measured_as_well_as_their_noise_allows() {
-    let flight = fly(&Scenario { noise: Noise::Published, ..scenario(16, &[]) }).flight;
-    for (channel, degrees, start_s) in
-        [(Channel::Pitch, 2.0, 10.0), (Channel::Roll, 0.3, 18.0), (Channel::Yaw, 0.08, 21.0)]
+    let flights =
+        [16, 17, 18, 19, 20].map(|seed| fly(&Scenario { noise: Noise::Published, ..scenario(seed, &[]) }).flight);
+    for (channel, degrees, start_s, share) in
+        [(Channel::Pitch, 2.0, 10.0, 0.05), (Channel::Roll, 0.3, 18.0, 0.05), (Channel::Yaw, 0.08, 21.0, 0.15)]
     {
-        let fault = format!("{channel}:bias={degrees}deg@{start_s}s");
-        let finding = only(found(&with(flight.clone(), &[&fault])), channel, Kind::Bias);
-        assert_near(finding.start_s, start_s, 0.2);
-        assert_near(finding.offset.to_degrees(), degrees, f64::max(0.05 * degrees, 0.018));
+        let errors = flights.iter().map(|flight| {
+            let finding = only(
+                found(&with(flight.clone(), &[&format!("{channel}:bias={degrees}deg@{start_s}s")])),
+                channel,
+                Kind::Bias,
+            );
+            assert_near(finding.start_s, start_s, 0.2);
+            finding.offset.to_degrees() / degrees - 1.0
+        });
+        assert_near(rms(errors).unwrap(), 0.0, share);
     }
+}
+
+#[test]
+fn judging_goes_on_after_a_long_fault_has_ended() {
+    let flight = fly(&Scenario { seconds: 240.0, ..scenario(18, &[]) }).flight;
+    let findings = found(&with(flight, &["pitch:bias=4deg@40s..120s", "gyro_x:bias@180s"]));
+    assert_eq!(findings.iter().map(|finding| finding.channel).collect::<Vec<_>>(), [Channel::Pitch, Channel::GyroX]);
+}
+
+#[test]
+fn a_sensor_whose_witness_fails_early_is_not_called_healthy() {
+    let (diagnosis, _) = examine(&with(healthy(19), &["roll:stuck@20s"]), None);
+    let gyro = diagnosis.sensors.iter().find(|sensor| sensor.sensor == Sensor::Gyro).unwrap();
+    assert!(gyro.status == Status::NotChecked && gyro.reason.contains("failed"), "{gyro:?}");
 }
 
 #[test]

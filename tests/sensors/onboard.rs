@@ -36,6 +36,23 @@ fn the_live_monitor_alarms_at_the_sample_that_a_diagnosis_reports_even_as_its_cl
 }
 
 #[test]
+fn a_replacement_is_near_the_truth_for_as_long_as_it_says_that_it_is_valid() {
+    let (truth, vehicle) = (healthy(52), train(&[healthy(52)]));
+    let (flight, model) = (with(truth.clone(), &["gnss:dropout@50s"]), vehicle.onboard());
+    let (mut monitor, mut valid_s) = (Monitor::new(model), Vec::new());
+    Feed::new(&flight, &judged(&flight)).play(&model.params.timing, |time_s, time_us, input| {
+        monitor.push(model, time_us, input);
+        let replacement = monitor.replacement(model, Channel::GnssNorth);
+        if monitor.alarms().next().is_some() && replacement.is_valid {
+            let north = truth.channel(Channel::GnssNorth, 0).unwrap().at(time_s - 0.4, 1.0).unwrap();
+            assert!((replacement.value - north).abs() < 10.0, "at {time_s} s");
+            valid_s.push(time_s);
+        }
+    });
+    assert!(valid_s.last().is_some_and(|last_s| (52.0..70.0).contains(last_s)), "{:?}", valid_s.last());
+}
+
+#[test]
 fn the_monitor_fits_a_flight_controllers_memory() {
     assert!(size_of::<Monitor>() <= 14 * 1024, "{} bytes", size_of::<Monitor>());
 }

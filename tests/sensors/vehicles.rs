@@ -2,7 +2,7 @@
 
 use lapwing::diagnose::assess::judged;
 use lapwing::diagnose::sensors::{Kind, Settings, Status, VehicleModel};
-use lapwing::flight::{Channel, Flight};
+use lapwing::flight::{Channel, Flight, Sensor};
 use lapwing::job::model_file;
 use lapwing::job::operator::Vehicle;
 
@@ -43,6 +43,13 @@ fn the_default_network_is_small_and_earns_its_place() {
     assert!(model.network.as_ref().unwrap().weight_count() <= 8000);
     assert!(model.learned.iter().all(|learned| learned.residual_ratio < 1.02), "{:?}", model.learned);
     assert!(model.learned.iter().any(|learned| learned.residual_ratio < 0.9), "{:?}", model.learned);
+}
+
+#[test]
+fn a_log_that_lacks_some_of_the_vehicles_sensors_is_judged_on_the_rest() {
+    let mut flight = with(healthy(32), &["mag_x:bias@50s"]);
+    flight.streams.retain(|stream| !matches!(stream.sensor, Sensor::Gyro | Sensor::Accel));
+    only(findings(&examine(&flight, Some(&train(&[healthy(32)]))).0), Channel::MagX, Kind::Bias);
 }
 
 /// The file was trained on simulated flight 41, and must open and work in every later release.

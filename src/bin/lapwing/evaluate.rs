@@ -91,10 +91,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     let courses: Vec<Course> =
         subjects.into_par_iter().map(|(name, subject)| Course::new(name, subject, &settings)).collect();
-    let methods = attempt(&courses, &settings.methods);
-    if methods.iter().all(|results| results.scores.false_alarms.airborne_s == 0.0) {
-        bail!("no log has a flight to evaluate on; give logs with at least 40 s in the air");
+    if courses.iter().all(|course| course.cases.is_empty()) {
+        bail!("no fault could be written; give a log with a flight of at least 40 s that has the chosen sensors");
     }
+    let methods = attempt(&courses, &settings.methods);
     match json {
         true => print_json(&Evaluation { provenance: Provenance::new(settings, hashes), methods })?,
         false => print(text(&methods)?.trim_end())?,

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::{Method, Settings};
 use crate::diagnose::assess::judged;
 use crate::diagnose::sensors::feed::Feed;
-use crate::diagnose::sensors::{Estimator, Finding, Kind, Learned, Status, Trace};
+use crate::diagnose::sensors::{Finding, Kind, Learned, Status, Trace};
 use crate::flight::statistics::{mean, rms};
 use crate::flight::{Channel, Flight, Sensor, Signal, Span};
+use crate::onboard::geometry::known_or;
 use crate::onboard::monitor::params::Timing;
 use crate::onboard::monitor::stand_in::difference;
 use crate::sim::fault::{Fault, FaultKind};
@@ -34,8 +35,6 @@ pub struct Course {
     flight: Flight,
     judged: Vec<Span>,
     timing: Timing,
-    /// The healthy flight's own traces.
-    traces: Vec<Trace>,
     pub cases: Vec<Case>,
     seed: u32,
 }
@@ -66,7 +65,7 @@ pub struct Attempt {
     pub has_witness: bool,
     /// The finding that names its sensor, and no other, in time.
     pub found: Option<Finding>,
-    /// Every other finding.
+    /// Every other finding, those of spares included.
     pub others: Vec<Finding>,
     /// Over ten seconds, the reconstruction's error over that of holding the last value, where that is off by half the size.
     pub reconstruction_ratio: Option<f32>,
@@ -74,7 +73,10 @@ pub struct Attempt {
 
 impl Attempt {
     pub fn blames_healthy(&self) -> bool {
-        self.others.iter().any(|finding| finding.sensor != self.fault.channel.sensor())
+        let sensor = self.fault.channel.sensor();
+        self.others
+            .iter()
+            .any(|finding| (finding.sensor, finding.instance) != (sensor, 0) || finding.alternative.is_some())
     }
 
     pub fn has_right_kind(&self) -> bool {
@@ -97,11 +99,8 @@ impl Course {
             Subject::Simulated(scenario) => (Some(scenario.clone()), fly(&scenario).flight),
         };
         let judged = judged(&flight);
-        let relations = Method::Monitor(Estimator::Relations);
-        let (_, traces) = relations.check(&flight, &judged, settings.seed, &Channel::ALL);
         let timing = Feed::new(&flight, &judged).timing();
-        let mut course =
-            Self { name, scenario, flight, judged, timing, traces, cases: Vec::new(), seed: settings.seed };
+        let mut course = Self { name, scenario, flight, judged, timing, cases: Vec::new(), seed: settings.seed };
         course.cases = course.plan(settings);
         course
     }
@@ -133,11 +132,9 @@ impl Course {
                 let is_logged =
                     self.flight.channel(channel, 0).is_some_and(|signal| signal.within(*span).has_samples());
                 if is_standard && is_chosen && is_logged {
-                    let is_seen =
-                        self.trace(channel).is_some_and(|trace| trace.threshold.iter().any(|size| size.is_finite()));
                     cases.push(Case {
                         fault,
-                        has_witness: is_seen || matches!(kind, FaultKind::Noise | FaultKind::Dropout),
+                        has_witness: self.has_witness(channel) || matches!(kind, FaultKind::Noise | FaultKind::Dropout),
                     });
                 }
             }
@@ -145,8 +142,20 @@ impl Course {
         cases
     }
 
-    fn trace(&self, channel: Channel) -> Option<&Trace> {
-        self.traces.iter().find(|trace| trace.channel == channel)
+    /// Whether the log holds any other signal that physics ties to a channel, however poor.
+    fn has_witness(&self, channel: Channel) -> bool {
+        use Channel::*;
+        let witnesses: &[Channel] = match channel {
+            Yaw => &[GyroZ, MagX],
+            Roll | Pitch => &[GyroX, MagX, GnssVelNorth],
+            BaroHeight => &[GnssDown, GnssVelDown, AccelZ],
+            GnssDown => &[GnssVelDown, BaroHeight],
+            GnssNorth | GnssEast | Airspeed => &[GnssVelNorth],
+            GnssVelNorth | GnssVelEast | GnssVelDown => &[GnssNorth],
+            GyroX | GyroY | GyroZ | AccelX | AccelY | AccelZ | MagX | MagY | MagZ => &[Roll],
+        };
+        self.flight.channel(channel, 1).is_some()
+            || witnesses.iter().any(|&witness| self.flight.channel(witness, 0).is_some())
     }
 
     pub fn untouched(&self, method: Method) -> Untouched {
@@ -155,7 +164,7 @@ impl Course {
             flight: self.name.clone(),
             airborne_s: self.judged.iter().map(|span| span.seconds()).sum(),
             checked: check.sensors.iter().any(|status| status.status != Status::NotChecked),
-            findings: check.findings,
+            findings: [check.findings, check.spare_findings].concat(),
             learned: check.learned,
         }
     }
@@ -188,7 +197,8 @@ impl Course {
             let (check, traces) = method.check(&flight, &judged, self.seed, &[fault.channel]);
             let mut others = check.findings;
             let found = others.iter().position(is_it).map(|index| others.remove(index));
-            let repaired = found.as_ref().filter(|_| fault.kind != FaultKind::Dropout).zip(traces.first()).zip(healthy);
+            others.extend(check.spare_findings);
+            let repaired = found.as_ref().zip(traces.first()).zip(healthy);
             let reconstruction_ratio =
                 repaired.and_then(|((_, trace), healthy)| self.reconstruction_ratio(fault, trace, healthy));
             Attempt {
@@ -221,7 +231,7 @@ impl Course {
         flown.contains(counts_s).then_some(counts_s)
     }
 
-    /// Both are held against the healthy channel's mean over each step of the trace.
+    /// Both are held against the healthy channel's mean over each step. A step with no estimate scores as holding.
     fn reconstruction_ratio(&self, fault: Fault, trace: &Trace, healthy: Signal) -> Option<f32> {
         let (channel, window) = (fault.channel, Span::new(fault.start_s, fault.start_s + RECONSTRUCTED_S));
         let truth = |time_s: f64| {
@@ -235,12 +245,12 @@ impl Course {
             }
         };
         let held = truth(fault.start_s - trace.period_s)?;
-        let steps = (0..trace.estimate.len())
-            .filter(|&step| window.contains(trace.time_s(step)) && trace.estimate[step].is_finite());
+        let steps = (0..trace.estimate.len()).filter(|&step| window.contains(trace.time_s(step)));
         let errors: Vec<(f32, f32)> = steps
             .filter_map(|step| {
-                truth(trace.time_s(step))
-                    .map(|truth| (difference(channel, trace.estimate[step], truth), difference(channel, held, truth)))
+                truth(trace.time_s(step)).map(|truth| {
+                    (difference(channel, known_or(trace.estimate[step], held), truth), difference(channel, held, truth))
+                })
             })
             .collect();
         let holding = rms(errors.iter().map(|errors| errors.1))

@@ -41,6 +41,7 @@ pub struct FalseAlarms {
     pub findings: usize,
     pub flights: usize,
     pub flights_not_checked: usize,
+    /// Of the flights in which something was checked.
     pub airborne_s: f64,
     pub per_hour: f64,
     /// The exact 95% interval of a Poisson rate.
@@ -103,7 +104,7 @@ fn poisson_mean(count: usize, probability: f64) -> f64 {
 impl FalseAlarms {
     fn of(untouched: &[Untouched]) -> Self {
         let findings: usize = untouched.iter().map(|flight| flight.findings.len()).sum();
-        let airborne_s: f64 = untouched.iter().map(|flight| flight.airborne_s).sum();
+        let airborne_s: f64 = untouched.iter().filter(|flight| flight.checked).map(|flight| flight.airborne_s).sum();
         let least = findings.checked_sub(1).map_or(0.0, |fewer| poisson_mean(fewer, 0.975));
         let per_hour = |count: f64| count * 3600.0 / airborne_s;
         Self {

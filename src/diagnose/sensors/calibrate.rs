@@ -259,5 +259,8 @@ pub fn calibrate(recording: &Recording, distrusted: &[u16], params: &mut Params,
 /// Multiplies every threshold.
 pub fn scale(limits: &mut Limits, factor: f32) {
     let calm = limits.calm.as_flattened_mut().as_flattened_mut().iter_mut();
-    calm.chain(limits.jump.as_flattened_mut()).chain([&mut limits.manoeuvre]).for_each(|limit| *limit *= factor);
+    calm.chain(limits.jump.as_flattened_mut())
+        .chain(limits.noise.as_flattened_mut())
+        .chain([&mut limits.manoeuvre])
+        .for_each(|limit| *limit *= factor);
 }

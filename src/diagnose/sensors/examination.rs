@@ -1,5 +1,6 @@
 //! One flight, judged by one set of parameters: the alarms, and the faults that they turn out to be.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::feed::{Feed, Recording, is_judged};
@@ -20,6 +21,8 @@ use crate::onboard::monitor::{Phase, Symptom};
 const EARLY_TICKS: usize = 8;
 /// An alarm this soon after a fault's end is that fault's return to normal.
 const AFTERMATH_S: f64 = 5.0;
+/// The monitor clears an alarm within this long of a take-off with a sound sensor.
+const RELAPSE_S: f64 = 12.0;
 
 /// An alarm is verified on this many ticks after it.
 const VERIFYING_TICKS: usize = 500;
@@ -40,7 +43,17 @@ impl Hearing {
             Hindsight { feed, recording, params, predictions: &predictions, horizon: VERIFYING_TICKS, kinds: SHAPES };
         let mut episodes = Vec::new();
         let trial = Trial::run(recording, params, panel, |raised| {
-            let fault = hindsight.verified(raised, &episodes)?;
+            let mut fault = hindsight.verified(raised, &episodes)?;
+            if fault.lasts
+                && fault.span.end_s
+                    > recording.closed_s[raised.ticks.start] + f64::from(VERIFYING_TICKS as f32 * TICK_S)
+            {
+                // It may yet end, and the other sensors must then be judged again.
+                let whole = Hindsight { horizon: usize::MAX, ..hindsight }.examine(raised, 0);
+                if (whole.channel, whole.kind) == (fault.channel, fault.kind) {
+                    fault = whole;
+                }
+            }
             let until = alone(recording, &fault).end;
             episodes.push(fault);
             Some(until)
@@ -121,6 +134,13 @@ impl<'a> Examination<'a> {
             let bends = self.predictions.bends(&self.recording, &self.params, channel, ticks.clone(), ticks.start);
             estimate[ticks].iter_mut().zip(bends).for_each(|(value, bend)| *value += bend);
         }
+        // GNSS position and velocity are rebuilt from each other, which needs one of them to be there and sound.
+        let has_velocity = self.feed.flight.channel(Channel::GnssVelNorth, 0).is_some();
+        for (episode, ticks) in self.losses(channel).filter(|_| channel.sensor() == Sensor::Gnss) {
+            if episode.kind == Kind::Other || !has_velocity && episode.kind != Kind::Dropout {
+                estimate[ticks].fill(f32::NAN);
+            }
+        }
         estimate
     }
 
@@ -131,16 +151,23 @@ impl<'a> Examination<'a> {
 
     pub fn findings(&self, spare: bool) -> Vec<Finding> {
         let episodes = self.episodes.iter().filter(|(_, episode)| episode.source.spare == spare);
-        let mut findings: Vec<_> =
-            episodes.map(|(alarm, episode)| self.finding(&self.trial.alarms[*alarm], episode)).collect();
+        let mut estimates = BTreeMap::new();
+        let finding = |(alarm, episode): &(usize, Episode)| {
+            let channel = episode.channel;
+            let estimate = estimates
+                .entry(channel)
+                .or_insert_with(|| if spare { self.spare_estimate(channel, episode) } else { self.estimate(channel) });
+            self.finding(&self.trial.alarms[*alarm], episode, estimate)
+        };
+        let mut findings: Vec<_> = episodes.map(finding).collect();
         findings.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
         findings
     }
 
-    fn finding(&self, raised: &Raised, episode: &Episode) -> Finding {
+    fn finding(&self, raised: &Raised, episode: &Episode, estimate: &[f32]) -> Finding {
         let (source, channel, span) = (episode.source, episode.channel, episode.span);
         let (size, frames) = (self.params.timing.fault_size(channel), &self.recording.frames);
-        let estimate = if source.spare { self.spare_estimate(channel, episode) } else { self.estimate(channel) };
+
         let lane = source.lanes().start + channel.axis();
         let errors =
             self.recording.ticks(span).map(|tick| difference(channel, frames[tick].lanes[lane], estimate[tick]));
@@ -245,7 +272,17 @@ fn describe(hindsight: &Hindsight, alarms: &[Raised]) -> Vec<(usize, Episode)> {
             continue;
         }
         let not_before = last.as_ref().map_or(0, |last| hindsight.recording.ticks(last.span).end);
-        let episode = hindsight.examine(raised, not_before);
+        let mut episode = hindsight.examine(raised, not_before);
+        // An alarm that still stands well into a later flight shows that landing did not cure the fault.
+        let cleared_s = hindsight.recording.time_s[raised.ticks.end - 1];
+        let later = hindsight
+            .feed
+            .judged
+            .iter()
+            .rfind(|span| span.start_s > episode.span.end_s && span.start_s + RELAPSE_S < cleared_s);
+        if let Some(later) = later.filter(|_| episode.lasts) {
+            (episode.span.end_s, episode.lasts) = (later.end_s.min(cleared_s), cleared_s >= later.end_s - AFTERMATH_S);
+        }
         match last {
             Some(last)
                 if (last.channel, last.kind) == (episode.channel, episode.kind)

@@ -15,6 +15,8 @@ const WORST_ACCURACY: f32 = 12.0;
 /// The ground's effects take this long to fade after lift-off.
 const LIFT_OFF_S: f64 = 1.0;
 
+/// Ten hours, which bounds the memory. What lies beyond is not judged.
+const MOST_FRAMES: usize = 360_000;
 /// A stream slower than this is no use to the monitor.
 pub const LONGEST_PERIOD_S: f32 = 30.0;
 
@@ -127,7 +129,8 @@ impl<'a> Feed<'a> {
     /// Calls `take` with each input in time order: its time on the log's clock, and on the monitor's.
     pub fn play(&self, timing: &Timing, mut take: impl FnMut(f64, u32, Input)) {
         let Some(whole) = self.flight.span() else { return };
-        let micros = |time_s: f64| ((time_s - whole.start_s) * 1e6).round() as i64;
+        // What came before the first sample of a sensor only sets the scene, and takes no time.
+        let micros = |time_s: f64| ((time_s - whole.start_s).max(0.0) * 1e6).round() as i64;
         let tracks = self.tracks(timing);
         let next = |track: usize, row: usize| Some(Reverse((micros(*tracks[track].time_s().get(row)?), track, row)));
         let mut queue: BinaryHeap<_> = (0..tracks.len()).filter_map(|track| next(track, 0)).collect();
@@ -148,7 +151,7 @@ impl<'a> Feed<'a> {
                 Track::Current(signal) => Input::Current(signal.values[row]),
                 Track::Notices(_, notices) => notices[row],
             };
-            take(tracks[track].time_s()[row], time_us as u32, input);
+            take(tracks[track].time_s()[row].max(whole.start_s), time_us as u32, input);
         }
     }
 
@@ -157,6 +160,9 @@ impl<'a> Feed<'a> {
         let mut intake = Intake::NEW;
         self.play(timing, |now_s, now_us, input| {
             intake.push(timing, now_us, input, |frame| {
+                if recording.frames.len() >= MOST_FRAMES {
+                    return;
+                }
                 recording.frames.push(*frame);
                 recording.time_s.push(now_s - f64::from(now_us.wrapping_sub(frame.time_us)) * 1e-6);
                 recording.closed_s.push(now_s);

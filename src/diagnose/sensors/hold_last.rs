@@ -5,10 +5,12 @@
 use super::calibrate::{Peaks, Rule};
 use super::examination::Examination;
 use super::feed::{Feed, is_judged};
+use super::status::status;
 use super::teach::Panel;
 use super::training::Training;
-use super::{Estimator, Finding, Kind, SensorCheck, Settings, Trace};
-use crate::flight::{Channel, Flight, Span};
+use super::{Estimator, Finding, Kind, SensorCheck, SensorStatus, Settings, Status, Trace};
+use crate::flight::{Channel, Flight, Sensor, Span};
+use crate::onboard::monitor::frame::Source;
 use crate::onboard::monitor::params::Limits;
 use crate::onboard::monitor::stand_in::difference;
 
@@ -37,7 +39,13 @@ pub fn check(flight: &Flight, judged: &[Span], channels: &[Channel]) -> (SensorC
         trace
     };
     let traces = channels.iter().filter_map(|&channel| Trace::of(&examination, channel)).map(held).collect();
-    (SensorCheck { self_trained: true, findings, ..SensorCheck::default() }, traces)
+    // Any stream can be compared with its own past.
+    let in_use = Sensor::ALL.into_iter().filter_map(|sensor| status(&examination, Source::in_use(sensor)));
+    let verdict = |sensor: Sensor| {
+        if findings.iter().any(|finding| finding.sensor == sensor) { Status::Fault } else { Status::Healthy }
+    };
+    let sensors = in_use.map(|status| SensorStatus { status: verdict(status.sensor), ..status }).collect();
+    (SensorCheck { self_trained: true, sensors, findings, ..SensorCheck::default() }, traces)
 }
 
 fn first_leap(examination: &Examination, channel: Channel) -> Option<Finding> {

@@ -112,6 +112,9 @@ fn examine_as<'a>(
     progress(Progress::new("Judging the sensors", 0.0));
     let (mut params, mut recording) = (model.params, Recording::default());
     let panel = Panel(model.network.iter().cloned().collect());
+    for absent in Source::all().filter(|&source| feed.stream(source).is_none()) {
+        params.timing.period_s[absent.index()] = 0.0;
+    }
     feed.record(&params.timing, &mut recording);
     let onboard = Trial::run(&recording, &params, &panel, |_| Some(0)).alarms;
     let alarm = |raised: &Raised| OnboardAlarm {

@@ -74,11 +74,12 @@ impl Predictions {
         alone: &[Range<usize>],
         first_anchor: f32,
     ) -> Vec<f32> {
-        let mut anchor = first_anchor;
+        let (mut anchor, mut is_alone) = (first_anchor, vec![false; recording.frames.len()]);
+        alone.iter().for_each(|ticks| is_alone[ticks.clone()].fill(true));
         let ticks = recording.frames.iter().zip(&self.of[channel as usize]).enumerate();
         let estimate = |(tick, (frame, &prediction)): (usize, (&Frame, &f32))| {
             let estimate = difference(channel, prediction, -anchor);
-            if !alone.iter().any(|ticks| ticks.contains(&tick)) {
+            if !is_alone[tick] {
                 anchor = follow(channel, anchor, frame.value(channel) - prediction);
             }
             estimate

@@ -202,7 +202,9 @@ impl<'a> Fitter<'a> {
         let (mut best, mut lasting) = ((0, Sums::default()), Sums::default());
         let mut memory = 0.0;
         for (block, sums, surprise) in self.walk(kind, onset, usize::MAX) {
-            memory += known_or(surprise + 0.0 * self.white[block], 0.0) * self.pace;
+            if (surprise + self.white[block]).is_finite() {
+                memory += surprise * self.pace;
+            }
             let ended = Sums {
                 cross: sums.cross - memory * echoes[block + 1],
                 square: sums.square + memory * memory / (1.0 - keep * keep),

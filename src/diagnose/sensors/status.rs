@@ -10,6 +10,8 @@ use crate::onboard::monitor::relations::Relation;
 
 /// A shorter check says nothing.
 const SHORTEST_S: f64 = 10.0;
+/// Nor does one that covers less than this share of the flight.
+const LEAST_SHARE: f64 = 0.33;
 /// Nor does one that would miss an error this many times the fault size.
 const COARSEST: f32 = 5.0;
 
@@ -24,12 +26,13 @@ pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus>
     let counts = seen.clone().map(|(channel, _)| visible(channel).filter(|size| size.is_finite()).count());
     let judged_s = (counts.max().unwrap_or(0) * GLANCE_TICKS) as f64 * f64::from((TICK_S * 1e3).round()) / 1e3;
 
+    let flown_s: f64 = examination.feed.judged.iter().map(|span| span.seconds()).sum();
     let (status, reason) = if examination.episodes.iter().any(|(_, episode)| episode.source == source) {
         (Status::Fault, witnesses(examination, source))
-    } else if judged_s >= SHORTEST_S && finest <= COARSEST {
+    } else if judged_s >= SHORTEST_S.max(LEAST_SHARE * flown_s) && finest <= COARSEST {
         (Status::Healthy, witnesses(examination, source))
     } else {
-        (Status::NotChecked, why_not(examination, source, judged_s))
+        (Status::NotChecked, why_not(examination, source, judged_s, flown_s))
     };
     Some(SensorStatus {
         sensor: source.sensor,
@@ -44,6 +47,9 @@ pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus>
 }
 
 fn witnesses(examination: &Examination, source: Source) -> String {
+    if source == Source::in_use(Sensor::Gnss) && examination.feed.flight.channel(Channel::GnssVelNorth, 0).is_none() {
+        return "Checked only for leaps, noise and dropouts, since the log has no velocity.".into();
+    }
     let live = examination.trial.glances.iter().fold(0, |live, glance| live | glance.live);
     let is_own = |relation: &Relation| relation.sources() & source.bit() != 0;
     let mut names: Vec<&str> =
@@ -76,15 +82,17 @@ fn witness(relation: Relation, source: Source) -> Option<&'static str> {
     })
 }
 
-fn why_not(examination: &Examination, source: Source, judged_s: f64) -> String {
+fn why_not(examination: &Examination, source: Source, judged_s: f64, flown_s: f64) -> String {
     let (feed, timing) = (examination.feed, &examination.params.timing);
-    let flown_s: f64 = feed.judged.iter().map(|span| span.seconds()).sum();
+    let is_lost = examination.episodes.iter().any(|(_, episode)| !episode.source.spare);
     let period_s = timing.period_s[source.index()];
     let has_tilt = feed.flight.channel(Channel::Roll, 0).is_some() && feed.flight.channel(Channel::Pitch, 0).is_some();
     if feed.judged.is_empty() {
         "The log has no flight to judge it in.".into()
     } else if flown_s < SHORTEST_S + 3.0 {
         format!("The flight lasts only {flown_s:.0} s, which is too short to judge it.")
+    } else if source == Source::spare(Sensor::Attitude) {
+        "Only the attitude that the autopilot flies on is checked.".into()
     } else if period_s == 0.0 && examination.params.anchored {
         "The saved vehicle was trained without it. Train the vehicle again on logs that have it.".into()
     } else if period_s == 0.0 {
@@ -93,8 +101,11 @@ fn why_not(examination: &Examination, source: Source, judged_s: f64) -> String {
         format!("It is logged at {:.1} Hz, too slowly to check. The autopilot's own log has it faster.", 1.0 / period_s)
     } else if source.sensor == Sensor::Attitude && !has_tilt {
         "The log has no roll or pitch.".into()
-    } else if judged_s >= SHORTEST_S {
+    } else if judged_s >= SHORTEST_S.max(LEAST_SHARE * flown_s) {
         "Its comparison with the other sensors is too noisy in this log to show a fault.".into()
+    } else if judged_s > 0.0 {
+        let until = if is_lost { ", since the sensor that witnesses it failed" } else { "" };
+        format!("It could be checked for only {judged_s:.0} s of {flown_s:.0} s{until}.")
     } else if source.spare {
         "It could not be compared with the one in use for long enough.".into()
     } else {
@@ -102,7 +113,7 @@ fn why_not(examination: &Examination, source: Source, judged_s: f64) -> String {
             Sensor::Attitude => "a gyro, a compass or GNSS velocity",
             Sensor::Gyro | Sensor::Accel | Sensor::Mag => "the attitude",
             Sensor::Baro => "GNSS or an accelerometer",
-            Sensor::Gnss => "good reception, and both position and velocity or a barometer",
+            Sensor::Gnss => "a position with good reception",
             Sensor::Airspeed => "GNSS velocity in winged flight",
         };
         format!("Checking it needs {witness}, which this log lacks for most of the flight.")

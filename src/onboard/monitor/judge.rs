@@ -217,7 +217,12 @@ impl Judge {
         let mut charges = [Charge::default(); SOURCES];
         for (index, suspect) in SUSPECTS.iter().enumerate() {
             let source = suspect.source.index();
-            let is_there = params.timing.has(suspect.source.sensor) && params.timing.period_s[source] > 0.0;
+            let speaks = |relation: Relation| evidence.scenes[0].weights[relation as usize] != Vec3::ZERO;
+            let is_there = Relation::ALL
+                .into_iter()
+                .any(|relation| relation.sources() & suspect.source.bit() != 0 && speaks(relation))
+                && params.timing.has(suspect.source.sensor)
+                && params.timing.period_s[source] > 0.0;
             let case = if loud && is_there { suspect.case(evidence.scenes) } else { Case::default() };
             self.scores[index] += (case.score - self.scores[index]) * (TICK_S / SCORE_MEMORY_S);
             let is_sick = evidence.frame.vitals[source].frozen > 0.5 || noise[source].1 > 0.6;

@@ -50,7 +50,7 @@ impl Features {
         let rate_change = rate - self.rate;
         self.rate = rate;
         let level_velocity = motion.velocity.with_z(known_or(motion.velocity[2], 0.0));
-        let velocity = trusted(Sensor::Gnss, motion.attitude.heading().undo(level_velocity));
+        let velocity = trusted(Sensor::Attitude, trusted(Sensor::Gnss, motion.attitude.heading().undo(level_velocity)));
         // Without an accelerometer, drag is judged from the tilt, which the network must not copy.
         let has_imu = params.timing.has(Sensor::Accel);
         let turning = |vector: Vec3| if has_imu { vector } else { Vec3::UNKNOWN };

@@ -89,7 +89,8 @@ impl Motion {
 
     /// A multirotor's drag in still air.
     pub fn drag(&self, params: &Params) -> Vec3 {
-        let level = self.velocity.or(Vec3::ZERO).with_z(0.0);
+        // With no GNSS the vehicle is taken to hover. With GNSS that has gone quiet, the drag is unknown.
+        let level = if params.timing.has(Sensor::Gnss) { self.velocity } else { Vec3::ZERO }.with_z(0.0);
         level * -(params.physics.drag[0] + params.physics.drag[1] * level.length())
     }
 }

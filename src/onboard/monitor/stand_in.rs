@@ -183,6 +183,8 @@ impl StandIn {
             if trusts(Sensor::Attitude) && motion.attitude.is_known() {
                 self.reference = motion.attitude;
                 self.anchors[..3].fill(0.0);
+            } else if turned.is_known() {
+                self.reference = turned.normalised();
             }
             return self.reference.angles();
         }

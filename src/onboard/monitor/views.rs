@@ -50,7 +50,7 @@ impl Band {
             return;
         }
         self.missing_ticks = if known { 0 } else { self.missing_ticks.saturating_add(1) };
-        if self.missing_ticks > STALE_TICKS && self.ticks > 0 {
+        if self.missing_ticks > STALE_TICKS {
             self.ticks = 0;
         }
         self.ticks = self.ticks.saturating_add(u16::from(known));

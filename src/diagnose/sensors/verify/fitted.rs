@@ -196,7 +196,11 @@ impl Hindsight<'_> {
         // It must have begun by the alarm, and hold for two seconds.
         let has_begun = moves[0].max(moved(before, 3)) > 0.25 * self.params.timing.fault_size(channel);
         let error = if has_begun {
-            moves.windows(2).map(|two| (two[0] + 0.0 * two[1]).min(two[1] + 0.0 * two[0])).fold(0.0, f32::max)
+            moves
+                .windows(2)
+                .filter(|two| (two[0] + two[1]).is_finite())
+                .map(|two| two[0].min(two[1]))
+                .fold(0.0, f32::max)
         } else {
             0.0
         };
