@@ -58,7 +58,10 @@ fn djis_own_records_get_advice() {
 }
 
 #[test]
-fn a_velocity_of_zero_while_the_position_moves_is_no_sample() {
-    let flight = export("OSD.flyTime [s],OSD.latitude,OSD.longitude,OSD.xSpeed [m/s],OSD.ySpeed [m/s]", "@,#,0,0", 1.0);
-    assert_eq!((values(&flight, GnssEast).len(), values(&flight, GnssVelEast).len()), (50, 0));
+fn the_velocity_logged_in_atti_mode_is_no_sample() {
+    let header = "OSD.flyTime [s],OSD.latitude,OSD.longitude,OSD.xSpeed [m/s],OSD.ySpeed [m/s],OSD.flycState";
+    for (mode, velocities) in [("Atti", 0), ("GPS_Atti", 50)] {
+        let flight = export(header, &format!("@,#,0.1,0,{mode}"), 1.0);
+        assert_eq!((values(&flight, GnssEast).len(), values(&flight, GnssVelEast).len()), (50, velocities));
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 
 use crate::flight::{Airframe, Channel, Context, Flight, Sensor, Signal, Span, Stream};
 use crate::onboard::monitor::frame::{Frame, MOTORS, Source, TICK_S, TICK_US};
@@ -135,8 +136,12 @@ impl<'a> Feed<'a> {
         let next = |track: usize, row: usize| Some(Reverse((micros(*tracks[track].time_s().get(row)?), track, row)));
         let mut queue: BinaryHeap<_> = (0..tracks.len()).filter_map(|track| next(track, 0)).collect();
         let (mut values, mut last_us) = ([0.0; 6], None);
-        while let Some(Reverse((time_us, track, row))) = queue.pop() {
-            queue.extend(next(track, row + 1));
+        while let Some(mut head) = queue.peek_mut() {
+            let Reverse((time_us, track, row)) = *head;
+            match next(track, row + 1) {
+                Some(following) => *head = following,
+                None => drop(PeekMut::pop(head)),
+            }
             if last_us.replace(time_us).is_none_or(|last_us| time_us - last_us > i64::from(BREAK_US)) {
                 // Restarting on a whole tick keeps all of a flight's frames on one grid.
                 let tick_us = time_us - time_us.rem_euclid(i64::from(TICK_US));

@@ -25,8 +25,11 @@ mod trial;
 mod vehicle;
 mod verify;
 
+use std::collections::BTreeSet;
+
 use crate::flight::{Channel, Flight, Sensor, Span};
 use crate::onboard::monitor::frame::Source;
+use crate::onboard::monitor::params::Params;
 use crate::progress::{OnProgress, Progress};
 use examination::Examination;
 use feed::{Feed, Recording};
@@ -48,8 +51,9 @@ pub fn check_sensors(
 ) -> (SensorCheck, Vec<Trace>) {
     let (mut check, examination) = check_in_use(Feed::new(flight, judged), settings, model, progress);
     let traces = Channel::ALL.into_iter().filter_map(|channel| Trace::of(&examination, channel)).collect();
+    let params = examination.params;
     drop(examination);
-    check_further_spares(Feed::new(flight, judged), settings, &mut check);
+    check_further_spares(Feed::new(flight, judged), &params, settings, &mut check);
     check.sensors.sort_by_key(|status| (status.sensor, status.instance));
     (check, traces)
 }
@@ -137,15 +141,16 @@ fn examine_as<'a>(
 }
 
 /// The monitor compares each sensor with one spare, so further ones take turns.
-fn check_further_spares(feed: Feed, settings: &Settings, check: &mut SensorCheck) {
-    let last_instance = feed.flight.streams.iter().map(|stream| stream.instance).max().unwrap_or(0);
-    let settings = Settings { estimator: Estimator::Relations, ..*settings };
-    for spare_instance in 2..=last_instance {
+fn check_further_spares(feed: Feed, known: &Params, settings: &Settings, check: &mut SensorCheck) {
+    let instances: BTreeSet<u8> = feed.flight.streams.iter().map(|stream| stream.instance).collect();
+    for &spare_instance in instances.range(2..) {
         let feed = Feed { spare_instance, ..feed };
-        if Sensor::ALL.into_iter().any(|sensor| feed.stream(Source::spare(sensor)).is_some()) {
-            let (further, _) = check_in_use(feed, &settings, None, &mut |_| {});
-            check.sensors.extend(further.sensors.into_iter().filter(|status| !status.in_use));
-            check.spare_findings.extend(further.spare_findings);
-        }
+        let (mut params, recording) = training::for_spares(feed, known);
+        calibrate::scale(&mut params.limits, settings.threshold_scale);
+        let examination = Examination::new(feed, recording, params, &Panel::default());
+        check
+            .sensors
+            .extend(Sensor::ALL.into_iter().filter_map(|sensor| status::status(&examination, Source::spare(sensor))));
+        check.spare_findings.extend(examination.findings(true));
     }
 }

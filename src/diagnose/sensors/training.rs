@@ -61,6 +61,21 @@ impl Training {
     }
 }
 
+/// A further spare against the sensors in use, whose lags are known by now. The relations alone judge it.
+pub fn for_spares(feed: Feed, known: &Params) -> (Params, Recording) {
+    let mut params = Params { anchored: false, ..*known };
+    let spares = Source::spare(Sensor::Attitude).index()..;
+    params.timing.period_s[spares.clone()].copy_from_slice(&feed.timing().period_s[spares]);
+    (params.timing.spare_lag_s, params.physics.spare_offset) = (known.timing.lag_s, Default::default());
+    let mut recording = Recording::default();
+    record(&mut recording, &[feed], &params);
+    let (trusted, timing) = (vec![0; recording.frames.len()], params.timing);
+    physics::refine(&recording, &trusted, &mut params);
+    params.timing = timing;
+    calibrate(&recording, &trusted, &mut params, &Panel::default(), Rule::Unscreened);
+    (params, recording)
+}
+
 /// Reuses the memory, which is the most that a long log needs.
 fn record(recording: &mut Recording, feeds: &[Feed], params: &Params) {
     recording.frames.clear();

@@ -102,13 +102,21 @@ pub fn finish(draft: &mut Draft) {
         physics::scale_to_earth_field(&mut compass.columns);
     }
     let satellites = flight.context.get(&Context::Satellites).filter(|it| it.values.iter().any(|&count| count > 0.0));
+    let modes = flight.context.get(&Context::Mode);
     if let Some(gnss) = flight.streams.iter_mut().find(|stream| stream.sensor == Sensor::Gnss) {
         for (row, &time_s) in gnss.time_s.iter().enumerate() {
             if satellites.and_then(|it| it.signal().held_at(time_s)).is_some_and(|count| count < FEWEST_SATELLITES) {
                 gnss.columns.iter_mut().for_each(|column| column[row] = f32::NAN);
             }
         }
-        drop_placeholder_velocity(gnss);
+        // In Atti mode the aircraft ignores GNSS, and logs next to no velocity however it drifts.
+        let is_atti =
+            |code: f32| flight.mode_names.get(&(code as u32)).is_some_and(|name| name.eq_ignore_ascii_case("atti"));
+        for (row, &time_s) in gnss.time_s.iter().enumerate() {
+            if modes.and_then(|it| it.signal().held_at(time_s)).is_some_and(is_atti) {
+                gnss.columns[Channel::GnssVelNorth.axis()..].iter_mut().for_each(|column| column[row] = f32::NAN);
+            }
+        }
         orient_velocity(gnss);
     }
     for (name, series) in &mut flight.context {
@@ -133,25 +141,6 @@ pub fn finish(draft: &mut Draft) {
         retain_rows(&mut series.time_s, std::slice::from_mut(&mut series.values), &keep);
         series.values.iter().any(|&value| value != 0.0 || *name != Context::Current)
     });
-}
-
-/// While the aircraft drifts without position hold, its app logs a velocity of zero in place of none.
-fn drop_placeholder_velocity(gnss: &mut Stream) {
-    const SHORTEST_S: f64 = 1.0;
-    const SLOWEST_DRIFT: f32 = 0.5;
-    let (position, velocity) = gnss.columns.split_at_mut(Channel::GnssVelNorth.axis());
-    let is_zero: Vec<bool> =
-        (0..gnss.time_s.len()).map(|row| velocity[0][row] == 0.0 && velocity[1][row] == 0.0).collect();
-    let mut first = 0;
-    for run in is_zero.chunk_by(|a, b| a == b) {
-        let last = first + run.len() - 1;
-        let seconds = gnss.time_s[last] - gnss.time_s[first];
-        let moved = libm::hypotf(position[0][last] - position[0][first], position[1][last] - position[1][first]);
-        if run[0] && seconds >= SHORTEST_S && moved > SLOWEST_DRIFT * seconds as f32 {
-            velocity.iter_mut().for_each(|axis| axis[first..=last].fill(f32::NAN));
-        }
-        first = last + 1;
-    }
 }
 
 /// Exporters disagree on whether X is north or east. Takes the reading that fits the change in position far better.

@@ -210,6 +210,12 @@ impl Intake {
         }
         self.last[lane] = Point { time_us, value };
         let joined = !from.value.is_nan() && (1..=join_us).contains(&length);
+        // A fast sensor's samples nearly always share a tick.
+        let tick = start / TICK_US;
+        if joined && start >= 0 && tick < OPEN_TICKS as i32 && end <= (tick + 1) * TICK_US {
+            self.sums[(self.oldest + tick as usize) % OPEN_TICKS][lane] += 0.5 * (value + from.value) * length as f32;
+            return;
+        }
         let slope = if joined { (value - from.value) / length as f32 } else { f32::NAN };
         let mut at = if from.value.is_nan() { 0 } else { start.max(0) };
         let end_of_open = end.min(OPEN_TICKS as i32 * TICK_US);

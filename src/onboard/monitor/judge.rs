@@ -37,7 +37,7 @@ pub struct Alarm {
 /// Silence beyond this, and a period and a half, is a dropout.
 const SILENT_S: f32 = 0.6;
 /// Below this ratio in every relation, nobody is worth suspecting.
-const QUIET_RATIO: f32 = 0.3;
+const QUIET_RATIO: f32 = 0.45;
 /// Evidence must last this long, so that the slower witnesses have their say.
 const CONFIRM_S: f32 = 0.45;
 /// A gyro waits longer, until a step of the attitude has had time to show as one.
