@@ -1,5 +1,5 @@
 // Times the page's own worker against @foxglove/ulog, in one Node process and on the same signals:
-// scripts/build && npm install --prefix bench/logs && node bench/logs/wasm.js dist LOG.ulg...
+// scripts/build && npm ci && node bench/logs/wasm.js dist LOG.ulg...
 // Times are CPU seconds, the least of a few interleaved runs. Lapwing is timed twice: reading the log into flights,
 // which is all that its propose_mapping job does to a ULog, and inspecting it, which also hashes and summarises it.
 
