@@ -15,7 +15,7 @@ pub const LINE_BYTES: usize = 256 << 10;
 /// Fields over all message types, instances and flights of one file.
 pub const FIELDS: usize = 500_000;
 /// Memory for samples. Past it the densest messages are thinned, and the log's notes say so.
-pub const SAMPLE_BYTES: usize = 96 << 20;
+pub const SAMPLE_BYTES: usize = 48 << 20;
 /// Messages, parameters or other rows of text of one kind. Later ones are left out.
 pub const TEXT_ROWS: usize = 50_000;
 /// Damaged stretches that are listed one by one. The rest are summed in a last entry.

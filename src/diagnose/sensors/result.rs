@@ -52,7 +52,7 @@ pub struct SensorStatus {
     /// A sentence: what it was checked against, or why it could not be.
     pub reason: String,
     pub judged_s: f64,
-    /// The smallest sudden offset that would have raised an alarm, in the unit of the first channel.
+    /// The smallest sudden, lasting offset that would have been a finding, in the unit of the first channel.
     pub smallest_visible_bias: f32,
 }
 

@@ -13,7 +13,9 @@ pub fn hold_at(signal: Signal, time_s: f64) -> Option<(Span, usize, f32)> {
         samples.take_while(|sample| sample.1 == value).fold((now_s, 0), |(_, count), sample| (sample.0, count + 1))
     };
     let ((start_s, before), (end_s, after)) = (reach(&mut earlier.clone()), reach(&mut later.clone()));
-    Some((Span::new(start_s, end_s), before + after - 1, value))
+    // The first sample of the run was still a true reading.
+    let first_repeat = signal.within(Span::new(start_s, end_s)).samples().nth(1);
+    Some((Span::new(first_repeat.map_or(start_s, |sample| sample.0), end_s), before + after - 1, value))
 }
 
 /// From the last sample before a time to the first one after it, or for ever.

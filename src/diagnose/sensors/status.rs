@@ -2,6 +2,7 @@
 
 use super::examination::Examination;
 use super::trial::{GLANCE_TICKS, relations};
+use super::verify::least_bias;
 use super::{SensorStatus, Status};
 use crate::flight::statistics::median;
 use crate::flight::{Channel, Sensor};
@@ -42,7 +43,10 @@ pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus>
         status,
         reason,
         judged_s,
-        smallest_visible_bias: seen.map(|(_, size)| size).next().unwrap_or(0.0),
+        smallest_visible_bias: seen
+            .map(|(channel, size)| size.max(least_bias(channel, &examination.params)))
+            .next()
+            .unwrap_or(0.0),
     })
 }
 

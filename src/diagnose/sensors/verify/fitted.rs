@@ -9,6 +9,7 @@ use crate::flight::statistics::{mean, median, quantile};
 use crate::flight::{Channel, Sensor, Span};
 use crate::onboard::geometry::Vec3;
 use crate::onboard::monitor::frame::TICK_S;
+use crate::onboard::monitor::params::Params;
 use crate::onboard::monitor::stand_in::difference;
 
 /// A gain is the easiest shape to find by chance.
@@ -28,6 +29,17 @@ fn gross(channel: Channel) -> f32 {
         Sensor::Accel | Sensor::Gnss => 4.0,
         Sensor::Mag | Sensor::Baro | Sensor::Airspeed => 3.0,
     }
+}
+
+/// The smallest bias that stands, however clear it is.
+pub fn least_bias(channel: Channel, params: &Params) -> f32 {
+    let share = match channel.sensor() {
+        Sensor::Attitude if params.limits.attitude_is_white => 0.0,
+        Sensor::Attitude => LEAST_STEP,
+        _ if channel.is_position() => LEAST_STEP,
+        _ => LEAST_BIAS,
+    };
+    share * params.timing.fault_size(channel)
 }
 
 impl Hindsight<'_> {

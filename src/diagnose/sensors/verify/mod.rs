@@ -7,6 +7,8 @@ mod attitude;
 mod fitted;
 mod plain;
 
+pub use fitted::least_bias;
+
 use super::Kind;
 use super::hindsight::{Episode, Hindsight};
 use super::trial::Raised;
