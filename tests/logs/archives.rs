@@ -102,7 +102,7 @@ fn half_a_gigabyte_of_samples_is_averaged_to_fit_in_memory() {
     assert!((limits::SAMPLE_BYTES / 4..limits::SAMPLE_BYTES).contains(&(rates.len() * 32)));
     // Picking rows would alias the alternation to a constant 0.
     assert!(rates[..rates.len() - 1].iter().all(|rate| (rate - 0.5).abs() < 1e-3));
-    assert!(log.notes[0].contains("one sample for every 8") && shares.len() > 100 && shares.is_sorted());
+    assert!(log.notes[0].contains("one sample for every 16") && shares.len() > 100 && shares.is_sorted());
     if let Ok(status) = std::fs::read_to_string("/proc/self/status") {
         let peak_kb = status
             .lines()
