@@ -56,4 +56,12 @@ fn the_gnss_glitch_is_found_and_no_other_sensor_is_blamed() {
     let findings = found(&flight);
     assert_eq!(findings.iter().map(|finding| finding.sensor).collect::<Vec<_>>(), [Sensor::Gnss]);
     assert!((89.0..94.0).contains(&findings[0].detected_s), "{findings:?}");
+    // Position and velocity both went wrong, so neither can rebuild the other.
+    assert_eq!((findings[0].kind, findings[0].trusted_s), (Kind::Other, Some(0.0)));
+}
+
+#[test]
+fn aerobatics_are_no_fault() {
+    let Some(flight) = real_flight("blackbox/bf2026_gps_quat.bfl") else { return };
+    assert_eq!(found(&flight), []);
 }

@@ -171,6 +171,11 @@ impl<'a> Examination<'a> {
         let lane = source.lanes().start + channel.axis();
         let errors =
             self.recording.ticks(span).map(|tick| difference(channel, frames[tick].lanes[lane], estimate[tick]));
+        let unanchored = || {
+            let ticks = self.recording.ticks(span);
+            let gap = |tick: usize| frames[tick].lanes[lane] - self.predictions.of[channel as usize][tick];
+            rms(ticks.clone().map(|tick| difference(channel, gap(tick), gap(ticks.start))))
+        };
         let noise = || median(self.recording.ticks(span).map(|tick| frames[tick].roughness[lane]));
         let involved =
             relations(raised.live).map(|relation| relation.sources()).filter(|sources| sources & source.bit() != 0);
@@ -202,7 +207,8 @@ impl<'a> Examination<'a> {
             offset: episode.offset,
             drift_per_s: episode.drift_per_s,
             drift_limit_s: (episode.drift_per_s != 0.0).then(|| f64::from(size / episode.drift_per_s.abs())),
-            error_rms: if episode.kind == Kind::Noise { noise() } else { rms(errors) }.unwrap_or(0.0),
+            error_rms: if episode.kind == Kind::Noise { noise() } else { rms(errors).or_else(unanchored) }
+                .unwrap_or(0.0),
             witnesses: match is_bent {
                 true => Sensor::ALL.into_iter().filter(|&sensor| steadies_attitude(sensor)).collect(),
                 false => Sensor::ALL.into_iter().filter(is_witness).collect(),
@@ -273,6 +279,9 @@ fn describe(hindsight: &Hindsight, alarms: &[Raised]) -> Vec<(usize, Episode)> {
         }
         let not_before = last.as_ref().map_or(0, |last| hindsight.recording.ticks(last.span).end);
         let mut episode = hindsight.examine(raised, not_before);
+        if hindsight.is_glitch(&episode) {
+            episode = Episode { kind: Kind::Other, gain: 1.0, offset: 0.0, drift_per_s: 0.0, ..episode };
+        }
         // An alarm that still stands well into a later flight shows that landing did not cure the fault.
         let cleared_s = hindsight.recording.time_s[raised.ticks.end - 1];
         let later = hindsight

@@ -204,6 +204,21 @@ impl Hindsight<'_> {
         Some((channels[axis], loud))
     }
 
+    /// Whether GNSS has gone wrong as a whole. One bad channel shows in two gaps: its own, and its witness's.
+    pub fn is_glitch(&self, episode: &Episode) -> bool {
+        const LOOK_S: f64 = 10.0;
+        let (source, start_s) = (episode.source, episode.span.start_s);
+        let ticks = self.recording.ticks(Span::new(start_s, episode.span.end_s.min(start_s + LOOK_S)));
+        let strays = |channel: &&Channel| {
+            let gaps = self.gaps(source, **channel, ticks.clone(), None);
+            let range = quantile(gaps.iter().copied(), 0.9).zip(quantile(gaps.iter().copied(), 0.1));
+            range.is_some_and(|(high, low)| high - low > 1.5 * self.params.timing.fault_size(**channel))
+        };
+        source == Source::in_use(Sensor::Gnss)
+            && episode.kind != Kind::Dropout
+            && source.sensor.channels().iter().filter(strays).count() > 3
+    }
+
     /// Where a channel counts from: take-off for a position, else zero.
     fn origin(&self, window: &Window, channel: Channel) -> f32 {
         let signal =

@@ -120,6 +120,9 @@ fn why_not(examination: &Examination, source: Source, judged_s: f64, flown_s: f6
             Sensor::Gnss => "a position with good reception",
             Sensor::Airspeed => "GNSS velocity in winged flight",
         };
-        format!("Checking it needs {witness}, which this log lacks for most of the flight.")
+        format!(
+            "The {} check needs {witness}, which this log lacks for most of the flight.",
+            source.sensor.label().to_lowercase().replace("gnss", "GNSS")
+        )
     }
 }

@@ -12,8 +12,10 @@ pub use fitted::least_bias;
 use super::Kind;
 use super::hindsight::{Episode, Hindsight};
 use super::trial::Raised;
-use crate::flight::{Channel, Sensor};
+use crate::flight::{Channel, Sensor, Span};
+use crate::onboard::geometry::Vec3;
 use crate::onboard::monitor::Symptom;
+use crate::onboard::monitor::frame::Frame;
 use crate::onboard::monitor::suspects::BENDS_ATTITUDE;
 
 /// A fault lasts this long.
@@ -62,6 +64,22 @@ impl Hindsight<'_> {
         (step.shape?.explained > 0.85 * best.explained && self.is_fault(raised, &step, earlier)).then_some(step)
     }
 
+    /// A dive or a flip leaves lasting errors in every integral, and they are no sensor's.
+    fn begins_in_aerobatics(&self, episode: &Episode) -> bool {
+        const STEEPEST_COSINE: f32 = 0.64;
+        const QUICKEST_TURN: f32 = 3.5;
+        // A channel that has gone wrong may itself read like aerobatics, so it counts only up to its onset.
+        let near = |is_own: bool| {
+            let until_s = episode.span.start_s + if is_own { -0.3 } else { 1.5 };
+            &self.recording.frames[self.recording.ticks(Span::new(episode.span.start_s - 3.0, until_s))]
+        };
+        let is_steep = |frame: &Frame| frame.attitude().apply(Vec3::AXES[2])[2] < STEEPEST_COSINE;
+        near(matches!(episode.channel, Channel::Roll | Channel::Pitch)).iter().any(is_steep)
+            || near(episode.source.sensor == Sensor::Gyro)
+                .iter()
+                .any(|frame| frame.vector(Channel::GyroX).length() > QUICKEST_TURN)
+    }
+
     fn is_fault(&self, raised: &Raised, episode: &Episode, earlier: &[Episode]) -> bool {
         let (sensor, seconds) = (episode.source.sensor, episode.span.seconds());
         let lasts = |needed_s: f64| seconds >= if episode.lasts { 0.5 * needed_s } else { needed_s };
@@ -80,6 +98,7 @@ impl Hindsight<'_> {
                 has_baseline && self.is_noise(episode, lasts(LASTING_IMU_NOISE_S))
             }
             Kind::Noise => self.is_noise(episode, lasts(LASTING_S) && has_baseline),
+            _ if self.begins_in_aerobatics(episode) => false,
             Kind::Bias | Kind::Other if episode.channel == Channel::Yaw && self.may_be_aligning(episode, flown_s) => {
                 false
             }
