@@ -61,7 +61,9 @@ fn the_gnss_glitch_is_found_and_no_other_sensor_is_blamed() {
 }
 
 #[test]
-fn aerobatics_are_no_fault() {
-    let Some(flight) = real_flight("blackbox/bf2026_gps_quat.bfl") else { return };
-    assert_eq!(found(&flight), []);
+fn aerobatics_and_an_unlogged_realignment_of_the_heading_are_no_faults() {
+    for log in ["blackbox/bf2026_gps_quat.bfl", "dataflash/copter_3.3_log171.bin"] {
+        let Some(flight) = real_flight(log) else { return };
+        assert_eq!(found(&flight), []);
+    }
 }

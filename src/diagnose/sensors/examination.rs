@@ -13,6 +13,7 @@ use crate::flight::statistics::{median, rms};
 use crate::flight::{Channel, Sensor};
 use crate::onboard::monitor::frame::{SPARE_LANE, Source, TICK_S};
 use crate::onboard::monitor::params::Params;
+use crate::onboard::monitor::relations::Relation;
 use crate::onboard::monitor::stand_in::{difference, uncertainty};
 use crate::onboard::monitor::suspects::BENDS_ATTITUDE;
 use crate::onboard::monitor::{Phase, Symptom};
@@ -177,8 +178,10 @@ impl<'a> Examination<'a> {
             rms(ticks.clone().map(|tick| difference(channel, gap(tick), gap(ticks.start))))
         };
         let noise = || median(self.recording.ticks(span).map(|tick| frames[tick].roughness[lane]));
-        let involved =
-            relations(raised.live).map(|relation| relation.sources()).filter(|sources| sources & source.bit() != 0);
+        let involved = relations(raised.live)
+            .filter(|&relation| (relation, source.sensor) != (Relation::Climb, Sensor::Attitude))
+            .map(|relation| relation.sources())
+            .filter(|sources| sources & source.bit() != 0);
         let involved = involved.fold(0, |all, sources| all | sources) & !source.bit();
         let is_bent = raised.bent_attitude && source.bit() & BENDS_ATTITUDE != 0;
         let is_witness =

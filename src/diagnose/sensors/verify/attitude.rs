@@ -2,8 +2,9 @@
 
 use super::{CLEAR, FITTING, LASTING_S, LEAST_STEP};
 use crate::diagnose::sensors::hindsight::{Episode, Hindsight};
-use crate::flight::statistics::quantile;
+use crate::flight::statistics::{median, quantile};
 use crate::flight::{Channel, Context, Sensor, Span};
+use crate::onboard::geometry::Vec3;
 
 const SHORTEST_JUMP_S: f64 = 3.0;
 
@@ -26,13 +27,37 @@ impl Hindsight<'_> {
             has_baseline && seconds >= LASTING_S && shape.clearness >= CLEAR && shape.amount.abs() >= LEAST_STEP * size;
         // A gyro that has gone wrong makes steps too, but goes on disagreeing.
         shape.share >= FITTING
+            && !self.is_realignment(episode)
             && seconds >= SHORTEST_JUMP_S
             && (self.params.limits.attitude_is_white && shape.clearness >= CLEAR
                 || sharpness >= UNRIVALLED
                 || sharpness >= RARE && is_witnessed)
     }
 
-    /// Filters align their heading as they first climb a few metres, and older autopilots do not log that they did.
+    /// Older autopilots do not log that their filter has reset.
+    fn hides_resets(&self) -> bool {
+        !self.params.limits.attitude_is_white && self.feed.flight.context(Context::FilterResets).is_none()
+    }
+
+    /// Whether a large step of the heading left it no further from the compass, once the filter had settled.
+    fn is_realignment(&self, episode: &Episode) -> bool {
+        let (north, start_s) = (Vec3(self.params.physics.field).with_z(0.0), episode.span.start_s);
+        let from_compass = |span: Span| {
+            median(
+                self.recording
+                    .ticks(span)
+                    .map(|tick| north.cross(self.predictions.mismatches[tick][1])[2] / north.dot(north)),
+            )
+        };
+        let after = from_compass(Span::new(start_s + 1.0, episode.span.end_s.min(start_s + 45.0)));
+        let moved = after.zip(from_compass(Span::new(start_s - 30.0, start_s))).map(|(after, before)| after - before);
+        // The compass cannot tell less than a few degrees.
+        let is_large =
+            episode.channel == Channel::Yaw && episode.offset.abs() > 2.0 * self.params.timing.fault_size(Channel::Yaw);
+        self.hides_resets() && is_large && moved.is_some_and(|moved| moved / episode.offset < 0.6)
+    }
+
+    /// Filters align their heading as they first climb a few metres.
     pub(super) fn may_be_aligning(&self, episode: &Episode, flown_s: f64) -> bool {
         const FIRST_CLIMB: (f64, f32) = (15.0, 8.0);
         let (flight, start_s) = (self.feed.flight, episode.span.start_s);
@@ -43,8 +68,7 @@ impl Hindsight<'_> {
                 (highest(Span::new(start_s - 1.0, start_s + 1.0))?, highest(Span::new(take_off_s, start_s - 2.0))?);
             Some(now >= before && now - height.held_at(take_off_s)? < FIRST_CLIMB.1)
         };
-        let logs_resets = self.params.limits.attitude_is_white || flight.context(Context::FilterResets).is_some();
-        !logs_resets && (flown_s < FIRST_CLIMB.0 || is_first_climb() == Some(true))
+        self.hides_resets() && (flown_s < FIRST_CLIMB.0 || is_first_climb() == Some(true))
     }
 
     /// Whether the channel itself stepped by the fitted offset.
