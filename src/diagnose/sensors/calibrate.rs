@@ -180,7 +180,7 @@ impl Survey {
         };
         let is_white = (0..3).all(|axis| {
             median(self.turn_mismatches.chunks_exact(BLOCK_TICKS).map(|block| undoes(block, axis)))
-                .is_some_and(|undone| undone < -0.45)
+                .is_some_and(|undone| undone < -0.3)
         });
         let [roll, pitch, yaw] = [0, 1, 2].map(|axis| params.limits.usual_roughness[0][axis]);
         let is_even = roll.max(pitch).max(yaw) < 1.6 * roll.min(pitch).min(yaw);
