@@ -18,6 +18,11 @@ impl Span {
         self.end_s - self.start_s
     }
 
+    /// The length of several together.
+    pub fn total_seconds(spans: &[Self]) -> f64 {
+        spans.iter().map(|span| span.seconds()).sum()
+    }
+
     pub fn contains(self, time_s: f64) -> bool {
         (self.start_s..=self.end_s).contains(&time_s)
     }

@@ -53,6 +53,11 @@ impl Sensor {
         STARTS[self as usize]..STARTS[self as usize + 1]
     }
 
+    /// Whether its readings change all through any flight, so that a hold is a fault by itself.
+    pub const fn never_rests(self) -> bool {
+        matches!(self, Self::Gyro | Self::Accel | Self::Mag)
+    }
+
     pub fn channels(self) -> &'static [Channel] {
         &Channel::ALL[self.range()]
     }

@@ -162,7 +162,7 @@ impl Course {
         let (check, _) = method.check(&self.flight, &self.judged, self.seed, &[]);
         Untouched {
             flight: self.name.clone(),
-            airborne_s: self.judged.iter().map(|span| span.seconds()).sum(),
+            airborne_s: Span::total_seconds(&self.judged),
             checked: check.sensors.iter().any(|status| status.status != Status::NotChecked),
             findings: [check.findings, check.spare_findings].concat(),
             learned: check.learned,

@@ -166,7 +166,7 @@ impl Hindsight<'_> {
         const FEWEST_SAMPLES: usize = 8;
         let (source, alarm_s) = (window.source, self.recording.closed_s[window.alarm]);
         let stream = self.feed.stream(source)?;
-        let never_rests = matches!(source.sensor, Sensor::Gyro | Sensor::Accel | Sensor::Mag);
+
         let candidates = source.sensor.channels().iter().filter_map(|&channel| {
             let (span, samples, value) = hold_at(stream.signal(channel.axis()), alarm_s)?;
             let ticks = self.recording.ticks(span.overlap(window.judged)?);
@@ -176,7 +176,7 @@ impl Hindsight<'_> {
             let moved = quantile(moves, 0.98).unwrap_or(0.0) / self.params.timing.fault_size(channel);
             let is_accused = raised.alarm.symptom == Symptom::Frozen
                 && raised.alarm.channel == channel
-                && (never_rests || moved > 0.4);
+                && (source.sensor.never_rests() || moved > 0.4);
             let is_plain = samples >= FEWEST_SAMPLES && span.seconds() > 2.0 && moved > 0.6;
             (is_accused || is_plain).then_some((if is_accused { f32::INFINITY } else { moved }, (channel, span, value)))
         });

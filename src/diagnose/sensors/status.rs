@@ -5,7 +5,7 @@ use super::trial::{GLANCE_TICKS, relations};
 use super::verify::least_bias;
 use super::{SensorStatus, Status};
 use crate::flight::statistics::median;
-use crate::flight::{Channel, Sensor};
+use crate::flight::{Channel, Sensor, Span};
 use crate::onboard::monitor::frame::{Source, TICK_S};
 use crate::onboard::monitor::relations::Relation;
 
@@ -27,7 +27,7 @@ pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus>
     let counts = seen.clone().map(|(channel, _)| visible(channel).filter(|size| size.is_finite()).count());
     let judged_s = (counts.max().unwrap_or(0) * GLANCE_TICKS) as f64 * f64::from((TICK_S * 1e3).round()) / 1e3;
 
-    let flown_s: f64 = examination.feed.judged.iter().map(|span| span.seconds()).sum();
+    let flown_s = Span::total_seconds(examination.feed.judged);
     let (status, reason) = if examination.episodes.iter().any(|(_, episode)| episode.source == source) {
         (Status::Fault, witnesses(examination, source))
     } else if judged_s >= SHORTEST_S.max(LEAST_SHARE * flown_s) && finest <= COARSEST {

@@ -66,7 +66,7 @@ impl VehicleModel {
     /// Learns from healthy flights, each with the stretches to learn from.
     pub fn train(flights: &[(&Flight, &[Span])], settings: &Settings, progress: OnProgress) -> Result<Self, String> {
         let feeds: Vec<Feed> = flights.iter().map(|&(flight, judged)| Feed::new(flight, judged)).collect();
-        let flown_s: f64 = feeds.iter().flat_map(|feed| feed.judged).map(|span| span.seconds()).sum();
+        let flown_s: f64 = feeds.iter().map(|feed| Span::total_seconds(feed.judged)).sum();
         let Some(first) = feeds.first().filter(|_| flown_s >= LEAST_FLIGHT_S) else {
             return Err(format!(
                 "the logs hold {flown_s:.0} s of healthy flight; add logs to reach {LEAST_FLIGHT_S} s"

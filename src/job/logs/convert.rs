@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{about, only};
-use crate::flight::Flight;
+use crate::flight::{Flight, Span};
 use crate::job::{JobError, Task};
 use crate::log::{self, Damage, LogFile, ReadOptions};
 use crate::progress::OnProgress;
@@ -58,7 +58,7 @@ impl Task for Convert {
 
 fn longest(flights: &[Flight]) -> usize {
     let milliseconds = |flight: &Flight| {
-        let airborne_s: f64 = flight.airborne().iter().map(|span| span.seconds()).sum();
+        let airborne_s = Span::total_seconds(&flight.airborne());
         [airborne_s, flight.span().map_or(0.0, |span| span.seconds())].map(|seconds| (seconds * 1e3) as u64)
     };
     (0..flights.len()).rev().max_by_key(|&index| milliseconds(&flights[index])).unwrap_or(0)

@@ -199,7 +199,7 @@ impl Judge {
         // In flight these never rest. The others can, and need a relation to say that they should have moved.
         let frozen = channels[usize::from(vital.frozen_axis)];
         let never_rests = params.timing.is_fast_enough(source)
-            && matches!(source.sensor, Sensor::Gyro | Sensor::Accel | Sensor::Mag)
+            && source.sensor.never_rests()
             && params.limits.usual_roughness[usize::from(source.spare)][frozen as usize]
                 > 0.002 * params.timing.fault_size(frozen);
         if never_rests && vital.frozen >= 1.0 {
