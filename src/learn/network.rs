@@ -30,7 +30,7 @@ impl Network {
     pub fn onboard(&self) -> onboard::network::Network<'_> {
         onboard::network::Network {
             widths: &self.widths,
-            parameters: &self.parameters,
+            parameters: onboard::network::Weights::Exact(&self.parameters),
             skip: &self.skip,
             hidden: self.hidden,
             output: self.output,

@@ -12,6 +12,7 @@ use crate::onboard::link::history::FEATURES;
 use crate::onboard::link::predictor::{LINEAR_PERIODS, Model, Predictor};
 use crate::onboard::link::receiver::{Gate, Receiver};
 use crate::onboard::link::sequence::MAX_UNITS;
+use crate::onboard::network::Weights;
 
 /// Room for the state of the largest network allowed.
 const STATE: usize = 2 * MAX_LAYERS * MAX_UNITS;
@@ -50,7 +51,7 @@ impl Forecaster {
         Model {
             direction: self.direction,
             shape: self.params.shape(),
-            parameters: &self.parameters,
+            parameters: Weights::Exact(&self.parameters),
             dictionary: &self.dictionary,
             feature_sizes: &self.feature_sizes,
             change_sizes: &self.change_sizes,

@@ -49,13 +49,54 @@ pub fn add_weighted(inputs: &[f32], weights: &[f32], outputs: &mut [f32]) {
     }
 }
 
+/// Rows of parameters, end to end. A row is as long as the outputs that it adds to.
+#[derive(Clone, Copy, Debug)]
+pub enum Weights<'a> {
+    Exact(&'a [f32]),
+    /// A parameter is its code times its row's scale.
+    Int8 {
+        codes: &'a [i8],
+        scales: &'a [f32],
+    },
+}
+
+impl Weights<'_> {
+    /// What is left after that many rows of that width.
+    pub fn after(self, rows: usize, width: usize) -> Self {
+        match self {
+            Self::Exact(values) => Self::Exact(&values[rows * width..]),
+            Self::Int8 { codes, scales } => Self::Int8 { codes: &codes[rows * width..], scales: &scales[rows..] },
+        }
+    }
+
+    /// `outputs += inputs · rows`, with a row for each input.
+    pub fn add_weighted(self, inputs: &[f32], outputs: &mut [f32]) {
+        match self {
+            Self::Exact(values) => add_weighted(inputs, values, outputs),
+            Self::Int8 { codes, scales } => {
+                for ((input, scale), row) in inputs.iter().zip(scales).zip(codes.chunks_exact(outputs.len())) {
+                    let scaled = input * scale;
+                    outputs.iter_mut().zip(row).for_each(|(output, &code)| *output += scaled * f32::from(code));
+                }
+            }
+        }
+    }
+
+    fn copy_row(self, outputs: &mut [f32]) {
+        match self {
+            Self::Exact(values) => outputs.copy_from_slice(&values[..outputs.len()]),
+            Self::Int8 { codes, scales } => {
+                outputs.iter_mut().zip(codes).for_each(|(output, &code)| *output = scales[0] * f32::from(code));
+            }
+        }
+    }
+}
+
 /// Runs the layer at the start of `parameters` (weights, then biases) and returns the parameters after it.
-pub fn dense<'a>(parameters: &'a [f32], inputs: &[f32], outputs: &mut [f32]) -> &'a [f32] {
-    let (weights, rest) = parameters.split_at(inputs.len() * outputs.len());
-    let (biases, rest) = rest.split_at(outputs.len());
-    outputs.copy_from_slice(biases);
-    add_weighted(inputs, weights, outputs);
-    rest
+pub fn dense<'a>(parameters: Weights<'a>, inputs: &[f32], outputs: &mut [f32]) -> Weights<'a> {
+    parameters.after(inputs.len(), outputs.len()).copy_row(outputs);
+    parameters.add_weighted(inputs, outputs);
+    parameters.after(inputs.len() + 1, outputs.len())
 }
 
 /// A value as a network sees it. A missing value, or a column that never varied in training, reads as zero.
@@ -71,7 +112,7 @@ pub struct Network<'a> {
     /// The number of inputs, then of each layer's units.
     pub widths: &'a [usize],
     /// For each layer, its weights (a row for each input) and then its biases.
-    pub parameters: &'a [f32],
+    pub parameters: Weights<'a>,
     /// A row of weights for each input, or empty.
     pub skip: &'a [f32],
     pub hidden: Activation,
@@ -103,10 +144,10 @@ impl Network<'_> {
             *value = scale(inputs[i], self.input_origin[i], self.input_spread[i]);
         }
         let (mut parameters, mut below) = (self.parameters, &*scaled);
-        for &width in &self.widths[1..] {
+        for (layer, &width) in self.widths.iter().enumerate().skip(1) {
             let (units, rest) = free.split_at_mut(width);
             parameters = dense(parameters, below, units);
-            (if parameters.is_empty() { self.output } else { self.hidden }).apply(units);
+            (if layer + 1 == self.widths.len() { self.output } else { self.hidden }).apply(units);
             (below, free) = (units, rest);
         }
         for (i, output) in outputs.iter_mut().enumerate() {

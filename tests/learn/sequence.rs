@@ -1,6 +1,7 @@
 use lapwing::learn::Random;
 use lapwing::learn::optimiser::{Adam, clip};
 use lapwing::learn::sequence::{Batch, Cell, Recurrent, Shape, cross_entropy};
+use lapwing::onboard::network::Weights;
 use rand::{RngExt, SeedableRng};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
@@ -44,7 +45,7 @@ fn a_vehicle_steps_to_the_same_bits_as_a_batch() {
         let (mut states, mut outputs) = (vec![vec![0.0; shape.state_len()]; 3], [0.0; 4]);
         for row in 0..batch.rows() {
             let (features, tokens) = (&batch.features[3 * row..][..3], &batch.tokens[2 * row..][..2]);
-            shape.step(&parameters, features, tokens, &mut states[row % 3], &mut outputs);
+            shape.step(Weights::Exact(&parameters), features, tokens, &mut states[row % 3], &mut outputs);
             assert_eq!(outputs, expected[4 * row..][..4]);
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::learn::dense::repeat_row;
 use crate::learn::kernel::Kernel;
 use crate::learn::{Activation, LearnError};
-use crate::onboard;
+use crate::onboard::{self, network::Weights};
 
 /// Rows that go through the layers together.
 const PREDICTION_ROWS: usize = 512;
@@ -37,7 +37,7 @@ impl Broad {
     /// The same model as a vehicle runs it.
     pub fn onboard(&self) -> onboard::fleet::Broad<'_> {
         let [whitening, features, enhancement, output] =
-            self.layers().map(|layer| layer.as_slice().expect("layers are row-major"));
+            self.layers().map(|layer| Weights::Exact(layer.as_slice().expect("layers are row-major")));
         let (feature_nodes, enhancement_nodes) = (self.features.ncols(), self.enhancement.ncols());
         onboard::fleet::Broad { feature_nodes, enhancement_nodes, whitening, features, enhancement, output }
     }

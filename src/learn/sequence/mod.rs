@@ -11,6 +11,7 @@ use super::kernel::Kernel;
 use super::{LearnError, Random, require};
 pub use crate::onboard::link::sequence::{Cell, Shape, softmax};
 use crate::onboard::link::sequence::{MAX_INPUTS, MAX_UNITS, embed};
+use crate::onboard::network::Weights;
 use layer::Layer;
 
 pub const MAX_LAYERS: usize = 8;
@@ -101,7 +102,7 @@ impl Recurrent {
             input.extend_from_slice(features_of(row));
             let start = input.len();
             input.resize(start + embedding, 0.0);
-            embed(parameters, batch.tokens_of(row), &mut input[start..]);
+            embed(Weights::Exact(parameters), batch.tokens_of(row), &mut input[start..]);
         }
         for (index, (layer, mask)) in self.layers.iter_mut().zip(&mut self.masks).enumerate() {
             let (below, above) = self.inputs.split_at_mut(index + 1);

@@ -1,6 +1,6 @@
 //! The forward pass of a broad learning system, and the pair of them that a vehicle carries.
 
-use super::super::network::{Activation, dense};
+use super::super::network::{Activation, Weights, dense};
 use super::{CLASSES, Evidence, HEALTHY, largest};
 
 /// Each layer is its weights, a row for each input, and then its biases.
@@ -9,13 +9,13 @@ pub struct Broad<'a> {
     pub feature_nodes: usize,
     pub enhancement_nodes: usize,
     /// From the inputs to as many whitened ones.
-    pub whitening: &'a [f32],
+    pub whitening: Weights<'a>,
     /// From those to the feature nodes.
-    pub features: &'a [f32],
+    pub features: Weights<'a>,
     /// From those to the enhancement nodes.
-    pub enhancement: &'a [f32],
+    pub enhancement: Weights<'a>,
     /// From the feature nodes and then the enhancement nodes to the outputs.
-    pub output: &'a [f32],
+    pub output: Weights<'a>,
 }
 
 impl Broad<'_> {

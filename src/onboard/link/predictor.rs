@@ -2,7 +2,7 @@
 //!
 //! One stack of cells is both halves of an encoder–decoder. It encodes while packets come, and decodes while they do not.
 
-use super::super::network::{Network, scale, sigmoid};
+use super::super::network::{Network, Weights, scale, sigmoid};
 use super::dictionary::{Distribution, Edges, TOKENS, words};
 use super::history::{FEATURES, History};
 use super::sequence::{Shape, softmax};
@@ -36,7 +36,7 @@ pub struct Model<'a> {
     pub direction: Direction,
     /// With no features the network reads and writes tokens alone, and in a gap it reads back its own forecasts.
     pub shape: Shape,
-    pub parameters: &'a [f32],
+    pub parameters: Weights<'a>,
     pub dictionary: &'a [Edges; CHANNELS],
     /// The usual size of each feature and of each channel's change.
     pub feature_sizes: &'a [f32; FEATURES],

@@ -1,7 +1,7 @@
 //! One step of a recurrent network: embedding, stacked LSTM or GRU layers, and a dense head.
 
 use super::super::math::exp;
-use super::super::network::{Activation, add_weighted, dense, tanh};
+use super::super::network::{Activation, Weights, dense, tanh};
 
 pub const MAX_UNITS: usize = 128;
 /// For the features and the embedding together.
@@ -43,26 +43,26 @@ impl Shape {
     }
 
     /// Moves `state` on by one step and fills `outputs`.
-    pub fn step(&self, parameters: &[f32], features: &[f32], tokens: &[u16], state: &mut [f32], outputs: &mut [f32]) {
+    pub fn step(&self, parameters: Weights, features: &[f32], tokens: &[u16], state: &mut [f32], outputs: &mut [f32]) {
         let (units, gate_width) = (self.units, self.cell.gates() * self.units);
-        let (table, mut parameters) = parameters.split_at(self.vocabulary * self.embedding);
+        let (table, mut parameters) = (parameters, parameters.after(self.vocabulary, self.embedding));
         let (mut below, mut width) = ([0.0; MAX_UNITS + MAX_INPUTS], self.features + self.embedding);
         below[..self.features].copy_from_slice(features);
         embed(table, tokens, &mut below[self.features..width]);
         for layer in state[..self.state_len()].chunks_exact_mut(2 * units) {
             let (hidden, cells) = layer.split_at_mut(units);
             let gates = &mut [0.0; 4 * MAX_UNITS][..gate_width];
-            let (recurrent_weights, rest) = dense(parameters, &below[..width], gates).split_at(units * gate_width);
+            let recurrent_weights = dense(parameters, &below[..width], gates);
             if self.cell == Cell::Lstm {
-                add_weighted(hidden, recurrent_weights, gates);
+                recurrent_weights.add_weighted(hidden, gates);
                 lstm(gates, cells, hidden);
             } else {
                 let recurrent = &mut [0.0; 3 * MAX_UNITS][..gate_width];
-                add_weighted(hidden, recurrent_weights, recurrent);
+                recurrent_weights.add_weighted(hidden, recurrent);
                 gru(gates, recurrent, hidden);
             }
             below[..units].copy_from_slice(hidden);
-            (parameters, width) = (rest, units);
+            (parameters, width) = (recurrent_weights.after(units, gate_width), units);
         }
         below[units..][..self.features].copy_from_slice(features);
         dense(parameters, &below[..units + self.features], outputs);
@@ -70,10 +70,9 @@ impl Shape {
 }
 
 /// Adds each token's row of `table` to `sum`.
-pub fn embed(table: &[f32], tokens: &[u16], sum: &mut [f32]) {
+pub fn embed(table: Weights, tokens: &[u16], sum: &mut [f32]) {
     for &token in tokens {
-        let row = &table[usize::from(token) * sum.len()..];
-        sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+        table.after(usize::from(token), sum.len()).add_weighted(&[1.0], sum);
     }
 }
 
