@@ -13,6 +13,7 @@ pub mod log;
 pub mod onboard;
 pub mod progress;
 pub mod sim;
+mod wire;
 
 /// The release that produced a result.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

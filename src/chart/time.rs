@@ -167,7 +167,7 @@ impl Figure for TimePlot {
         self.draw_notes(sheet, &frame, view);
         // Thick lines go underneath, so that a thin one that agrees with them still shows.
         let mut layers: Vec<_> = self.curves.iter().zip(&lines).collect();
-        layers.sort_by_key(|(curve, _)| curve.stroke != Stroke::Thick);
+        tiny_sort::stable::sort_by_key(&mut layers, |(curve, _)| curve.stroke != Stroke::Thick);
         for (curve, runs) in layers {
             let is_dense = curve.times.around(view, curve.values.len()).len() as f64 > DENSE_SAMPLES * columns;
             for run in runs {
@@ -206,7 +206,7 @@ fn draw_envelope<B: DrawingBackend>(sheet: &Sheet<B>, frame: &Frame, run: &[Colu
 /// Holds every line, and the bands where they are of their usual height: one that balloons would flatten the lines.
 fn fitted_range(lines: &[Vec<Vec<Column>>], bands: &[Vec<Vec<Column>>]) -> Range {
     let mut bands: Vec<&Column> = bands.iter().flatten().flatten().collect();
-    bands.sort_unstable_by(|a, b| (a.high.1 - a.low.1).total_cmp(&(b.high.1 - b.low.1)));
+    tiny_sort::stable::sort_by(&mut bands, |a, b| (a.high.1 - a.low.1).total_cmp(&(b.high.1 - b.low.1)));
     bands.truncate(bands.len() - bands.len() / 4);
     Range::around(lines.iter().flatten().flatten().chain(bands).flat_map(|column| [column.low.1, column.high.1]))
 }

@@ -45,6 +45,7 @@ macro_rules! tasks {
         }
 
         impl $group {
+            #[inline]
             pub(in crate::job) fn reply(
                 &self,
                 files: &[&dyn $crate::log::LogFile],
@@ -78,6 +79,8 @@ pub enum Job {
 
 impl Job {
     /// Runs the task and encodes its output, for [`decode`] on the other side.
+    // Inline, so that only a program that calls it compiles every task's encoder.
+    #[inline]
     pub fn reply(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Vec<u8>, JobError> {
         match self {
             Self::Logs(job) => job.reply(files, progress),
@@ -89,11 +92,11 @@ impl Job {
     }
 }
 
-/// The form in which values cross between the page and a worker. Unlike JSON it keeps NaN.
+/// The form in which values cross between the page and a worker; `wire.rs` says what it asks of a type.
 pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, JobError> {
-    Ok(rmp_serde::to_vec_named(value)?)
+    Ok(postcard::to_stdvec(value)?)
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, JobError> {
-    Ok(rmp_serde::from_slice(bytes)?)
+    Ok(postcard::from_bytes(bytes)?)
 }

@@ -57,7 +57,7 @@ pub fn read(
         });
         let (table, (field, storage)) = found.ok_or_else(|| ReadError::NoSuchField(name.clone()))?;
         let mut samples: Vec<(f64, f64)> = table.samples(field).filter(|(time_s, _)| time_s.is_finite()).collect();
-        samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+        tiny_sort::stable::sort_by(&mut samples, |a, b| a.0.total_cmp(&b.0));
         let (time_s, values) = samples.into_iter().unzip();
         Ok(FieldSamples { name: name.clone(), time_s, values, is_single: storage == Storage::Narrow })
     };
@@ -97,7 +97,7 @@ pub fn write_csv(fields: &[FieldSamples], output: impl Write) -> io::Result<()> 
 /// One table for each message and instance. A CSV's columns are tables without a name, and stay in their order.
 fn longest_tables(recording: &Recording) -> Vec<&Table> {
     let mut tables: Vec<&Table> = recording.tables.iter().collect();
-    tables.sort_by_key(|table| {
+    tiny_sort::stable::sort_by_key(&mut tables, |table| {
         (&table.name, table.instance, std::cmp::Reverse(table.rows * u64::from(!table.name.is_empty())))
     });
     tables.dedup_by(|a, b| !a.name.is_empty() && (&a.name, a.instance) == (&b.name, b.instance));

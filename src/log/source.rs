@@ -127,7 +127,7 @@ impl Scanner<'_> {
         let is_hidden = |name: &str| name.split('/').any(|part| part.starts_with('.') || part == "__MACOSX");
         let mut names: Vec<String> =
             archive.file_names().filter(|it| !it.ends_with('/') && !is_hidden(it)).map(Into::into).collect();
-        names.sort();
+        tiny_sort::stable::sort(&mut names);
         if names.iter().any(|name| name == "[Content_Types].xml" || name == "mimetype") {
             return Err(ReadError::NotALog(foreign::WORKBOOK));
         } else if names.len() > limits::ARCHIVED_FILES {

@@ -44,7 +44,7 @@ fn push(flight: &mut Flight, time_s: f64, sensor: Sensor, instance: u8, values: 
         Some(stream) => stream.push(time_s, values),
         None => {
             flight.streams.push(Stream::new(sensor, instance));
-            flight.streams.sort_by_key(|stream| (stream.sensor, stream.instance));
+            tiny_sort::stable::sort_by_key(&mut flight.streams, |stream| (stream.sensor, stream.instance));
             push(flight, time_s, sensor, instance, values);
         }
     }

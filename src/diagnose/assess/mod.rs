@@ -92,7 +92,7 @@ fn with_absent(flight: &Flight, course: &Course, mut sensors: Vec<SensorStatus>)
             });
         }
     }
-    sensors.sort_by_key(|status| (status.sensor, status.instance));
+    tiny_sort::stable::sort_by_key(&mut sensors, |status| (status.sensor, status.instance));
     sensors
 }
 

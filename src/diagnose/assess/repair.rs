@@ -46,7 +46,7 @@ fn add_rows(stream: &mut Stream, grid: &Trace, gap: Span) {
     let mut rows: Vec<(f64, Option<usize>)> = logged.into_iter().zip((0..).map(Some)).collect();
     rows.extend(added.map(|time_s| (time_s, None)));
     // The sort is stable, so a logged row wins over an added one at the same time.
-    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+    tiny_sort::stable::sort_by(&mut rows, |a, b| a.0.total_cmp(&b.0));
     rows.dedup_by_key(|row| row.0);
     stream.time_s = rows.iter().map(|row| row.0).collect();
     for column in &mut stream.columns {

@@ -83,7 +83,8 @@ pub enum Topic {
 }
 
 /// A finding, with the words for it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(remote = "Self")]
 pub struct Explained {
     #[serde(flatten)]
     pub finding: Finding,
@@ -94,6 +95,7 @@ pub struct Explained {
     /// What to do next.
     pub action: String,
 }
+crate::wire::in_order!(Explained { finding, text, evidence, action });
 
 /// How much attention a flight needs, the most first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]

@@ -161,7 +161,7 @@ impl<'a> Examination<'a> {
             self.finding(&self.trial.alarms[*alarm], episode, estimate)
         };
         let mut findings: Vec<_> = episodes.map(finding).collect();
-        findings.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
+        tiny_sort::stable::sort_by(&mut findings, |a, b| a.start_s.total_cmp(&b.start_s));
         findings
     }
 

@@ -184,7 +184,7 @@ impl<'a> Feed<'a> {
         let mut notices = self.phases(f64::from(timing.latency_s));
         notices.extend(self.excuses());
         notices.extend(self.reception());
-        notices.sort_by(|a, b| a.0.total_cmp(&b.0));
+        tiny_sort::stable::sort_by(&mut notices, |a, b| a.0.total_cmp(&b.0));
         let (time_s, notices) = notices.into_iter().unzip();
         [Track::Notices(time_s, notices)].into_iter().chain(sensors).chain(motors).chain(current).collect()
     }
@@ -219,7 +219,7 @@ impl<'a> Feed<'a> {
         let mut times: Vec<f64> =
             self.changes(Context::Satellites).chain(self.changes(Context::GnssAccuracy)).collect();
         times.extend([satellites, accuracy].into_iter().flatten().map(|signal| signal.time_s[0]));
-        times.sort_by(f64::total_cmp);
+        tiny_sort::stable::sort_by(&mut times, f64::total_cmp);
         let is_poor = |time_s: f64| {
             let at = |signal: Option<Signal>| signal?.held_at(time_s);
             at(satellites).is_some_and(|count| count < FEWEST_SATELLITES)

@@ -27,8 +27,8 @@ pub fn check(flight: &Flight, judged: &[Span], channels: &[Channel]) -> (SensorC
     let mut findings = examination.findings(false);
     findings.extend(Channel::ALL.into_iter().filter_map(|channel| first_leap(&examination, channel)));
     // The earliest for each sensor stands, but noise explains a leap better than a bias does.
-    findings.sort_by(|a, b| a.detected_s.total_cmp(&b.detected_s));
-    findings.sort_by_key(|finding| (finding.sensor, finding.kind == Kind::Bias));
+    tiny_sort::stable::sort_by(&mut findings, |a, b| a.detected_s.total_cmp(&b.detected_s));
+    tiny_sort::stable::sort_by_key(&mut findings, |finding| (finding.sensor, finding.kind == Kind::Bias));
     findings.dedup_by_key(|finding| finding.sensor);
 
     let held = |mut trace: Trace| {

@@ -54,7 +54,7 @@ pub fn check_sensors(
     let params = examination.params;
     drop(examination);
     check_further_spares(Feed::new(flight, judged), &params, settings, &mut check);
-    check.sensors.sort_by_key(|status| (status.sensor, status.instance));
+    tiny_sort::stable::sort_by_key(&mut check.sensors, |status| (status.sensor, status.instance));
     (check, traces)
 }
 

@@ -111,7 +111,7 @@ impl Flight {
                 spans.push(missed);
             }
         }
-        spans.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
+        tiny_sort::stable::sort_by(&mut spans, |a, b| a.start_s.total_cmp(&b.start_s));
         joined(spans, FLICKER_S)
     }
 }

@@ -42,7 +42,7 @@ impl Task for Experiment {
 }
 
 /// The experiment's JSON.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FleetReport {
     #[serde(flatten)]
     pub provenance: Provenance<Settings>,

@@ -16,7 +16,8 @@ use crate::progress::{OnProgress, Progress};
 const CORRUPTION: f32 = 0.05;
 const HEADLINE_GAP_S: u32 = 3;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(remote = "Self")]
 pub struct Report {
     #[serde(flatten)]
     pub provenance: Provenance<Settings>,
@@ -24,8 +25,10 @@ pub struct Report {
     pub scores: Scores,
     pub notes: Vec<String>,
 }
+crate::wire::in_order!(Report { provenance, scores, notes });
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(remote = "Self")]
 pub struct Scores {
     #[serde(flatten)]
     pub telemetry: DirectionScores,
@@ -34,6 +37,7 @@ pub struct Scores {
     pub commands: Option<DirectionScores>,
     pub flights: Vec<FlightScores>,
 }
+crate::wire::in_order!(Scores { telemetry, packets_saved, commands, flights });
 
 /// Over all the test flights together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -81,7 +81,7 @@ fn plottable(field: &FieldSamples) -> Series {
     for (time_s, values) in field.time_s.chunks(run).zip(field.values.chunks(run)) {
         let by_value = |a: &usize, b: &usize| values[*a].total_cmp(&values[*b]);
         let mut rows = [(0..values.len()).min_by(by_value), (0..values.len()).max_by(by_value)];
-        rows.sort();
+        tiny_sort::stable::sort(&mut rows);
         for row in rows.into_iter().flatten() {
             if series.time_s.last().is_none_or(|&last| time_s[row] > last) {
                 series.push(time_s[row], values[row] as f32);

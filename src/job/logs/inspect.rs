@@ -15,7 +15,8 @@ pub struct Inspect {
     pub read: ReadOptions,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(remote = "Self")]
 pub struct Inspection {
     pub format: Format,
     pub damage: Vec<Damage>,
@@ -24,6 +25,7 @@ pub struct Inspection {
     #[serde(flatten)]
     pub provenance: Provenance<Inspect>,
 }
+crate::wire::in_order!(Inspection { format, damage, notes, flights, provenance });
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FlightSummary {

@@ -39,7 +39,8 @@ pub struct Options {
     pub sensors: Settings,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(remote = "Self")]
 pub struct FlightReport {
     pub file: String,
     /// Which of the log's `flights` this is, from 1.
@@ -56,9 +57,21 @@ pub struct FlightReport {
     pub vehicle: Option<String>,
     #[serde(flatten)]
     pub provenance: Provenance<Options>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
 }
+crate::wire::in_order!(FlightReport {
+    file,
+    flight,
+    flights,
+    diagnosis,
+    firmware,
+    damage,
+    notes,
+    vehicle,
+    provenance,
+    evidence
+});
 
 /// A log that has been read.
 #[derive(Default)]

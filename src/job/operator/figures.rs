@@ -14,7 +14,7 @@ pub fn with_modes(mut plot: TimePlot, evidence: &Evidence) -> TimePlot {
         label: mode.name.clone(),
         colour: Colour::Grey,
     }));
-    plot.marks.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    tiny_sort::stable::sort_by(&mut plot.marks, |a, b| a.time_s.total_cmp(&b.time_s));
     plot
 }
 

@@ -1,7 +1,7 @@
 //! Error against the length of a gap, for the network and every baseline, on the same gaps.
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::kalman::Kalman;
 use super::streams;
@@ -16,18 +16,20 @@ const PERIODS: usize = LINEAR_PERIODS;
 const SCORED_PHASES: usize = 2;
 
 /// One figure for each predictor.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(remote = "Self")]
 pub struct ByPredictor {
     /// The recurrent network, whichever its cell.
     pub lstm: f32,
     pub ridge: f32,
     /// These two forecast only positions.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub kalman: Option<f32>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub constant_velocity: Option<f32>,
     pub hold_last: f32,
 }
+crate::wire::in_order!(ByPredictor { lstm, ridge, kalman, constant_velocity, hold_last });
 
 impl ByPredictor {
     /// Those that have a figure, with their names for people.
@@ -38,22 +40,24 @@ impl ByPredictor {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(remote = "Self")]
 pub struct Gap {
     /// Since the last packet.
     pub seconds: u32,
     pub forecasts: u64,
     /// Telemetry: the distance in three dimensions, and the mean over the three angles.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub position_rmse_m: Option<ByPredictor>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub attitude_rmse_deg: Option<ByPredictor>,
     /// Commands: the mean over the sticks, as a share of full travel.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub stick_rmse: Option<ByPredictor>,
     /// The share of true values that lay inside the network's 90% band.
     pub inside_band: f32,
 }
+crate::wire::in_order!(Gap { seconds, forecasts, position_rmse_m, attitude_rmse_deg, stick_rmse, inside_band });
 
 impl Gap {
     /// One kind of error as a table: each predictor's name, and its figure for each gap.

@@ -26,7 +26,7 @@ pub fn states(draft: &mut Draft, log: &Recording, vehicle: Vehicle) {
         relevant.map(|&(time_s, id)| (time_s, f64::from(set.contains(&(id as u8))))).collect()
     };
     let mut armed = [flag(&[event::ARMED], &[event::DISARMED]), log.samples("ARM", "ArmState")].concat();
-    armed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    tiny_sort::stable::sort_by(&mut armed, |a, b| a.0.total_cmp(&b.0));
     draft.state(Context::Armed, log.samples("STAT", "Armed"));
     draft.state(Context::Armed, with_opening_state(armed, start_s));
     draft.state(Context::Airborne, log.samples("STAT", "isFlying"));

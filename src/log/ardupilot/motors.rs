@@ -61,7 +61,7 @@ fn assignments(log: &Recording, vehicle: Vehicle, pulses: Pulses) -> (Vec<u8>, V
         .collect();
     let with = |wanted: &dyn Fn(u8) -> bool| {
         let mut found: Vec<_> = functions.iter().filter(|(function, _)| wanted(*function)).collect();
-        found.sort();
+        tiny_sort::stable::sort(&mut found);
         found.dedup_by_key(|(function, _)| *function);
         found.into_iter().map(|&(_, output)| output).collect::<Vec<u8>>()
     };

@@ -99,7 +99,7 @@ fn add(
     read: impl Fn(&mut Draft, &Table) -> Option<Reading>,
 ) {
     let mut tables = log.instances(messages);
-    tables.sort_by_key(|table| Some(device_index(table)) != in_use);
+    tiny_sort::stable::sort_by_key(&mut tables, |table| Some(device_index(table)) != in_use);
     let name = messages.split(' ').next().unwrap_or_default();
     let named = |table: &&Table| Some(Reading { device: numbered(name, device_index(table)), ..read(draft, table)? });
     let readings = tables.iter().filter_map(named).collect();

@@ -48,7 +48,7 @@ pub fn by_name(head: &Head) -> Guess {
     }
     let has_place = others.iter().any(|(_, found)| found.target == Target::Other(Other::Latitude));
     let has_height = others.iter().any(|(_, found)| matches!(found.target.stream(), Some((Sensor::Baro, 0))));
-    others.sort_by_key(|(_, found)| !found.is_own);
+    tiny_sort::stable::sort_by_key(&mut others, |(_, found)| !found.is_own);
     for (column, mut found) in others {
         match found.target {
             Target::Other(Other::Altitude) if !has_place && has_height => continue,
@@ -78,7 +78,7 @@ impl Guess {
         };
         let mut readable: Vec<_> = candidates.iter().map(|candidate| (candidate.0, unit_of(candidate))).collect();
         // A count is finer than a wall clock, which spreadsheets cut short.
-        readable.sort_by_key(|(_, units)| (units.len() != 1, units[..] == [CLOCK]));
+        tiny_sort::stable::sort_by_key(&mut readable, |(_, units)| (units.len() != 1, units[..] == [CLOCK]));
         let (column, units) = readable.into_iter().next().unwrap_or_else(|| (0, plausible_time_units(head, 0)));
         let (name, unit) = (&head.names[column], units.first().copied().unwrap_or(TIME[0]));
         if candidates.is_empty() {

@@ -194,7 +194,7 @@ impl Draft {
             notes.push(format!("Samples whose time does not fit the flight were left out: {strays}."));
         }
         let start_s = self.flight.span().map_or(0.0, |span| span.start_s);
-        self.steps.sort_by(|a, b| a.1.total_cmp(&b.1));
+        tiny_sort::stable::sort_by(&mut self.steps, |a, b| a.1.total_cmp(&b.1));
         for counter in [Context::FilterResets, Context::SensorSwitches] {
             let steps = self.steps.iter().filter(|step| step.0 == counter && step.1 > start_s);
             let counts: Vec<_> = steps.zip(1..).map(|(step, count)| (step.1, f64::from(count))).collect();
@@ -206,11 +206,11 @@ impl Draft {
             self.quote(event.time_s, event.level, &event.text);
         }
         let mut flight = self.flight;
-        flight.streams.sort_by_key(|stream| (stream.sensor, stream.instance));
+        tiny_sort::stable::sort_by_key(&mut flight.streams, |stream| (stream.sensor, stream.instance));
         let parameters = recording.parameters.into_iter().map(|(name, value)| (name, value as f32));
         flight.parameters.extend(parameters.filter(|(name, value)| value.is_finite() && !privacy::is_private(name)));
         flight.events.retain(|event| event.time_s.is_finite() && !event.text.is_empty());
-        flight.events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+        tiny_sort::stable::sort_by(&mut flight.events, |a, b| a.time_s.total_cmp(&b.time_s));
         flight
     }
 }

@@ -60,7 +60,7 @@ pub fn put_in_order(time_s: &mut Vec<f64>, columns: &mut [Vec<f32>]) -> usize {
 pub fn spread_repeats(time_s: &[f64]) -> Vec<f64> {
     let runs: Vec<&[f64]> = time_s.chunk_by(|a, b| a == b).collect();
     let mut steps: Vec<f64> = runs.windows(2).map(|pair| (pair[1][0] - pair[0][0]) / pair[0].len() as f64).collect();
-    steps.sort_by(f64::total_cmp);
+    tiny_sort::stable::sort_by(&mut steps, f64::total_cmp);
     let Some(&usual_step) = steps.get(steps.len() / 2) else { return time_s.to_vec() };
     let mut spread = Vec::with_capacity(time_s.len());
     for (index, run) in runs.iter().enumerate() {

@@ -22,7 +22,7 @@ impl Recording {
         for name in names.split(' ') {
             let mut tables: Vec<&Table> = self.tables.iter().filter(|table| table.name == name).collect();
             // A message that was redefined has several tables; the longest stands for it.
-            tables.sort_by_key(|table| (table.instance, std::cmp::Reverse(table.rows)));
+            tiny_sort::stable::sort_by_key(&mut tables, |table| (table.instance, std::cmp::Reverse(table.rows)));
             tables.dedup_by_key(|table| table.instance);
             found.extend(tables);
         }

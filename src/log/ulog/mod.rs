@@ -122,7 +122,7 @@ impl Parser {
         }
         if incompatible == DATA_APPENDED {
             self.framing.restarts = vec![first, second, third];
-            self.framing.restarts.sort_by(|a, b| b.cmp(a));
+            tiny_sort::stable::sort_by(&mut self.framing.restarts, |a, b| b.cmp(a));
         }
         Ok(())
     }

@@ -30,7 +30,7 @@ pub fn DropZone(
     let over = RwSignal::new(false);
     let problem = RwSignal::new(None::<String>);
     let accept = Callback::new(move |mut files: Vec<File>| {
-        files.sort_by_cached_key(File::name);
+        tiny_sort::stable::sort_by_key(&mut files, File::name);
         problem.set(files.is_empty().then(|| "That holds no file. Drop a log, or a folder with logs in it.".into()));
         if !files.is_empty() {
             on_files.run(files);

@@ -53,7 +53,7 @@ impl Hangar {
         let (mut all, unstored) = (self.stored.get(), self.unstored.get());
         all.retain(|stored| unstored.iter().all(|newer| newer.name != stored.name));
         all.extend(unstored);
-        all.sort_by_cached_key(|kept| kept.name.to_lowercase());
+        tiny_sort::stable::sort_by_key(&mut all, |kept| kept.name.to_lowercase());
         all
     }
 

@@ -29,7 +29,7 @@ pub fn advise(flight: &Flight, course: &Course, check: &SensorCheck) -> Vec<Advi
         .chain(autopilot::checks_off(&case))
         .filter(|advice| advice.value.is_finite())
         .collect();
-    advice.sort_by_key(|advice| !advice.severe);
+    tiny_sort::stable::sort_by_key(&mut advice, |advice| !advice.severe);
     advice
 }
 

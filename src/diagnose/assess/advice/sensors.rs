@@ -59,7 +59,7 @@ pub fn reception(case: &Case) -> Option<Advice> {
 /// One for each spare, on its earliest fault.
 pub fn spares(case: &Case) -> impl Iterator<Item = Advice> {
     let mut findings: Vec<_> = case.check.spare_findings.iter().collect();
-    findings.sort_by_key(|finding| (finding.sensor, finding.instance));
+    tiny_sort::stable::sort_by_key(&mut findings, |finding| (finding.sensor, finding.instance));
     findings.dedup_by_key(|finding| (finding.sensor, finding.instance));
     findings.into_iter().map(|finding| {
         let device = device(case.flight, finding.sensor, finding.instance);

@@ -46,7 +46,7 @@ pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
     let mut steps: Vec<i64> =
         times(Channel::Roll).chain(times(Channel::GyroX)).map(|at| (at / STEP_S) as i64).collect();
     steps.dedup();
-    steps.sort_unstable();
+    tiny_sort::stable::sort(&mut steps);
     steps.dedup();
     let times: Vec<f64> = steps.into_iter().map(|step| (step as f64 + 0.5) * STEP_S).collect();
     let leans: Vec<Option<Lean>> = times.iter().map(|&time_s| lean(flight, time_s)).collect();

@@ -55,7 +55,7 @@ impl Task for Report {
 
     fn run(&self, _files: &[&dyn LogFile], progress: OnProgress) -> Result<String, JobError> {
         let mut flights: Vec<&FlightReport> = self.flights.iter().collect();
-        flights.sort_by(|a, b| worst_first(a, b));
+        tiny_sort::stable::sort_by(&mut flights, |a, b| worst_first(a, b));
         let mut sections = Vec::new();
         for report in flights {
             progress(Progress::new("Drawing the report", sections.len() as f32 / self.flights.len() as f32));
@@ -88,9 +88,9 @@ impl<'a> Section<'a> {
     fn new(report: &'a FlightReport) -> Result<Self, JobError> {
         let mut events: Vec<&Event> = report.evidence.iter().flat_map(|evidence| &evidence.events).collect();
         let events_left_out = events.len().saturating_sub(EVENTS_SHOWN);
-        events.sort_by_key(|event| std::cmp::Reverse(event.level));
+        tiny_sort::stable::sort_by_key(&mut events, |event| std::cmp::Reverse(event.level));
         events.truncate(EVENTS_SHOWN);
-        events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+        tiny_sort::stable::sort_by(&mut events, |a, b| a.time_s.total_cmp(&b.time_s));
         Ok(Self {
             title: report.title(base_name(&report.file)),
             report,

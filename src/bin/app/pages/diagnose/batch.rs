@@ -16,7 +16,7 @@ pub fn Batch() -> impl IntoView {
     let running = Memo::new(move |_| session.batch_activity.is_running());
     let sorted = move || {
         let mut rows = session.rows.get();
-        rows.sort_by(order);
+        tiny_sort::stable::sort_by(&mut rows, order);
         rows
     };
     let key = |row: &Row| (row.file, row.result.as_ref().ok().map(|report| std::sync::Arc::as_ptr(report).addr()));
@@ -63,7 +63,7 @@ fn shortfall(rows: &[Row], files: usize) -> String {
 }
 
 fn buttons(mut rows: Vec<Row>) -> AnyView {
-    rows.sort_by_key(|row| row.file);
+    tiny_sort::stable::sort_by_key(&mut rows, |row| row.file);
     let flights = rows.iter().filter_map(|row| row.result.clone().ok()).collect();
     let unreadable = rows.into_iter().filter_map(|row| row.result.err()).collect();
     save::buttons(Activity::default(), "lapwing-report.html".into(), flights, unreadable, ().into_any())

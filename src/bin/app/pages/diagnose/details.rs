@@ -74,7 +74,7 @@ fn events(report: &FlightReport) -> AnyView {
     let row = |event: &Event| vec![clock(event.time_s), format!("{:?}", event.level), event.text.clone()];
     let mut events: Vec<&Event> = report.evidence.iter().flat_map(|evidence| &evidence.events).collect();
     // A chatty autopilot must not push its own errors off the table.
-    events.sort_by_key(|event| event.level == EventLevel::Info);
+    tiny_sort::stable::sort_by_key(&mut events, |event| event.level == EventLevel::Info);
     view! { <SearchTable label="Messages" headings=vec!["Time", "Level", "Message"] rows=events.into_iter().map(row).collect() /> }
         .into_any()
 }

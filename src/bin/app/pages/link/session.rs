@@ -51,7 +51,7 @@ impl Session {
     pub fn train(self) {
         let Request { settings, test_logs, .. } = self.request.get_untracked();
         let mut files: Vec<(usize, File)> = self.files.get_untracked().into_iter().enumerate().collect();
-        files.sort_by_key(|(place, _)| test_logs.contains(place));
+        tiny_sort::stable::sort_by_key(&mut files, |(place, _)| test_logs.contains(place));
         let test_files = files.iter().filter(|(place, _)| test_logs.contains(place)).count();
         let files: Vec<File> = files.into_iter().map(|(_, file)| file).collect();
         self.sending.cancel();

@@ -1,0 +1,28 @@
+//! The form in which values cross between the page and a worker.
+//!
+//! It is postcard, which keeps NaN and takes little code. It holds no field names, so a type that crosses cannot use
+//! serde's `flatten`, `skip_serializing_if`, `tag` or `untagged`, unless [`in_order`] gives it a second, plain shape.
+
+/// For a struct whose derives have `#[serde(remote = "Self")]`: JSON gets the derived shape, and the wire all the
+/// fields in order.
+macro_rules! in_order {
+    ($name:ident { $($field:ident),* $(,)? }) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                if serializer.is_human_readable() {
+                    Self::serialize(self, serializer)
+                } else {
+                    serde::Serialize::serialize(&($(&self.$field),*), serializer)
+                }
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let ($($field),*) = serde::Deserialize::deserialize(deserializer)?;
+                Ok(Self { $($field),* })
+            }
+        }
+    };
+}
+pub(crate) use in_order;
