@@ -8,26 +8,26 @@
 extern "C" {
 #endif
 
-typedef enum { LAPWING_LINEAR, LAPWING_SIGMOID, LAPWING_TANH } lapwing_activation;
+typedef enum { LAPWING_ACTIVATION_LINEAR, LAPWING_ACTIVATION_SIGMOID, LAPWING_ACTIVATION_TANH } lapwing_activation;
 
-/* A matrix with a row for each input. It has either `weights`, or `codes` and `scales`. */
+/* Rows of parameters, end to end. A row is as long as the outputs that it adds to. */
 typedef struct {
-    int inputs;
-    int outputs;
-    const float *weights;
-    /* A weight is its code times its output's scale. */
-    const int8_t *codes;
+    /* NULL where the other two are set. */
+    const float *exact;
+    /* A parameter is its code times its row's scale. */
+    const int8_t *int8;
     const float *scales;
-    /* NULL in a layer that adds to another's sums. */
-    const float *biases;
-} lapwing_layer;
+} lapwing_weights;
 
-/* output = target_origin + target_spread * layers(x) + skip(x), where x = (input - input_origin) / input_spread. */
+/* output = target_origin + target_spread * layers(x) + x * skip, where x = (input - input_origin) / input_spread. */
 typedef struct {
-    int depth;
-    const lapwing_layer *layers;
-    /* NULL for none. */
-    const lapwing_layer *skip;
+    /* The number of inputs, then of each layer's units. */
+    const uint16_t *widths;
+    uint16_t width_count;
+    /* For each layer, its weights (a row for each input) and then its biases. */
+    lapwing_weights parameters;
+    /* A row of weights for each input, or NULL. */
+    const float *skip;
     lapwing_activation hidden;
     lapwing_activation output;
     const float *input_origin;
@@ -36,17 +36,17 @@ typedef struct {
     const float *target_spread;
 } lapwing_network;
 
-/* `scratch` holds a value for each input and for each unit of every layer. */
+/* `scratch` holds as many values as the widths add up to. */
 void lapwing_network_predict(const lapwing_network *network, const float *inputs, float *outputs, float *scratch);
 
-/* outputs = biases + inputs * weights */
-void lapwing_dense(const lapwing_layer *layer, const float *inputs, float *outputs);
+/* Moves `weights` on by that many rows of that width. */
+void lapwing_skip_rows(lapwing_weights *weights, int rows, int width);
 
-/* outputs += inputs * weights */
-void lapwing_add_weighted(const lapwing_layer *layer, const float *inputs, float *outputs);
+/* outputs += inputs * weights, with a row for each input. */
+void lapwing_add_weighted(const lapwing_weights *weights, const float *inputs, int rows, float *outputs, int width);
 
-/* outputs += one row of the weights */
-void lapwing_add_row(const lapwing_layer *layer, int row, float *outputs);
+/* Runs the layer at the start of `parameters` (weights, then biases), and moves `parameters` past it. */
+void lapwing_dense(lapwing_weights *parameters, const float *inputs, int rows, float *outputs, int width);
 
 void lapwing_activate(lapwing_activation activation, float *values, int count);
 

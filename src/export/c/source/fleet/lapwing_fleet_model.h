@@ -8,23 +8,25 @@
 extern "C" {
 #endif
 
-/* A broad learning system. */
+/* A broad learning system. Each layer is its weights, a row for each input, and then its biases. */
 typedef struct {
+    uint16_t feature_nodes;
+    uint16_t enhancement_nodes;
     /* From the inputs to as many whitened ones. */
-    lapwing_layer whitening;
+    lapwing_weights whitening;
     /* From those to the feature nodes. */
-    lapwing_layer features;
+    lapwing_weights features;
     /* From those to the enhancement nodes. */
-    lapwing_layer enhancement;
+    lapwing_weights enhancement;
     /* From the feature nodes and then the enhancement nodes to the outputs. */
-    lapwing_layer output;
+    lapwing_weights output;
 } lapwing_broad;
 
 typedef enum {
     /* A vehicle broadcasts its track when its trigger says so, and its neighbours answer. */
-    LAPWING_TRIGGERED,
+    LAPWING_MESSAGING_TRIGGERED,
     /* Every vehicle broadcasts its track and runs its diagnoser once a window. None needs to answer. */
-    LAPWING_PERIODIC
+    LAPWING_MESSAGING_PERIODIC
 } lapwing_messaging;
 
 /* The standard deviation of each sensor's white noise, in metres and seconds. */
@@ -35,6 +37,7 @@ typedef struct {
     float range;
 } lapwing_noise_levels;
 
+/* What a squad agrees on beforehand. */
 typedef struct {
     lapwing_messaging messaging;
     lapwing_noise_levels noise;
@@ -52,10 +55,7 @@ typedef struct {
     float level;
     /* Added to the diagnoser's output for the healthy class, where faults are rarer than in training. */
     float caution;
-    lapwing_protocol protocol;
 } lapwing_fleet_model;
-
-extern const lapwing_fleet_model lapwing_model;
 
 #ifdef __cplusplus
 }

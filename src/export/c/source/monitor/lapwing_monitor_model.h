@@ -74,8 +74,6 @@ typedef struct {
     const lapwing_network *network;
 } lapwing_monitor_model;
 
-extern const lapwing_monitor_model lapwing_model;
-
 #ifdef __cplusplus
 }
 #endif
