@@ -21,6 +21,7 @@ const WASM_PAGE_BYTES: usize = 1 << 16;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| post(&Reply::Crashed(panic.to_string()), &[])));
+    lapwing::job::compare::lend_clock(|| Date::now() / 1000.0);
     let on_job =
         Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| match run(&event.data().unchecked_into()) {
             Ok(output) => {

@@ -127,7 +127,10 @@ pub struct Results {
 /// A row of a table: a label, then percentages for UAVs, UGVs and their mean, measured and then published.
 pub type Row = [String; 7];
 
-fn row(label: &str, shares: PerKind<f32>, published: &[f32]) -> Row {
+/// A label, the shares measured, and the published percentages.
+pub type Figures = (&'static str, PerKind<f32>, &'static [f32]);
+
+fn row((label, shares, published): Figures) -> Row {
     let measured = [shares.uav, shares.ugv, shares.mean()].map(|share| 100.0 * share);
     let figures = measured.iter().chain(published).map(|percent| format!("{percent:.2}"));
     let mut cells = [label.to_owned()].into_iter().chain(figures);
@@ -152,19 +155,27 @@ impl Results {
     }
 
     pub fn method_rows(&self) -> Vec<Row> {
-        self.accuracy.iter().map(|(method, &shares)| row(method.label(), shares, method.published())).collect()
+        self.method_figures().into_iter().map(row).collect()
     }
 
     pub fn trigger_rows(&self) -> Vec<Row> {
+        self.trigger_figures().into_iter().map(row).collect()
+    }
+
+    pub fn method_figures(&self) -> Vec<Figures> {
+        self.accuracy.iter().map(|(method, &shares)| (method.label(), shares, method.published())).collect()
+    }
+
+    pub fn trigger_figures(&self) -> Vec<Figures> {
         let of = |pick: fn(&KindResults) -> f32| self.kinds.map(pick);
         vec![
-            row("Trigger", self.trigger_accuracy, &[98.96, 99.0]),
-            row("Trigger without whitening", of(|kind| kind.trigger.accuracy_without_whitening), &[97.98, 94.53]),
-            row("Trigger by likelihood, no learning", of(|kind| kind.trigger.accuracy_of_likelihood), &[]),
-            row("Faults that it missed", of(|kind| kind.trigger.missed), &[]),
-            row("Healthy windows that it fired on", of(|kind| kind.trigger.false_alarms), &[]),
-            row("Healthy blamed, neighbours healthy", of(|kind| kind.blamed_beside_healthy), &[]),
-            row("Healthy blamed, a neighbour faulty", of(|kind| kind.blamed_beside_faulty), &[]),
+            ("Trigger", self.trigger_accuracy, &[98.96, 99.0]),
+            ("Trigger without whitening", of(|kind| kind.trigger.accuracy_without_whitening), &[97.98, 94.53]),
+            ("Trigger by likelihood, no learning", of(|kind| kind.trigger.accuracy_of_likelihood), &[]),
+            ("Faults that it missed", of(|kind| kind.trigger.missed), &[]),
+            ("Healthy windows that it fired on", of(|kind| kind.trigger.false_alarms), &[]),
+            ("Healthy blamed, neighbours healthy", of(|kind| kind.blamed_beside_healthy), &[]),
+            ("Healthy blamed, a neighbour faulty", of(|kind| kind.blamed_beside_faulty), &[]),
         ]
     }
 

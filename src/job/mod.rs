@@ -1,5 +1,6 @@
 //! Units of work. One serialisable description serves the worker and the command line.
 
+pub mod compare;
 pub mod fleet;
 pub mod link;
 pub mod logs;
@@ -75,6 +76,7 @@ pub enum Job {
     Simulation(simulation::SimulationJob),
     Fleet(fleet::FleetJob),
     Link(link::LinkJob),
+    Compare(compare::CompareJob),
 }
 
 impl Job {
@@ -88,6 +90,7 @@ impl Job {
             Self::Simulation(job) => job.reply(files, progress),
             Self::Fleet(job) => job.reply(files, progress),
             Self::Link(job) => job.reply(files, progress),
+            Self::Compare(job) => job.reply(files, progress),
         }
     }
 }

@@ -70,11 +70,13 @@ pub fn matches(name: &str, search: &str) -> bool {
     search.to_lowercase().split_whitespace().all(|word| name.contains(word))
 }
 
+/// Text for a cell of a CSV. A spreadsheet would run one that starts like a formula.
+pub fn as_text(text: &str) -> String {
+    format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
+}
+
 /// A column for each field, and a row for each time at which any has a sample.
 pub fn write_csv(fields: &[FieldSamples], output: impl Write) -> io::Result<()> {
-    // A spreadsheet would run a name that starts like a formula.
-    let as_text =
-        |name: &str| format!("{}{name}", if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" });
     let mut writer = csv::Writer::from_writer(output);
     writer.write_record(["time_s".into()].into_iter().chain(fields.iter().map(|field| as_text(&field.name))))?;
     let mut rows = vec![0; fields.len()];

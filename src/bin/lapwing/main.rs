@@ -4,6 +4,7 @@
 #![cfg_attr(target_arch = "wasm32", no_main)]
 #![cfg(not(target_arch = "wasm32"))]
 
+mod compare;
 mod evaluate;
 mod fleet;
 mod link;
@@ -26,6 +27,7 @@ enum Command {
     Logs(logs::Command),
     Simulate(simulate::Arguments),
     Evaluate(evaluate::Arguments),
+    Compare(compare::Arguments),
     Fleet(fleet::Arguments),
     Link(link::Arguments),
     /// Print a completion script for a shell
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Command::Logs(command) => logs::run(command),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Evaluate(arguments) => evaluate::run(arguments),
+        Command::Compare(arguments) => compare::run(arguments),
         Command::Fleet(arguments) => fleet::run(arguments),
         Command::Link(arguments) => link::run(arguments),
         Command::Completions { shell } => {

@@ -1,0 +1,97 @@
+//! What can be changed in a preset, and within which limits.
+
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    pub key: &'static str,
+    /// With its unit.
+    pub label: &'static str,
+    pub allowed: Allowed,
+    /// For a choice, its place in the list.
+    pub(super) default: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Allowed {
+    /// The least and the most.
+    Number(f64, f64),
+    Whole(u32, u32),
+    Choice(&'static [&'static str]),
+}
+
+pub(super) const fn number(key: &'static str, label: &'static str, default: f64, least: f64, most: f64) -> Setting {
+    Setting { key, label, allowed: Allowed::Number(least, most), default }
+}
+
+pub(super) const fn whole(key: &'static str, label: &'static str, default: u32, least: u32, most: u32) -> Setting {
+    Setting { key, label, allowed: Allowed::Whole(least, most), default: default as f64 }
+}
+
+/// The first word is the default.
+pub(super) const fn choice(key: &'static str, label: &'static str, words: &'static [&'static str]) -> Setting {
+    Setting { key, label, allowed: Allowed::Choice(words), default: 0.0 }
+}
+
+impl Setting {
+    /// As it would be typed.
+    pub fn default_text(&self) -> String {
+        self.text(self.default)
+    }
+
+    pub(super) fn text(&self, value: f64) -> String {
+        match self.allowed {
+            Allowed::Choice(words) => words[value as usize].into(),
+            _ => value.to_string(),
+        }
+    }
+
+    /// Finishes the sentence "It must be …".
+    pub fn limits(&self) -> String {
+        match self.allowed {
+            Allowed::Number(least, most) => format!("a number from {least} to {most}"),
+            Allowed::Whole(least, most) => format!("a whole number from {least} to {most}"),
+            Allowed::Choice(words) => format!("one of {}", words.join(", ")),
+        }
+    }
+
+    /// A number, or a choice's place in its list.
+    pub fn parse(&self, text: &str) -> Result<f64, String> {
+        let (text, number) = (text.trim(), text.trim().parse::<f64>().ok());
+        let value = match self.allowed {
+            Allowed::Number(least, most) => number.filter(|value| (least..=most).contains(value)),
+            Allowed::Whole(least, most) => {
+                number.filter(|value| value.fract() == 0.0 && (least.into()..=most.into()).contains(value))
+            }
+            Allowed::Choice(words) => words.iter().position(|word| word.eq_ignore_ascii_case(text)).map(|at| at as f64),
+        };
+        value.ok_or_else(|| format!("{} is {}, but must be {}", self.key, quoted(text), self.limits()))
+    }
+}
+
+/// Text from outside, cut to a length that a message can bear.
+pub(super) fn quoted(text: &str) -> String {
+    format!("{:?}", text.chars().take(40).collect::<String>())
+}
+
+/// Every setting of a preset, with its value as the default. Asking for a key that the preset lacks is a bug.
+#[derive(Clone, Debug)]
+pub(super) struct Values(pub Vec<Setting>);
+
+impl Values {
+    pub fn get(&self, key: &str) -> f64 {
+        self.0.iter().find(|setting| setting.key == key).expect("the preset has this setting").default
+    }
+
+    pub fn number(&self, key: &str) -> f32 {
+        self.get(key) as f32
+    }
+
+    /// A whole number, or a choice's place in its list.
+    pub fn count(&self, key: &str) -> usize {
+        self.get(key) as usize
+    }
+
+    /// For a choice of "no" and "yes".
+    pub fn is_on(&self, key: &str) -> bool {
+        self.count(key) == 1
+    }
+}

@@ -1,0 +1,79 @@
+//! LSTM against GRU, at each period.
+
+use super::super::experiment::Place;
+use super::super::{Report, Role, Style};
+use super::{figure, percent};
+use crate::job::link::{Experiment, Settings};
+use crate::job::{JobError, Task};
+use crate::link::replay::Impairment;
+use crate::link::{Cell, Decoding, LinkParams};
+use crate::log::LogFile;
+use crate::progress::OnProgress;
+
+fn settings(Place { values, seed, .. }: &Place, cell: Cell, period_s: u32) -> Settings {
+    let decodings = [Decoding::Mean, Decoding::Median, Decoding::Greedy, Decoding::Sampled];
+    Settings {
+        network: LinkParams {
+            period_s,
+            cell,
+            layers: values.count("layers"),
+            units: values.count("units"),
+            embedding: values.count("embedding"),
+            tokens_only: values.is_on("tokens_only"),
+            decoding: decodings[values.count("decoding")],
+            trust: values.number("trust"),
+            dropout: values.number("dropout"),
+            sequence: values.count("sequence"),
+            batch: values.count("batch"),
+            passes: values.count("passes"),
+            simulated_passes: values.count("simulated_passes"),
+            rate: values.number("rate"),
+            seed: (*seed).into(),
+        },
+        impairment: Impairment {
+            loss: values.number("loss"),
+            outage: values.number("outage"),
+            burst_s: values.number("burst_s"),
+            delay_s: values.number("delay_s"),
+            corruption: values.number("corruption"),
+            seed: (*seed).into(),
+        },
+        tolerance_m: values.number("tolerance_m"),
+        tolerance_deg: values.number("tolerance_deg"),
+    }
+}
+
+pub fn run(place: &Place, files: &[&dyn LogFile], report: &mut Report, progress: OnProgress) -> Result<(), JobError> {
+    let ((cell, name), period_s) = ([(Cell::Lstm, "LSTM"), (Cell::Gru, "GRU")][place.part % 2], place.part / 2 + 1);
+    let experiment = Experiment { settings: settings(place, cell, period_s as u32), ..Experiment::default() };
+    let outcome = experiment.run(files, progress)?.report;
+    outcome.notes.iter().for_each(|note| report.note(note));
+    let (scores, period) = (&outcome.scores.telemetry, format!("{period_s} s period"));
+
+    for (index, gap) in scores.gaps.iter().enumerate() {
+        // The baselines are the same for both cells.
+        let errors = gap.position_rmse_m.iter().flat_map(|errors| errors.named());
+        for (order, (method, error)) in errors.enumerate().take(if cell == Cell::Lstm { usize::MAX } else { 1 }) {
+            let method = if order == 0 { name } else { method };
+            if index == 0 {
+                let table = ("Position RMSE one period ahead, m", "Method");
+                report.put(table, method, (&period, 3, Role::Headline), error.into());
+            }
+            let chart = report.chart(&format!("Position RMSE at a {period}, m"), "seconds since the last packet");
+            chart.draw(method, Style::Dotted, &[(gap.seconds.into(), error.into())]);
+        }
+    }
+    let first = scores.gaps.first();
+    for (label, decimals, value) in [
+        ("Attitude RMSE, °", 2, figure(first.and_then(|gap| Some(gap.attitude_rmse_deg?.lstm)))),
+        ("Inside the 90% band, %", 1, percent(first.map(|gap| gap.inside_band))),
+        ("Distorted rejected, %", 1, percent(scores.rejection.corrupted_rejected)),
+        ("Good rejected, %", 2, percent(scores.rejection.good_rejected)),
+        ("RMSE through the link, m", 2, scores.delivery.rmse.into()),
+        ("Packets saved, %", 1, percent(Some(outcome.scores.packets_saved.lstm))),
+        ("Weights", 0, scores.weights as f64),
+    ] {
+        report.put(("The networks", "Network"), &format!("{name}, {period}"), (label, decimals, Role::Measured), value);
+    }
+    Ok(())
+}
