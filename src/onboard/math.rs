@@ -4,6 +4,9 @@
 
 use core::f32::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2, TAU};
 
+/// Where a fading value stops. It changes no sum, and going on to denormal numbers would slow many processors tenfold.
+pub const FADED: f32 = 1e-12;
+
 /// Evaluates a polynomial whose highest power comes first.
 fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
     coefficients[1..].iter().fold(coefficients[0], |sum, c| sum * x + c)

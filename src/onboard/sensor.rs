@@ -116,11 +116,16 @@ impl Channel {
     }
 
     pub const fn sensor(self) -> Sensor {
-        let mut sensor = 0;
-        while Sensor::ALL[sensor].range().end <= self as usize {
-            sensor += 1;
+        use Channel::*;
+        match self {
+            Roll | Pitch | Yaw => Sensor::Attitude,
+            GyroX | GyroY | GyroZ => Sensor::Gyro,
+            AccelX | AccelY | AccelZ => Sensor::Accel,
+            MagX | MagY | MagZ => Sensor::Mag,
+            BaroHeight => Sensor::Baro,
+            GnssNorth | GnssEast | GnssDown | GnssVelNorth | GnssVelEast | GnssVelDown => Sensor::Gnss,
+            Airspeed => Sensor::Airspeed,
         }
-        Sensor::ALL[sensor]
     }
 
     /// This channel's place among its sensor's channels.

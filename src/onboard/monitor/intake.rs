@@ -99,7 +99,7 @@ impl Intake {
     /// Takes one input, after handing over each tick that its time completes.
     pub fn push(&mut self, timing: &Timing, time_us: u32, input: Input, mut on_frame: impl FnMut(&Frame)) {
         let step_us = time_us.wrapping_sub(self.now_us) as i32;
-        if !self.started || input == Input::Restart || !(-BREAK_US..=BREAK_US).contains(&step_us) {
+        if !self.started || matches!(input, Input::Restart) || !(-BREAK_US..=BREAK_US).contains(&step_us) {
             self.restart(time_us);
         } else if step_us > 0 {
             self.now_us = time_us;
@@ -107,15 +107,15 @@ impl Intake {
         while self.since_tick(self.now_us) >= TICK_US + micros(timing.latency_s) {
             on_frame(&self.close(timing));
         }
-        let power_join_us = longest_join_us(timing.power_period_s);
+        let power_join_us = || longest_join_us(timing.power_period_s);
         match input {
             Input::Sample(source, _) if source.sensor == Sensor::Gnss && self.poor_reception => {}
             Input::Sample(source, values) => self.take_sample(timing, source, time_us, values),
             Input::Motor(motor @ ..MOTORS, demand) => {
-                self.draw(MOTOR_LANE + motor, time_us, usable(demand), power_join_us)
+                self.draw(MOTOR_LANE + motor, time_us, usable(demand), power_join_us())
             }
             Input::Motor(..) | Input::Restart => {}
-            Input::Current(amperes) => self.draw(CURRENT_LANE, time_us, usable(amperes), power_join_us),
+            Input::Current(amperes) => self.draw(CURRENT_LANE, time_us, usable(amperes), power_join_us()),
             Input::Phase(phase) => self.phase = phase,
             Input::PoorReception(is_poor) => self.poor_reception = is_poor,
             Input::Excuse => self.excused_ticks = (self.since_tick(self.now_us) + EXCUSE_US) / TICK_US,
@@ -124,9 +124,8 @@ impl Intake {
 
     fn take_sample(&mut self, timing: &Timing, source: Source, time_us: u32, values: &[f32]) {
         let period_s = timing.period_s[source.index()];
-        let values: [f32; 6] = from_fn(|axis| values.get(axis).map_or(f32::NAN, |&value| usable(value)));
-        let count = source.lanes().len();
-        if period_s == 0.0 || values[..count].iter().all(|value| value.is_nan()) {
+        let value = |axis: usize| values.get(axis).map_or(f32::NAN, |&value| usable(value));
+        if period_s == 0.0 || (0..source.lanes().len()).all(|axis| value(axis).is_nan()) {
             return;
         }
         let join_us = longest_join_us(period_s);
@@ -139,16 +138,17 @@ impl Intake {
         let lagged = |channel: Channel| time_us.wrapping_sub(micros(lags[channel as usize]) as u32);
         let is_attitude = source.sensor == Sensor::Attitude;
         if source == Source::in_use(Sensor::Gyro) {
-            self.integrate_gyro(lagged(Channel::GyroX), Vec3::at(&values, 0), join_us);
+            self.integrate_gyro(lagged(Channel::GyroX), Vec3(from_fn(value)), join_us);
         } else if source == Source::in_use(Sensor::Attitude) {
-            self.take_attitude(time_us, Vec3::at(&values, 0), join_us);
+            self.take_attitude(time_us, Vec3(from_fn(value)), join_us);
         }
-        for ((lane, &channel), value) in source.lanes().zip(source.sensor.channels()).zip(values) {
+        for (axis, &channel) in source.sensor.channels().iter().enumerate() {
+            let (lane, value) = (source.lanes().start + axis, value(axis));
             if !joined {
                 self.pulses[lane].interrupt();
             }
             if !value.is_nan() {
-                self.pulses[lane].push(value, is_attitude, period_s, timing.fault_size(channel));
+                self.pulses[lane].push(value, is_attitude, period_s, || timing.fault_size(channel));
                 if !is_attitude {
                     self.draw(lane, lagged(channel), value, join_us);
                 }
@@ -201,6 +201,7 @@ impl Intake {
     }
 
     /// Adds the area under the line from a lane's last sample to this one to the ticks that it crosses.
+    #[inline(always)]
     fn draw(&mut self, lane: usize, time_us: u32, value: f32, join_us: i32) {
         let from = self.last[lane];
         let (start, end) = (self.since_tick(from.time_us), self.since_tick(time_us));
@@ -214,10 +215,14 @@ impl Intake {
         let tick = start / TICK_US;
         if joined && start >= 0 && tick < OPEN_TICKS as i32 && end <= (tick + 1) * TICK_US {
             self.sums[(self.oldest + tick as usize) % OPEN_TICKS][lane] += 0.5 * (value + from.value) * length as f32;
-            return;
+        } else {
+            let slope = if joined { (value - from.value) / length as f32 } else { f32::NAN };
+            self.draw_across(lane, if from.value.is_nan() { 0 } else { start.max(0) }, end, value, slope);
         }
-        let slope = if joined { (value - from.value) / length as f32 } else { f32::NAN };
-        let mut at = if from.value.is_nan() { 0 } else { start.max(0) };
+    }
+
+    /// The same for a line from `at` that reaches `value` at `end`. A NaN slope marks those ticks as missing.
+    fn draw_across(&mut self, lane: usize, mut at: i32, end: i32, value: f32, slope: f32) {
         let end_of_open = end.min(OPEN_TICKS as i32 * TICK_US);
         while at < end_of_open {
             let tick = at / TICK_US;

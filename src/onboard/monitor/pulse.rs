@@ -1,6 +1,6 @@
 //! Watches the raw samples of one channel for added noise and for a frozen value.
 
-use super::super::math::{ln, sqrt, wrap_angle};
+use super::super::math::{FADED, ln, sqrt, wrap_angle};
 
 /// Turns the mean absolute second difference of white noise into its standard deviation.
 const SIGMA_PER_BEND: f32 = 0.5117;
@@ -14,6 +14,8 @@ const FROZEN_S: f32 = 1.0;
 const FROZEN_SURPRISE: f32 = 30.0;
 /// A hold must also outlast every earlier one by this factor.
 const FROZEN_MARGIN: f32 = 2.5;
+/// How far each sample moves the share of repeats.
+const SHARE_PER_SAMPLE: f32 = 0.04;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pulse {
@@ -47,7 +49,8 @@ impl Pulse {
         (self.last, self.last_level, self.last_change) = (f32::NAN, f32::NAN, f32::NAN);
     }
 
-    pub fn push(&mut self, value: f32, is_angle: bool, period_s: f32, fault_size: f32) {
+    #[inline]
+    pub fn push(&mut self, value: f32, is_angle: bool, period_s: f32, fault_size: impl Fn() -> f32) {
         self.count_repeats(value, period_s);
         self.block = (self.block.0 + value, self.block.1 + 1.0);
         let (sum, count) = self.block;
@@ -61,7 +64,7 @@ impl Pulse {
         (self.block, self.last_level, self.last_change) = ((0.0, 0.0), level, change);
         if bend.is_finite() {
             // A step bends only two samples, and clipping keeps them from passing for noise.
-            let clipped = bend.min(2.5 * fault_size + 2.0 * self.roughness);
+            let clipped = bend.min(2.5 * fault_size() + 2.0 * self.roughness);
             self.roughness +=
                 (clipped - self.roughness) * (count * period_s / ROUGHNESS_S).min(1.0 / ROUGHNESS_SAMPLES);
         }
@@ -73,10 +76,17 @@ impl Pulse {
         if change == 0.0 {
             self.repeats += 1.0;
         } else if change.is_finite() {
-            let share = self.repeats / (self.repeats + 1.0);
-            self.repeat_share += (share - self.repeat_share) * (0.04 * (self.repeats + 1.0)).min(1.0);
-            self.longest = self.repeats.max(self.longest * (1.0 - 0.05 * period_s));
-            self.repeats = 0.0;
+            let faded = self.longest * (1.0 - 0.05 * period_s);
+            if self.repeats > 0.0 {
+                let share = self.repeats / (self.repeats + 1.0);
+                self.repeat_share += (share - self.repeat_share) * (SHARE_PER_SAMPLE * (self.repeats + 1.0)).min(1.0);
+                (self.longest, self.repeats) = (self.repeats.max(faded), 0.0);
+                return;
+            }
+            if self.repeat_share > FADED {
+                self.repeat_share -= self.repeat_share * SHARE_PER_SAMPLE;
+            }
+            self.longest = if faded > FADED { faded } else { 0.0 };
         }
     }
 

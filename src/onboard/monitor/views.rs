@@ -6,6 +6,7 @@
 use core::array::from_fn;
 
 use super::super::geometry::{Vec3, known_or};
+use super::super::math::FADED;
 use super::super::sensor::Sensor;
 use super::frame::{Frame, Phase, TICK_S};
 use super::motion::Motion;
@@ -155,7 +156,7 @@ impl Views {
             let returned = (0..3).any(|axis| was_missing[axis] && mismatch[axis].is_finite());
             (0..3).for_each(|axis| bands[axis].step(mismatch[axis], relation.accumulates()));
             for (unsettled, (smooth_s, _)) in self.unsettled[relation as usize].iter_mut().zip(SCALES_S) {
-                let decayed = *unsettled * (1.0 - TICK_S / (smooth_s + 0.7));
+                let decayed = (*unsettled * (1.0 - TICK_S / (smooth_s + 0.7))).max(FADED);
                 *unsettled = if returned { decayed.max(0.3 / (smooth_s + 0.3)) } else { decayed };
             }
         }
