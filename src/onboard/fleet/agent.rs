@@ -27,7 +27,7 @@ pub struct Protocol {
 pub enum Report {
     /// The trigger said no.
     Quiet,
-    /// A reading jumped, as when a fault starts or ends. The next window will tell.
+    /// A reading jumped, as when a fault starts or ends, or was missing. The next window will tell.
     Unsettled,
     /// The vehicle is waiting for its neighbours.
     Asking,

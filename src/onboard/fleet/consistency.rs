@@ -113,6 +113,7 @@ pub(super) fn check(window: &[Reading; WINDOW], noise: &NoiseLevels) -> (Evidenc
         velocity,
         Estimate::new(undone.factor, undone.variance, acceleration.explained()),
     ]);
-    let misfit = position.misfit.max(by_acceleration.misfit.min(acceleration.misfit));
-    (evidence, misfit < UNSETTLED_MISFIT * (3 * WINDOW) as f32)
+    // A missing reading makes a misfit NaN, which must not pass for a quiet window.
+    let fits = |fit: Fit| fit.misfit < UNSETTLED_MISFIT * (3 * WINDOW) as f32;
+    (evidence, fits(position) && (fits(by_acceleration) || fits(acceleration)))
 }

@@ -3,6 +3,7 @@
 //! `intake` resamples to frames, `relations` compares the sensors, `views` filters each mismatch over several time
 //! scales, `scene` fits each of the `suspects` to them, and `judge` raises the alarms.
 
+mod footing;
 pub mod frame;
 pub mod intake;
 pub mod judge;
@@ -22,6 +23,7 @@ mod wind;
 
 use super::geometry::{Rotation, Vec3};
 use super::sensor::{Channel, Sensor};
+use footing::Footing;
 pub use frame::Phase;
 use frame::Source;
 pub use intake::Input;
@@ -30,19 +32,25 @@ pub use judge::{Alarm, Symptom};
 pub use watch::Model;
 use watch::Watch;
 
+/// Thresholds start three times as high after take-off, an excuse or a break. After this many ticks they are within 10%.
+pub const WARM_UP_TICKS: u8 = 90;
+
 /// What a channel with an alarm should read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Replacement {
     pub value: f32,
     /// One standard deviation.
     pub uncertainty: f32,
-    /// Whether it is still closer to the truth than a fault would be.
+    /// Whether it is still closer to the truth than a fault would be, and has had the sensor that it is made from.
     pub is_valid: bool,
 }
 
 pub struct Monitor {
     intake: Intake,
     watch: Watch,
+    footing: Footing,
+    /// Since take-off, an excuse or a break.
+    judged_ticks: u8,
     /// The integrated gyro at the last frame.
     frame_gyro_turn: Rotation,
 }
@@ -50,15 +58,29 @@ pub struct Monitor {
 impl Monitor {
     /// A new monitor is also how to reset one.
     pub fn new(model: Model) -> Self {
-        Self { intake: Intake::NEW, watch: Watch::new(model.params), frame_gyro_turn: Rotation::UNKNOWN }
+        Self {
+            intake: Intake::NEW,
+            watch: Watch::new(model.params),
+            footing: Footing::NEW,
+            judged_ticks: 0,
+            frame_gyro_turn: Rotation::UNKNOWN,
+        }
     }
 
     /// Takes one input. Times are microseconds that may wrap; inputs should come in roughly their order.
     pub fn push(&mut self, model: Model, time_us: u32, input: Input) {
         self.intake.push(&model.params.timing, time_us, input, |frame| {
             self.watch.step(frame, model);
+            self.footing.step(frame, &model.params.timing, self.watch.judge.distrusted());
+            let is_judged = frame.phase != Phase::Grounded && !frame.excused;
+            self.judged_ticks = if is_judged { self.judged_ticks.saturating_add(1) } else { 0 };
             self.frame_gyro_turn = frame.gyro_turn();
         });
+    }
+
+    /// Whether it is judging with its full sensitivity. Large faults raise alarms sooner than that.
+    pub fn is_warm(&self) -> bool {
+        self.judged_ticks >= WARM_UP_TICKS
     }
 
     pub fn alarm(&self, source: Source) -> Option<Alarm> {
@@ -82,7 +104,9 @@ impl Monitor {
             self.alarm(Source::in_use(channel.sensor())).is_some_and(|alarm| alarm.symptom == Symptom::Silent);
         let alone_s = stand_in.alone_s[channel.sensor() as usize];
         let uncertainty = stand_in::uncertainty(channel, alone_s, is_silent, model.params);
-        let is_valid = value.is_finite() && uncertainty < model.params.timing.fault_size(channel);
+        let is_valid = value.is_finite()
+            && self.footing.is_firm(channel.sensor())
+            && uncertainty < model.params.timing.fault_size(channel);
         Replacement { value, uncertainty, is_valid }
     }
 }

@@ -1,0 +1,50 @@
+//! Keeps track of whether each stand-in still has the sensor that it is worked out from.
+
+use super::super::sensor::Sensor;
+use super::frame::{Frame, SENSORS, Source, TICK_US};
+use super::params::Timing;
+
+/// A stand-in that has missed this many ticks of its witness is only a guess.
+const MOST_BLIND_TICKS: u8 = 5;
+
+/// The sensor without which a stand-in cannot follow the vehicle. GNSS has none: its uncertainty grows instead.
+fn witness(sensor: Sensor, timing: &Timing) -> Option<Sensor> {
+    match sensor {
+        Sensor::Attitude if timing.has(Sensor::Gyro) => Some(Sensor::Gyro),
+        Sensor::Attitude | Sensor::Baro | Sensor::Airspeed => Some(Sensor::Gnss),
+        Sensor::Gyro | Sensor::Accel | Sensor::Mag => Some(Sensor::Attitude),
+        Sensor::Gnss => None,
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Footing {
+    last_us: u32,
+    blind_ticks: [u8; SENSORS],
+}
+
+impl Footing {
+    pub const NEW: Self = Self { last_us: 0, blind_ticks: [MOST_BLIND_TICKS; SENSORS] };
+
+    pub fn step(&mut self, frame: &Frame, timing: &Timing, distrusted: u16) {
+        let trusts = |sensor: Sensor| distrusted & Source::in_use(sensor).bit() == 0;
+        let speaks = |sensor: Sensor| frame.lanes[sensor.range()].iter().any(|value| value.is_finite());
+        let is_after_break = frame.time_us.wrapping_sub(self.last_us) != TICK_US as u32;
+        self.last_us = frame.time_us;
+        for (sensor, blind_ticks) in Sensor::ALL.into_iter().zip(&mut self.blind_ticks) {
+            // These add up changes, so what they have missed is lost until their own sensor is trusted again.
+            let accumulates = matches!(sensor, Sensor::Attitude | Sensor::Baro | Sensor::Gnss);
+            if is_after_break {
+                *blind_ticks = MOST_BLIND_TICKS;
+            } else if witness(sensor, timing).is_some_and(|witness| !trusts(witness) || !speaks(witness)) {
+                *blind_ticks = blind_ticks.saturating_add(1);
+            } else if trusts(sensor) || !accumulates {
+                *blind_ticks = 0;
+            }
+        }
+    }
+
+    pub fn is_firm(&self, sensor: Sensor) -> bool {
+        self.blind_ticks[sensor as usize] < MOST_BLIND_TICKS
+    }
+}
