@@ -1,0 +1,72 @@
+/* A packet, a receiver's gate, and the memory of each end. The fields of that memory are private, but for `gate`. */
+#ifndef LAPWING_LINK_STATE_H
+#define LAPWING_LINK_STATE_H
+
+#include <stdbool.h>
+
+#include "lapwing_link_model.h"
+#include "lapwing_sizes.h"
+
+/* The packets that the features reach back over. */
+#define LAPWING_LINK_DEPTH 4
+/* Each channel's correction to the linear model, the score of the end token, and each channel's token scores. */
+#define LAPWING_LINK_OUTPUTS (LAPWING_LINK_CHANNELS + 1 + LAPWING_LINK_CHANNELS * LAPWING_LINK_TOKENS)
+
+typedef struct {
+    float at[LAPWING_LINK_CHANNELS];
+} lapwing_packet;
+
+/* A packet is rejected when one of its values is both far from the forecast and unlikely under it. */
+typedef struct {
+    /* For each channel, the error up to which a value is always believed. */
+    lapwing_packet margins;
+    /* The least chance, in a window one margin wide, that a value further out must have. Zero rejects nothing. */
+    float least_chance;
+} lapwing_gate;
+
+/* North and east, or forward and right. */
+typedef struct {
+    float x, y;
+} lapwing_pair;
+
+typedef struct {
+    lapwing_direction direction;
+    lapwing_packet latest;
+    /* Of the latest yaw. */
+    float sine, cosine;
+    /* The change in each period between one packet and the next, and the periods that each spans; newest first. */
+    lapwing_packet rates[LAPWING_LINK_DEPTH - 1];
+    float spans[LAPWING_LINK_DEPTH - 1];
+    /* The horizontal part of the thrust's direction, newest first. */
+    lapwing_pair leans[LAPWING_LINK_DEPTH];
+    /* How the latest packet differed from dead reckoning. */
+    lapwing_packet last_change;
+    /* Packets so far, and periods without one since the latest. */
+    uint32_t seen, missed;
+    /* Whether those were kept back because the forecast held, and not lost. */
+    bool silent;
+} lapwing_history;
+
+typedef struct {
+    const lapwing_link_model *model;
+    lapwing_history history;
+    /* Periods since a real packet. */
+    uint32_t blind;
+    /* Advanced once a period, so that both ends of a link sample alike. */
+    uint32_t draw;
+    /* Each layer's hidden values, then its cells. */
+    float state[LAPWING_STATE_LEN];
+    float outputs[LAPWING_LINK_OUTPUTS];
+} lapwing_predictor;
+
+typedef struct {
+    /* You may change it at any time. */
+    lapwing_gate gate;
+    uint32_t rejections;
+    bool has_rival;
+    lapwing_predictor predictor;
+    /* What the predictor would be, had the last doubtful packet been judged the other way. The next packet decides. */
+    lapwing_predictor rival;
+} lapwing_receiver;
+
+#endif

@@ -1,0 +1,101 @@
+/* The receiving end: fills gaps, rejects implausible packets, and locks on again after a real manoeuvre. */
+#include "lapwing_stages.h"
+
+/* Until it has this many packets the receiver knows too little to doubt one. */
+#define PACKETS_TO_JUDGE 2u
+/* After this many rejections in a row it is the receiver that is wrong. */
+#define MOST_REJECTIONS 3u
+#define LARGEST_VALUE 1e9f
+
+/* How well a packet fits one predictor. */
+typedef struct {
+    /* Whether it has values beyond the margins, and the chance of the least likely of those. */
+    bool is_doubtful;
+    float chance;
+    /* The sum of its squared errors, in margins. */
+    float distance;
+} packet_fit;
+
+void lapwing_receiver_init(lapwing_receiver *receiver, const lapwing_link_model *model) {
+    static const lapwing_gate telemetry = {{{6.0f, 6.0f, 6.0f, 0.62f, 0.62f, 0.62f}}, 0.03f};
+    /* A pilot can throw a stick at any time, and ignoring a real command is the greater harm. */
+    static const lapwing_gate commands = {{{0.6f, 0.6f, 0.6f, 0.6f, 0.6f, 0.6f}}, 0.001f};
+    receiver->gate = model->direction == LAPWING_DIRECTION_TELEMETRY ? telemetry : commands;
+    receiver->rejections = 0;
+    receiver->has_rival = false;
+    lapwing_predictor_init(&receiver->predictor, model);
+}
+
+bool lapwing_receiver_forecast(const lapwing_receiver *receiver, uint32_t later, lapwing_forecast *forecast) {
+    lapwing_predictor predictor = receiver->predictor;
+    for (uint32_t period = 0; period < later; period++) {
+        lapwing_predictor_miss(&predictor);
+    }
+    return lapwing_predictor_forecast(&predictor, forecast);
+}
+
+static bool is_usable(const lapwing_packet *packet) {
+    for (int i = 0; i < CHANNELS; i++) {
+        if (!(fabsf(packet->at[i]) < LARGEST_VALUE)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static packet_fit fit_to(const lapwing_predictor *predictor, const lapwing_gate *gate, const lapwing_packet *packet) {
+    float errors[CHANNELS], densities[CHANNELS];
+    packet_fit fit = {false, 1.0f, 0.0f};
+    lapwing_predictor_judge(predictor, packet, errors, densities);
+    for (int i = 0; i < CHANNELS; i++) {
+        const float margin = gate->margins.at[i];
+        fit.distance += square(errors[i] / margin);
+        if (errors[i] > margin) {
+            fit.is_doubtful = true;
+            fit.chance = smaller(fit.chance, densities[i] * margin);
+        }
+    }
+    return fit;
+}
+
+static void take_or_miss(lapwing_predictor *predictor, const lapwing_packet *packet, bool takes) {
+    if (takes) {
+        lapwing_predictor_receive(predictor, packet);
+    } else {
+        lapwing_predictor_miss(predictor);
+    }
+}
+
+lapwing_fate lapwing_receiver_tick(lapwing_receiver *receiver, const lapwing_packet *packet) {
+    lapwing_predictor *predictor = &receiver->predictor;
+    if (!packet || !is_usable(packet)) {
+        lapwing_predictor_miss(predictor);
+        if (receiver->has_rival) {
+            lapwing_predictor_miss(&receiver->rival);
+        }
+        return packet ? LAPWING_REJECTED : LAPWING_LOST;
+    }
+    packet_fit fit = fit_to(predictor, &receiver->gate, packet);
+    if (receiver->has_rival) {
+        const packet_fit rival_fit = fit_to(&receiver->rival, &receiver->gate, packet);
+        if (rival_fit.distance < fit.distance) {
+            *predictor = receiver->rival;
+            fit = rival_fit;
+        }
+        receiver->has_rival = false;
+    }
+    const bool is_doubtful =
+        fit.is_doubtful && predictor->history.seen >= PACKETS_TO_JUDGE && predictor->blind < LONGEST_GAP;
+    bool is_rejected = is_doubtful && fit.chance < receiver->gate.least_chance;
+    if (is_rejected && receiver->rejections >= MOST_REJECTIONS) {
+        lapwing_predictor_init(predictor, predictor->model);
+        is_rejected = false;
+    } else if (is_doubtful) {
+        receiver->rival = *predictor;
+        receiver->has_rival = true;
+        take_or_miss(&receiver->rival, packet, is_rejected);
+    }
+    take_or_miss(predictor, packet, !is_rejected);
+    receiver->rejections = is_rejected ? receiver->rejections + 1 : 0;
+    return is_rejected ? LAPWING_REJECTED : LAPWING_ACCEPTED;
+}
