@@ -8,6 +8,7 @@ pub mod broad;
 mod dbn;
 pub mod dense;
 mod error;
+mod held_out;
 pub mod kernel;
 mod network;
 pub mod optimiser;

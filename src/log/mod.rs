@@ -28,6 +28,7 @@ mod ulog;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+pub(crate) use self::csv::text;
 pub use self::csv::{
     ColumnSample, ExtraColumn, MappedColumn, Mapping, Proposal, TargetChoice, write_csv, write_csv_with,
 };

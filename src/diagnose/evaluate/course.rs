@@ -1,11 +1,12 @@
 //! One flight's standard faults, and what a method makes of each.
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::{Method, Settings};
 use crate::diagnose::assess::judged;
 use crate::diagnose::sensors::feed::Feed;
-use crate::diagnose::sensors::{Finding, Kind, Learned, Status, Trace};
+use crate::diagnose::sensors::{Finding, Kind, Learned, Recipe, SensorCheck, Status, Trace};
 use crate::flight::statistics::{mean, rms};
 use crate::flight::{Channel, Flight, Sensor, Signal, Span};
 use crate::onboard::geometry::known_or;
@@ -31,12 +32,15 @@ pub enum Subject {
 
 pub struct Course {
     pub name: String,
+    /// What its cases' names are made from. It starts as the name; a log's hash outlasts renaming.
+    pub identity: String,
     scenario: Option<Scenario>,
-    flight: Flight,
-    judged: Vec<Span>,
+    pub flight: Flight,
+    pub judged: Vec<Span>,
     timing: Timing,
     pub cases: Vec<Case>,
-    seed: u32,
+    /// What all methods share. It starts as the defaults, with the seed.
+    pub recipe: Recipe,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +53,7 @@ pub struct Case {
 /// What a method says of a flight with no fault in it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Untouched {
+    pub case: String,
     pub flight: String,
     pub airborne_s: f64,
     pub findings: Vec<Finding>,
@@ -58,6 +63,7 @@ pub struct Untouched {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Attempt {
+    pub case: String,
     pub flight: String,
     pub fault: Fault,
     /// `None` if its error never reached the standard size in flight.
@@ -100,7 +106,10 @@ impl Course {
         };
         let judged = judged(&flight);
         let timing = Feed::new(&flight, &judged).timing();
-        let mut course = Self { name, scenario, flight, judged, timing, cases: Vec::new(), seed: settings.seed };
+        let mut recipe = Recipe::default();
+        recipe.settings.seed = settings.seed;
+        let mut course =
+            Self { identity: name.clone(), name, scenario, flight, judged, timing, cases: Vec::new(), recipe };
         course.cases = course.plan(settings);
         course
     }
@@ -158,12 +167,27 @@ impl Course {
             || witnesses.iter().any(|&witness| self.flight.channel(witness, 0).is_some())
     }
 
+    /// The name of the flight with a fault, or with none. It gives nothing away, and differs for other logs or options.
+    pub fn case_name(&self, fault: Option<Fault>) -> String {
+        let seed = self.recipe.settings.seed;
+        let fault =
+            fault.map(|fault| format!("{} {} {} {} {seed}", fault.channel, fault.kind, fault.size, fault.start_s));
+        format!("case_{:.12x}", Sha256::digest(format!("{} {}", self.identity, fault.unwrap_or_default())))
+    }
+
     pub fn untouched(&self, method: Method) -> Untouched {
-        let (check, _) = method.check(&self.flight, &self.judged, self.seed, &[]);
+        let (check, _) = method.check(&self.flight, &self.judged, &self.recipe, &[]);
+        let checked = check.sensors.iter().any(|status| status.status != Status::NotChecked);
+        Untouched { checked, ..self.untouched_by(check) }
+    }
+
+    /// From a check that was made elsewhere.
+    pub fn untouched_by(&self, check: SensorCheck) -> Untouched {
         Untouched {
+            case: self.case_name(None),
             flight: self.name.clone(),
             airborne_s: Span::total_seconds(&self.judged),
-            checked: check.sensors.iter().any(|status| status.status != Status::NotChecked),
+            checked: true,
             findings: [check.findings, check.spare_findings].concat(),
             learned: check.learned,
         }
@@ -177,12 +201,17 @@ impl Course {
         }
         let mut flight = self.flight.clone();
         // A fault that meets no sample changes nothing, and is scored as a miss.
-        case.fault.write_into(&mut flight, self.seed.into()).ok();
+        case.fault.write_into(&mut flight, self.recipe.settings.seed.into()).ok();
         (flight, None)
     }
 
-    /// One attempt for each method.
-    pub fn attempt(&self, case: &Case, methods: &[Method]) -> Vec<Attempt> {
+    /// One attempt for each method, and then one for each check that `elsewhere` gives of the faulted flight.
+    pub fn attempt(
+        &self,
+        case: &Case,
+        methods: &[Method],
+        elsewhere: impl FnOnce(&Flight, &[Span]) -> Vec<SensorCheck>,
+    ) -> Vec<Attempt> {
         let (fault, (flight, unfaulted)) = (case.fault, self.faulted(case));
         let healthy = unfaulted.as_ref().unwrap_or(&self.flight).channel(fault.channel, 0);
         let judged = judged(&flight);
@@ -193,8 +222,7 @@ impl Course {
                 && finding.alternative.is_none()
                 && in_time.contains(finding.detected_s)
         };
-        let attempt = |method: &Method| {
-            let (check, traces) = method.check(&flight, &judged, self.seed, &[fault.channel]);
+        let attempt = |(check, traces): (SensorCheck, Vec<Trace>)| {
             let mut others = check.findings;
             let found = others.iter().position(is_it).map(|index| others.remove(index));
             others.extend(check.spare_findings);
@@ -202,6 +230,7 @@ impl Course {
             let reconstruction_ratio =
                 repaired.and_then(|((_, trace), healthy)| self.reconstruction_ratio(fault, trace, healthy));
             Attempt {
+                case: self.case_name(Some(fault)),
                 flight: self.name.clone(),
                 fault,
                 counts_s,
@@ -211,7 +240,8 @@ impl Course {
                 reconstruction_ratio,
             }
         };
-        methods.iter().map(attempt).collect()
+        let ours = methods.iter().map(|method| method.check(&flight, &judged, &self.recipe, &[fault.channel]));
+        ours.chain(elsewhere(&flight, &judged).into_iter().map(|check| (check, Vec::new()))).map(attempt).collect()
     }
 
     fn counts_from(&self, fault: Fault, faulty: Option<Signal>, healthy: Option<Signal>) -> Option<f64> {

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use crate::diagnose::sensors::{self, Estimator, SensorCheck, Settings, Trace};
+use crate::diagnose::sensors::{self, Estimator, Recipe, SensorCheck, Settings, Trace};
 use crate::flight::{Channel, Flight, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,19 +25,23 @@ impl Method {
         Self::HoldLast,
     ];
 
+    /// The same recipe with this method's estimator.
+    pub fn recipe(self, shared: &Recipe) -> Recipe {
+        let estimator = if let Self::Monitor(estimator) = self { estimator } else { Estimator::Relations };
+        Recipe { settings: Settings { estimator, ..shared.settings }, ..shared.clone() }
+    }
+
     /// The check of a flight, and the evidence for some of its channels.
     pub(super) fn check(
         self,
         flight: &Flight,
         judged: &[Span],
-        seed: u32,
+        recipe: &Recipe,
         channels: &[Channel],
     ) -> (SensorCheck, Vec<Trace>) {
         match self {
-            Self::Monitor(estimator) => {
-                sensors::check_briefly(flight, judged, &Settings { estimator, seed, ..Settings::default() }, channels)
-            }
-            Self::HoldLast => sensors::hold_last::check(flight, judged, channels),
+            Self::Monitor(_) => sensors::check_briefly(flight, judged, &self.recipe(recipe), channels),
+            Self::HoldLast => sensors::hold_last::check(flight, judged, recipe.settings.threshold_scale, channels),
         }
     }
 }

@@ -2,12 +2,14 @@
 //!
 //! A [`Course`] plans one flight's cases. Its attempts are independent, so callers may run them in parallel.
 
+mod alarms;
 mod course;
 mod method;
 mod scores;
 
 use serde::{Deserialize, Serialize};
 
+pub use alarms::Alarms;
 pub use course::{Attempt, Case, Course, Subject, Untouched};
 pub use method::Method;
 pub use scores::{FalseAlarms, Score, Scores, Tally};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Method, Untouched};
+use super::{Attempt, Untouched};
 use crate::flight::statistics::{mean, median};
 use crate::flight::{Channel, Sensor};
 use crate::sim::fault::FaultKind;
@@ -50,7 +50,7 @@ pub struct FalseAlarms {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scores {
-    pub method: Method,
+    pub method: String,
     #[serde(flatten)]
     pub overall: Score,
     pub by_sensor_and_kind: Vec<Tally>,
@@ -127,7 +127,7 @@ fn group(channel: Channel) -> &'static str {
 }
 
 impl Scores {
-    pub fn of(method: Method, untouched: &[Untouched], attempts: &[Attempt]) -> Self {
+    pub fn of(method: String, untouched: &[Untouched], attempts: &[Attempt]) -> Self {
         let mut cells: BTreeMap<_, Vec<&Attempt>> = BTreeMap::new();
         let mut ratios: BTreeMap<&str, BTreeMap<&str, Vec<f32>>> = BTreeMap::new();
         for attempt in attempts {

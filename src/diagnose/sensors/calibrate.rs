@@ -1,7 +1,7 @@
 //! Sets the thresholds from how large each residual gets in healthy flight.
 
 use super::feed::{Recording, is_judged};
-use super::teach::Panel;
+use super::learner::Panel;
 
 use crate::flight::statistics::{median, quantile};
 use crate::flight::{Channel, Sensor};
@@ -133,8 +133,9 @@ struct Survey {
 impl Survey {
     fn of(recording: &Recording, distrusted: &[u16], params: &Params, panel: &Panel) -> Self {
         let (mut survey, mut watch) = (Self::default(), Watch::new(params));
+        let mut correct = panel.corrector();
         for (tick, (frame, &distrusted)) in recording.frames.iter().zip(distrusted).enumerate() {
-            let seen = watch.observe(frame, panel.model(params, tick), distrusted);
+            let seen = watch.observe(frame, params, &mut |features| correct(tick, features), distrusted);
             if !is_judged(frame) {
                 continue;
             }

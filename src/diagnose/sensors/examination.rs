@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::feed::{Feed, Recording, is_judged};
 use super::hindsight::{Episode, Hindsight, SHAPES};
-use super::rebuild::{Predictions, known_anchor};
-use super::teach::Panel;
+use super::learner::Panel;
+use super::rebuild::{Predictions, distrust, known_anchor};
 use super::trial::{Raised, Trial, relations};
 use super::{Finding, Kind, Level};
 use crate::flight::statistics::{median, rms};
@@ -38,8 +38,7 @@ pub struct Hearing {
 
 impl Hearing {
     pub fn of(feed: Feed, recording: &Recording, params: &Params, panel: &Panel) -> Self {
-        let mut distrusted = vec![0; recording.frames.len()];
-        let predictions = Predictions::of(recording, &distrusted, params, panel);
+        let predictions = Predictions::of(recording, &vec![0; recording.frames.len()], params, panel);
         let hindsight =
             Hindsight { feed, recording, params, predictions: &predictions, horizon: VERIFYING_TICKS, kinds: SHAPES };
         let mut episodes = Vec::new();
@@ -59,11 +58,11 @@ impl Hearing {
             episodes.push(fault);
             Some(until)
         });
-        for (episode, raised) in episodes.iter().zip(&trial.alarms) {
+        let faulty = episodes.iter().zip(&trial.alarms).map(|(episode, raised)| {
             let ticks = alone(recording, episode);
-            let ticks = ticks.start.saturating_sub(EARLY_TICKS)..ticks.end.max(raised.ticks.end);
-            distrusted[ticks].iter_mut().for_each(|set| *set |= episode.source.bit());
-        }
+            (episode.source, ticks.start.saturating_sub(EARLY_TICKS)..ticks.end.max(raised.ticks.end))
+        });
+        let distrusted = distrust(recording.frames.len(), faulty);
         Self { trial, distrusted, predictions }
     }
 }
@@ -87,11 +86,7 @@ impl<'a> Examination<'a> {
             .map(|raised| (raised.alarm.source, raised.ticks.start.saturating_sub(EARLY_TICKS)..raised.ticks.end))
             .collect();
         let predict = |spans: &[(Source, Range<usize>)]| {
-            let mut distrusted = vec![0; recording.frames.len()];
-            for (source, ticks) in spans {
-                distrusted[ticks.clone()].iter_mut().for_each(|set| *set |= source.bit());
-            }
-            Predictions::of(&recording, &distrusted, &params, panel)
+            Predictions::of(&recording, &distrust(recording.frames.len(), spans.iter().cloned()), &params, panel)
         };
         if !spans.is_empty() {
             predictions = predict(&spans);

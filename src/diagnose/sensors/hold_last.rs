@@ -2,11 +2,11 @@
 //!
 //! It gets the monitor's frames, its checks of raw samples and its way of setting thresholds, but no relation.
 
-use super::calibrate::{Peaks, Rule};
+use super::calibrate::{Peaks, Rule, scale};
 use super::examination::Examination;
 use super::feed::{Feed, is_judged};
+use super::learner::Panel;
 use super::status::status;
-use super::teach::Panel;
 use super::training::Training;
 use super::{Estimator, Finding, Kind, SensorCheck, SensorStatus, Settings, Status, Trace};
 use crate::flight::{Channel, Flight, Sensor, Span};
@@ -17,15 +17,21 @@ use crate::onboard::monitor::stand_in::difference;
 /// Resampling smears a step over this many ticks.
 const REACH_TICKS: usize = 3;
 
-pub fn check(flight: &Flight, judged: &[Span], channels: &[Channel]) -> (SensorCheck, Vec<Trace>) {
+pub fn check(
+    flight: &Flight,
+    judged: &[Span],
+    threshold_scale: f32,
+    channels: &[Channel],
+) -> (SensorCheck, Vec<Trace>) {
     let (feed, settings) =
         (Feed::new(flight, judged), Settings { estimator: Estimator::Relations, ..Settings::default() });
-    let Training { mut params, recording, .. } = Training::on(&[feed], feed.timing(), &settings, &mut |_| {});
+    let Training { mut params, recording, .. } = Training::on(&[feed], feed.timing(), &(&settings).into(), &mut |_| {});
     params.limits = Limits { calm: Default::default(), jump: Default::default(), ..params.limits };
+    scale(&mut params.limits, threshold_scale);
     let examination = Examination::new(feed, recording, params, &Panel::default());
 
     let mut findings = examination.findings(false);
-    findings.extend(Channel::ALL.into_iter().filter_map(|channel| first_leap(&examination, channel)));
+    findings.extend(Channel::ALL.into_iter().filter_map(|channel| first_leap(&examination, channel, threshold_scale)));
     // The earliest for each sensor stands, but noise explains a leap better than a bias does.
     tiny_sort::stable::sort_by(&mut findings, |a, b| a.detected_s.total_cmp(&b.detected_s));
     tiny_sort::stable::sort_by_key(&mut findings, |finding| (finding.sensor, finding.kind == Kind::Bias));
@@ -48,7 +54,7 @@ pub fn check(flight: &Flight, judged: &[Span], channels: &[Channel]) -> (SensorC
     (SensorCheck { self_trained: true, sensors, findings, ..SensorCheck::default() }, traces)
 }
 
-fn first_leap(examination: &Examination, channel: Channel) -> Option<Finding> {
+fn first_leap(examination: &Examination, channel: Channel, threshold_scale: f32) -> Option<Finding> {
     let recording = &examination.recording;
     let leaps = recording.frames.windows(REACH_TICKS + 1).map(|frames| match frames.iter().all(is_judged) {
         true => difference(channel, frames[REACH_TICKS].value(channel), frames[0].value(channel)),
@@ -56,25 +62,13 @@ fn first_leap(examination: &Examination, channel: Channel) -> Option<Finding> {
     });
     let peaks: Peaks = leaps.clone().map(f32::abs).collect();
     let threshold = Rule::Unscreened.threshold(&peaks).max(0.5 * examination.params.timing.fault_size(channel));
-    let (first, _) = leaps.clone().enumerate().find(|(_, leap)| leap.abs() > threshold)?;
+    let (first, _) = leaps.clone().enumerate().find(|(_, leap)| leap.abs() > threshold * threshold_scale)?;
     let offset = leaps.skip(first).take(REACH_TICKS).max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
     Some(Finding {
-        sensor: channel.sensor(),
-        instance: 0,
-        channel,
-        kind: Kind::Bias,
         start_s: recording.time_s[first + 1],
-        detected_s: recording.closed_s[first + REACH_TICKS],
         end_s: examination.feed.judged.last()?.end_s,
-        lasts_to_end: true,
-        gain: 1.0,
         offset,
-        drift_per_s: 0.0,
-        drift_limit_s: None,
         error_rms: offset.abs(),
-        witnesses: Vec::new(),
-        alternative: None,
-        consequences: Vec::new(),
-        trusted_s: Some(0.0),
+        ..Finding::bare(channel, Kind::Bias, recording.closed_s[first + REACH_TICKS])
     })
 }

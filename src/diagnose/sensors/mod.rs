@@ -9,9 +9,11 @@ mod examination;
 pub mod feed;
 mod hindsight;
 pub(super) mod hold_last;
+mod learner;
 mod physics;
 mod rebuild;
 mod regress;
+mod rehearsal;
 mod result;
 mod samples;
 mod settings;
@@ -33,11 +35,15 @@ use crate::onboard::monitor::params::Params;
 use crate::progress::{OnProgress, Progress};
 use examination::Examination;
 use feed::{Feed, Recording};
+use learner::Panel;
+pub use learner::Recipe;
+pub use rehearsal::{Misfits, Rehearsal};
 pub use result::*;
 pub use settings::{Estimator, Settings};
-use teach::Panel;
 pub use trace::Trace;
 use training::Training;
+pub use training::blocks;
+pub(super) use training::line_up;
 use trial::{Raised, Trial};
 pub use vehicle::VehicleModel;
 
@@ -49,7 +55,7 @@ pub fn check_sensors(
     model: Option<&VehicleModel>,
     progress: OnProgress,
 ) -> (SensorCheck, Vec<Trace>) {
-    let (mut check, examination) = check_in_use(Feed::new(flight, judged), settings, model, progress);
+    let (mut check, examination) = check_in_use(Feed::new(flight, judged), &settings.into(), model, progress);
     let traces = Channel::ALL.into_iter().filter_map(|channel| Trace::of(&examination, channel)).collect();
     let params = examination.params;
     drop(examination);
@@ -62,27 +68,26 @@ pub fn check_sensors(
 pub(super) fn check_briefly(
     flight: &Flight,
     judged: &[Span],
-    settings: &Settings,
+    recipe: &Recipe,
     channels: &[Channel],
 ) -> (SensorCheck, Vec<Trace>) {
-    let (check, examination) = check_in_use(Feed::new(flight, judged), settings, None, &mut |_| {});
+    let (check, examination) = check_in_use(Feed::new(flight, judged), recipe, None, &mut |_| {});
     (check, channels.iter().filter_map(|&channel| Trace::of(&examination, channel)).collect())
 }
 
 /// Checks the sensors in use, and the first spare of each.
 fn check_in_use<'a>(
     feed: Feed<'a>,
-    settings: &Settings,
+    recipe: &Recipe,
     model: Option<&VehicleModel>,
     progress: OnProgress,
 ) -> (SensorCheck, Examination<'a>) {
-    let mut check = SensorCheck::default();
+    let (mut check, settings) = (SensorCheck::default(), &recipe.settings);
     let stranger = model.and_then(|model| model.stranger(feed.flight, feed.judged));
     let examination = match model.filter(|_| stranger.is_none()) {
         Some(model) => examine_as(model, feed, settings, &mut check, progress),
         None => {
-            let Training { mut params, recording, taught, .. } =
-                Training::on(&[feed], feed.timing(), settings, progress);
+            let Training { mut params, recording, taught, .. } = Training::on(&[feed], feed.timing(), recipe, progress);
             progress(Progress::new("Judging the sensors", 0.0));
             calibrate::scale(&mut params.limits, settings.threshold_scale);
             (check.self_trained, check.learned) = (true, taught.learned);
@@ -115,7 +120,7 @@ fn examine_as<'a>(
 ) -> Examination<'a> {
     progress(Progress::new("Judging the sensors", 0.0));
     let (mut params, mut recording) = (model.params, Recording::default());
-    let panel = Panel(model.network.iter().cloned().collect());
+    let panel = model.panel();
     for absent in Source::all().filter(|&source| feed.stream(source).is_none()) {
         params.timing.period_s[absent.index()] = 0.0;
     }

@@ -5,7 +5,6 @@ use super::regress::{Rows, regress};
 use crate::flight::statistics::median;
 use crate::flight::{Channel, Sensor};
 use crate::onboard::geometry::{Rotation, Vec3};
-use crate::onboard::monitor::Model;
 use crate::onboard::monitor::frame::TICK_S;
 use crate::onboard::monitor::motion::Motion;
 use crate::onboard::monitor::params::{Params, Physics};
@@ -41,7 +40,7 @@ impl Ticks {
         for (frame, &distrusted) in recording.frames.iter().zip(distrusted) {
             count += usize::from(is_judged(frame));
             let is_used = is_judged(frame) && (count / STRETCH_TICKS).is_multiple_of(stride);
-            let seen = observer.step(frame, Model { params, network: None }, distrusted);
+            let seen = observer.step(frame, params, &mut |_| Default::default(), distrusted);
             let mismatches = Relation::ALL.map(|relation| match is_used && relation.sources() & distrusted == 0 {
                 true => seen.mismatches.of[relation as usize],
                 false => Vec3::UNKNOWN,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::feed::{Recording, is_judged};
-use super::teach::Panel;
+use super::learner::Panel;
 use crate::flight::statistics::quantile;
 use crate::flight::{Channel, Sensor};
 use crate::onboard::geometry::{Rotation, Vec3, known_or};
@@ -26,8 +26,9 @@ impl Predictions {
     pub fn of(recording: &Recording, distrusted: &[u16], params: &Params, panel: &Panel) -> Self {
         let (mut observer, mut stand_in) = (Observer::new(params), StandIn::NEW);
         let mut predictions = Self { of: Default::default(), mismatches: Vec::new(), gyro_offsets: Vec::new() };
+        let mut correct = panel.corrector();
         for (tick, (frame, &distrusted)) in recording.frames.iter().zip(distrusted).enumerate() {
-            let seen = observer.step(frame, panel.model(params, tick), distrusted);
+            let seen = observer.step(frame, params, &mut |features| correct(tick, features), distrusted);
             stand_in.step(frame, &seen, params, distrusted);
             predictions.of.iter_mut().zip(stand_in.prediction).for_each(|(column, value)| column.push(value));
             predictions.gyro_offsets.push(seen.gyro_offset);
@@ -86,6 +87,15 @@ impl Predictions {
         };
         ticks.map(estimate).collect()
     }
+}
+
+/// For each of so many ticks, the set of sources that these spans set aside.
+pub fn distrust(ticks: usize, spans: impl IntoIterator<Item = (Source, Range<usize>)>) -> Vec<u16> {
+    let mut distrusted = vec![0; ticks];
+    for (source, span) in spans {
+        distrusted[span].iter_mut().for_each(|set| *set |= source.bit());
+    }
+    distrusted
 }
 
 /// How far a healthy channel reads from its prediction, if a saved vehicle says.

@@ -56,7 +56,9 @@ pub struct SensorStatus {
     pub smallest_visible_bias: f32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {
@@ -99,6 +101,31 @@ pub struct Finding {
     pub consequences: Vec<Sensor>,
     /// How long after `start_s` the reconstruction stays within the sensor's limit; `None` for throughout.
     pub trusted_s: Option<f64>,
+}
+
+impl Finding {
+    /// An alarm on a channel in use, of which nothing more is known.
+    pub fn bare(channel: Channel, kind: Kind, detected_s: f64) -> Self {
+        Self {
+            sensor: channel.sensor(),
+            instance: 0,
+            channel,
+            kind,
+            start_s: detected_s,
+            detected_s,
+            end_s: detected_s,
+            lasts_to_end: true,
+            gain: 1.0,
+            offset: 0.0,
+            drift_per_s: 0.0,
+            drift_limit_s: None,
+            error_rms: 0.0,
+            witnesses: Vec::new(),
+            alternative: None,
+            consequences: Vec::new(),
+            trusted_s: Some(0.0),
+        }
+    }
 }
 
 /// What the network added to the relations for one sensor, measured on held-out blocks.

@@ -23,8 +23,14 @@ pub enum Estimator {
     Dbn,
     /// The published 6 layers × 200 passes.
     PublishedDbn,
+    /// The same layers as the DBN, from random weights.
+    NoPreTraining,
     /// One hidden layer, without pre-training.
     ShallowBp,
+    /// A broad learning system.
+    Bls,
+    /// It adds to ridge regression. No vehicle can run it.
+    Lstm,
     Ridge,
     /// Nothing is learned.
     Relations,

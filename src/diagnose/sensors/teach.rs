@@ -5,12 +5,12 @@ use std::ops::Range;
 use ndarray::{Array2, Axis, aview1};
 
 use super::feed::{Recording, is_judged};
-use super::{Estimator, Learned, Settings};
+use super::learner::{BLOCK_TICKS, FOLDS, Learner, Panel, Recipe, fold};
+use super::{Estimator, Learned};
 use crate::flight::Sensor;
 use crate::flight::statistics::{mean, rms};
-use crate::learn::{DbnParams, LearnError, Network, RidgeParams};
+use crate::learn::LearnError;
 use crate::onboard::geometry::{Vec3, known_or};
-use crate::onboard::monitor::Model;
 use crate::onboard::monitor::frame::TICK_S;
 use crate::onboard::monitor::learned::*;
 use crate::onboard::monitor::params::Params;
@@ -18,9 +18,6 @@ use crate::onboard::monitor::relations::Relation;
 use crate::onboard::monitor::watch::Observer;
 use crate::progress::OnProgress;
 
-/// Blocks are dealt to the folds in turn. Each fold is judged by a network that never saw it.
-const FOLDS: usize = 3;
-const BLOCK_TICKS: usize = 60;
 /// Less flight than this teaches a network nothing, and more is thinned out.
 const FEWEST_ROWS: usize = FOLDS * BLOCK_TICKS;
 const MOST_ROWS: usize = 6_000;
@@ -33,16 +30,6 @@ const OUTPUTS_OF: [(Sensor, Range<usize>); 4] = [
     (Sensor::Mag, MAG_OUTPUT..BARO_OUTPUT),
     (Sensor::Baro, BARO_OUTPUT..OUTPUTS),
 ];
-
-/// Networks that take turns to judge a recording, or one that judges all of it.
-#[derive(Clone, Debug, Default)]
-pub struct Panel(pub Vec<Network>);
-
-impl Panel {
-    pub fn model<'a>(&'a self, params: &'a Params, tick: usize) -> Model<'a> {
-        Model { params, network: self.0.get(tick / BLOCK_TICKS % self.0.len().max(1)).map(Network::onboard) }
-    }
-}
 
 /// A row for each tick that can be learned from.
 pub struct Lessons {
@@ -74,13 +61,13 @@ fn remove_wander(values: &mut [f32]) {
 }
 
 impl Lessons {
-    pub fn gather(recording: &Recording, distrusted: &[u16], params: &Params) -> Self {
+    pub fn gather(recording: &Recording, distrusted: &[u16], params: &Params, estimator: Estimator) -> Self {
         let mut observer = Observer::new(params);
         let (mut ticks, mut inputs, mut headings) = (Vec::new(), Vec::new(), Vec::new());
         let mut columns: [Vec<f32>; OUTPUTS] = Default::default();
         let mut baro_error = 0.0;
         for (tick, (frame, &distrusted)) in recording.frames.iter().zip(distrusted).enumerate() {
-            let seen = observer.step(frame, Model { params, network: None }, distrusted);
+            let seen = observer.step(frame, params, &mut |_| [0.0; OUTPUTS], distrusted);
             if !is_judged(frame) {
                 continue;
             }
@@ -114,7 +101,9 @@ impl Lessons {
         }
         let mut rows: Vec<usize> =
             (0..ticks.len()).filter(|&row| columns.iter().any(|column| column[row].is_finite())).collect();
-        rows = rows.iter().copied().step_by(rows.len().div_ceil(MOST_ROWS).max(1)).collect();
+        // An LSTM must see ticks follow each other as they will in flight.
+        let run = if estimator == Estimator::Lstm { FEWEST_ROWS } else { 1 };
+        rows = rows.chunks(run).step_by(rows.len().div_ceil(MOST_ROWS).max(1)).flatten().copied().collect();
         Self {
             ticks: rows.iter().map(|&row| ticks[row]).collect(),
             inputs: Array2::from_shape_fn((rows.len(), FEATURES), |(row, input)| inputs[rows[row]][input]),
@@ -123,60 +112,56 @@ impl Lessons {
     }
 
     fn fold(&self, row: usize) -> usize {
-        self.ticks[row] / BLOCK_TICKS % FOLDS
+        fold(self.ticks[row])
     }
 
     fn rows(&self, keep: impl Fn(usize) -> bool) -> Vec<usize> {
         (0..self.ticks.len()).filter(|&row| keep(self.fold(row))).collect()
     }
 
-    fn fit(&self, rows: &[usize], settings: &Settings, progress: OnProgress) -> Result<Network, LearnError> {
-        let (inputs, targets) = (self.inputs.select(Axis(0), rows), self.targets.select(Axis(0), rows));
-        let params = match settings.estimator {
-            Estimator::Ridge | Estimator::Relations => {
-                return RidgeParams::default().fit(inputs.view(), targets.view());
-            }
-            Estimator::Dbn => DbnParams::default(),
-            Estimator::PublishedDbn => DbnParams::published(),
-            Estimator::ShallowBp => DbnParams::default().shallow(),
-        };
-        DbnParams { seed: settings.seed.into(), ..params }.fit(inputs.view(), targets.view(), progress)
+    fn fit(&self, rows: &[usize], recipe: &Recipe, progress: OnProgress) -> Result<Learner, LearnError> {
+        recipe.fit(self.inputs.select(Axis(0), rows).view(), self.targets.select(Axis(0), rows).view(), progress)
     }
 
     /// Gives no networks where there is too little to learn from, or training fails: the relations then stand alone.
-    pub fn cross_validate(&self, settings: &Settings, progress: OnProgress) -> Taught {
-        if settings.estimator == Estimator::Relations || self.ticks.len() < FEWEST_ROWS {
+    pub fn cross_validate(&self, recipe: &Recipe, progress: OnProgress) -> Taught {
+        if recipe.settings.estimator == Estimator::Relations || self.ticks.len() < FEWEST_ROWS {
             return Taught::default();
         }
-        let mut networks = Vec::new();
-        let mut predicted = Array2::zeros(self.targets.dim());
+        let mut panel = Panel::default();
         for fold in 0..FOLDS {
-            let fitted = self.fit(&self.rows(|other| other != fold), settings, &mut |mut step| {
+            let fitted = self.fit(&self.rows(|other| other != fold), recipe, &mut |mut step| {
                 step.stage = format!("{}, network {} of {FOLDS}", step.stage, fold + 1);
                 progress(step);
             });
-            let Ok(network) = fitted else { return Taught::default() };
-            for row in self.rows(|other| other == fold) {
-                let features = std::array::from_fn(|input| self.inputs[[row, input]]);
-                predicted.row_mut(row).assign(&aview1(&correction(network.onboard(), &features)));
-            }
-            networks.push(network);
+            let Ok(learner) = fitted else { return Taught::default() };
+            panel.0.push(learner);
         }
+        let mut predicted = self.predict(&panel);
         // A fold's weights come from the other folds, so that its own score stays honest.
         let fold_weights: Vec<_> =
             (0..FOLDS).map(|fold| self.weights(&predicted, &self.rows(|other| other != fold))).collect();
         let weights = self.weights(&predicted, &self.rows(|_| true));
         predicted.indexed_iter_mut().for_each(|((row, output), value)| *value *= fold_weights[self.fold(row)][output]);
-        networks.iter_mut().zip(fold_weights).for_each(|(network, weights)| weigh(network, weights));
-        Taught { panel: Panel(networks), learned: self.learned(&predicted), weights }
+        panel.0.iter_mut().zip(fold_weights).for_each(|(learner, weights)| learner.weigh(weights));
+        Taught { panel, learned: self.learned(&predicted), weights }
+    }
+
+    fn predict(&self, panel: &Panel) -> Array2<f32> {
+        let (mut predicted, mut correct) = (Array2::zeros(self.targets.dim()), panel.corrector());
+        for (row, &tick) in self.ticks.iter().enumerate() {
+            let features = std::array::from_fn(|input| self.inputs[[row, input]]);
+            predicted.row_mut(row).assign(&aview1(&correct(tick, &features)));
+        }
+        predicted
     }
 
     /// One network from all the rows, trusted as far as cross-validation found right.
-    pub fn fit_whole(&self, taught: &Taught, settings: &Settings, progress: OnProgress) -> Option<Network> {
+    pub fn fit_whole(&self, taught: &Taught, recipe: &Recipe, progress: OnProgress) -> Option<Learner> {
         taught.panel.0.first()?;
-        let mut network = self.fit(&self.rows(|_| true), settings, progress).ok()?;
-        weigh(&mut network, taught.weights);
-        Some(network)
+        let mut learner = self.fit(&self.rows(|_| true), recipe, progress).ok()?;
+        learner.weigh(taught.weights);
+        Some(learner)
     }
 
     /// The least-squares share of each prediction, shrunk to nothing where the gain is slight.
@@ -205,8 +190,4 @@ impl Lessons {
         };
         OUTPUTS_OF.into_iter().filter_map(learned).collect()
     }
-}
-
-fn weigh(network: &mut Network, weights: [f32; OUTPUTS]) {
-    weights.into_iter().enumerate().for_each(|(output, weight)| network.scale_output(output, weight));
 }

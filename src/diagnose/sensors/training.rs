@@ -2,12 +2,13 @@
 
 use super::calibrate::{Rule, calibrate};
 use super::examination::Hearing;
-use super::feed::{Feed, Recording};
-use super::teach::{Lessons, Panel, Taught};
-use super::{Settings, physics, rebuild};
+use super::feed::{Feed, Recording, is_judged};
+use super::learner::{Panel, Recipe, fold};
+use super::teach::{Lessons, Taught};
+use super::{physics, rebuild};
 
-use crate::flight::Sensor;
-use crate::onboard::monitor::frame::Source;
+use crate::flight::{Flight, Sensor, Span};
+use crate::onboard::monitor::frame::{Source, TICK_S};
 use crate::onboard::monitor::params::{Limits, Params, Timing};
 use crate::onboard::monitor::suspects::BENDS_ATTITUDE;
 use crate::progress::{OnProgress, Progress};
@@ -24,14 +25,9 @@ pub struct Training {
 impl Training {
     /// The relations screen a single flight first, and what they flag is left out of everything that is learned.
     /// Several flights have been screened one by one.
-    pub fn on(feeds: &[Feed], timing: Timing, settings: &Settings, progress: OnProgress) -> Self {
+    pub fn on(feeds: &[Feed], timing: Timing, recipe: &Recipe, progress: OnProgress) -> Self {
         progress(Progress::new("Lining up the sensors", 0.0));
-        let mut params = Params { timing, physics: physics::typical(), limits: Limits::default(), anchored: false };
-        let mut recording = Recording::default();
-        record(&mut recording, feeds, &params);
-        let trusted = vec![0; recording.frames.len()];
-        physics::refine(&recording, &trusted, &mut params);
-        record(&mut recording, feeds, &params);
+        let (mut params, mut recording) = line_up(feeds, timing);
 
         progress(Progress::new("Screening with the relations", 0.3));
         let trusted = vec![0; recording.frames.len()];
@@ -51,14 +47,36 @@ impl Training {
         distrusted.resize(recording.frames.len(), distrusted.last().copied().unwrap_or(0));
         physics::centre(&recording, &distrusted, &mut params);
 
-        let lessons = Lessons::gather(&recording, &distrusted, &params);
-        let taught = lessons.cross_validate(settings, progress);
+        let lessons = Lessons::gather(&recording, &distrusted, &params, recipe.settings.estimator);
+        let taught = lessons.cross_validate(recipe, progress);
 
         progress(Progress::new("Setting the thresholds", 0.9));
         calibrate(&recording, &distrusted, &mut params, &taught.panel, Rule::Healthy);
         params.limits.reconstruction_error = rebuild::errors(&recording, &distrusted, &params, &taught.panel);
         Self { params, recording, lessons, taught, distrusted }
     }
+}
+
+/// The flights as frames, with each stream moved back by a first fit of its lag.
+pub fn line_up(feeds: &[Feed], timing: Timing) -> (Params, Recording) {
+    let mut params = Params { timing, physics: physics::typical(), limits: Limits::default(), anchored: false };
+    let mut recording = Recording::default();
+    record(&mut recording, feeds, &params);
+    let trusted = vec![0; recording.frames.len()];
+    physics::refine(&recording, &trusted, &mut params);
+    record(&mut recording, feeds, &params);
+    (params, recording)
+}
+
+/// The judged stretches of a flight that trains itself, each with the fold whose learner judges it and never saw it.
+pub fn blocks(flight: &Flight, judged: &[Span]) -> Vec<(Span, usize)> {
+    let feed = Feed::new(flight, judged);
+    let (recording, half_s) = (line_up(&[feed], feed.timing()).1, f64::from(TICK_S) / 2.0);
+    let ticks: Vec<usize> = (0..recording.frames.len()).filter(|&tick| is_judged(&recording.frames[tick])).collect();
+    let block = |run: &[usize]| {
+        (Span::new(recording.time_s[run[0]] - half_s, recording.time_s[run[run.len() - 1]] + half_s), fold(run[0]))
+    };
+    ticks.chunk_by(|&a, &b| a + 1 == b && fold(a) == fold(b)).map(block).collect()
 }
 
 /// A further spare against the sensors in use, whose lags are known by now. The relations alone judge it.

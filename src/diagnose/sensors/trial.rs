@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::feed::{Recording, is_judged};
-use super::teach::Panel;
+use super::learner::Panel;
 use crate::flight::{Channel, Sensor};
 use crate::onboard::geometry::{Rotation, Vec3};
 use crate::onboard::monitor::Alarm;
@@ -52,12 +52,12 @@ impl Trial {
         panel: &Panel,
         mut stands: impl FnMut(&Raised) -> Option<usize>,
     ) -> Self {
-        let mut watch = Watch::new(params);
+        let (mut watch, mut correct) = (Watch::new(params), panel.corrector());
         let mut trial = Self { alarms: Vec::new(), dismissed: 0, glances: Vec::new() };
         let mut standing: [Option<(usize, usize)>; SOURCES] = [None; SOURCES];
         let responses = [false, true].map(peak_responses);
         for (tick, frame) in recording.frames.iter().enumerate() {
-            let seen = watch.step(frame, panel.model(params, tick));
+            let seen = watch.step_with(frame, params, &mut |features| correct(tick, features));
             if tick.is_multiple_of(GLANCE_TICKS) {
                 trial.glances.push(match is_judged(frame) {
                     true => glance(&watch, &watch.scenes(&seen, params), seen.motion.attitude, params, &responses),

@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::calibrate::{Rule, calibrate};
 use super::feed::{Feed, Recording, is_judged};
+use super::learner::{Learner, Panel, Recipe};
 use super::stored::{StoredLimits, StoredParams, is_sound};
 use super::training::Training;
 use super::{Learned, ModelMismatch, Settings, physics};
 use crate::flight::statistics::{mean, median};
 use crate::flight::{Airframe, Context, Flight, Sensor, Span};
 use crate::learn::Network;
+use crate::learn::sequence::Lstm;
 use crate::onboard::geometry::Vec3;
 use crate::onboard::monitor::Model;
 use crate::onboard::monitor::frame::Source;
@@ -44,6 +46,8 @@ pub struct VehicleModel {
     #[serde(with = "StoredLimits")]
     pub keen_limits: Limits,
     pub network: Option<Network>,
+    #[serde(default)]
+    lstm: Option<Lstm>,
     /// What the network gained on held-out blocks.
     pub learned: Vec<Learned>,
     airframe: Option<Airframe>,
@@ -72,8 +76,9 @@ impl VehicleModel {
                 "the logs hold {flown_s:.0} s of healthy flight; add logs to reach {LEAST_FLIGHT_S} s"
             ));
         };
+        let recipe = Recipe::from(settings);
         let Training { params, lessons, taught, recording, distrusted } =
-            Training::on(&feeds, first.timing(), settings, progress);
+            Training::on(&feeds, first.timing(), &recipe, progress);
         let mut keen = Params { anchored: true, ..params };
         let mut onboard = keen;
         calibrate(&recording, &distrusted, &mut onboard, &taught.panel, Rule::Onboard);
@@ -83,10 +88,12 @@ impl VehicleModel {
         }
         let calibration =
             first.flight.parameters.iter().filter(|(name, value)| calibration_of(name).is_some() && value.is_finite());
+        let (network, lstm) = lessons.fit_whole(&taught, &recipe, progress).map(|it| (it.network, it.lstm)).unzip();
         let model = Self {
             params: onboard,
             keen_limits: keen.limits,
-            network: lessons.fit_whole(&taught, settings, progress),
+            network,
+            lstm: lstm.flatten(),
             learned: taught.learned,
             airframe: first.flight.airframe_at(f64::NEG_INFINITY),
             motors: motors(first.flight),
@@ -102,14 +109,28 @@ impl VehicleModel {
             return Err("a lag, a rate or a threshold is out of range".into());
         }
         let Some(network) = &self.network else { return Ok(()) };
-        network.check().map_err(|error| error.to_string())?;
+        let lstm = self.lstm.as_ref().map_or(Ok(()), |lstm| lstm.check(FEATURES, OUTPUTS));
+        network.check().and(lstm).map_err(|error| error.to_string())?;
         match (network.inputs(), network.outputs(), network.onboard().scratch_len()) {
             (FEATURES, OUTPUTS, ..=NETWORK_UNITS) => Ok(()),
             _ => Err("its network does not have the shape of a vehicle's".into()),
         }
     }
 
-    /// The model as a vehicle runs it.
+    pub(super) fn panel(&self) -> Panel {
+        Panel(
+            self.network.iter().map(|network| Learner { network: network.clone(), lstm: self.lstm.clone() }).collect(),
+        )
+    }
+
+    /// Refuses a model that a vehicle cannot run in full.
+    pub fn check_onboard(&self) -> Result<(), String> {
+        let refusal = "this vehicle's estimator is an LSTM, which the onboard monitor cannot run; \
+                       train it again with any other estimator";
+        if self.lstm.is_some() { Err(refusal.into()) } else { Ok(()) }
+    }
+
+    /// The model as a vehicle runs it, if it passes [`Self::check_onboard`].
     pub fn onboard(&self) -> Model<'_> {
         Model { params: &self.params, network: self.network.as_ref().map(Network::onboard) }
     }

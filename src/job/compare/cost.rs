@@ -1,15 +1,92 @@
 //! How long a study takes, from its settings alone. It bounds the work that a link can ask for.
 
-use super::presets::Study;
+use super::presets::{Study, TRAINING_SHARES};
 use super::setting::Values;
 
 /// What training gets through in a second, with each weight counted once for each row.
 const WEIGHT_ROWS_PER_S: f64 = 3e9;
+/// What each layer costs a row, whatever its size, in weights.
+const LAYER_OVERHEAD: f64 = 500.0;
+/// To fly one second and line up its sensors.
+const FLYING_S: f64 = 5e-4;
+
+/// One network's size, and the seconds that its training takes for each row.
+#[derive(Clone, Copy)]
+struct Load {
+    weights: f64,
+    row_s: f64,
+}
+
+impl Load {
+    fn new(depth: f64, units: f64, passes: f64, batch: f64) -> Self {
+        let weights = 24.0 * units + (depth - 1.0).max(0.0) * units * units / 3.0 + (depth + 1.0) * LAYER_OVERHEAD;
+        Self { weights, row_s: weights * passes * (1.0 + 8.0 / batch) / WEIGHT_ROWS_PER_S }
+    }
+
+    fn own(values: &Values, depth: f64) -> Self {
+        Self::new(
+            depth,
+            values.get("units"),
+            values.get("passes") + 2.0 * values.get("rbm_passes"),
+            values.get("batch"),
+        )
+    }
+
+    fn published(values: &Values, depth: f64, tuning_passes: f64) -> Self {
+        let passes = values.get("published_rbm_passes") * (0.5 + values.get("published_gibbs_steps"));
+        Self::new(depth, values.get("published_units"), passes + tuning_passes, values.get("published_batch"))
+    }
+
+    fn chosen(values: &Values, [depth, published_depth]: [f64; 2]) -> Self {
+        match values.count("design") {
+            2 => Self::published(values, published_depth, values.get("published_passes")),
+            _ => Self::own(values, depth),
+        }
+    }
+
+    /// To train for three angles on so many seconds of flight, and to follow them through the test and so many cases.
+    fn angles(self, values: &Values, training_s: f64, cases: f64) -> f64 {
+        let watched_s = training_s + 200.0 * values.get("test_flights") + 200.0 * cases;
+        30.0 * training_s * self.row_s + 90.0 * watched_s * self.weights / WEIGHT_ROWS_PER_S
+    }
+}
 
 /// For one seed, on one core.
 pub fn seconds(study: Study, values: &Values) -> f64 {
     let get = |key: &str| values.get(key);
+    let flying_s = || (get("training_s") + 120.0 * get("test_flights")) * FLYING_S * study.parts(values) as f64;
     match study {
+        Study::Estimators => {
+            let (units, nodes) = (get("lstm_units"), get("bls_feature_nodes") + get("bls_enhancement_nodes"));
+            let lstm = 4.0 * units * (units + 40.0) * (get("lstm_passes") + 20.0) / WEIGHT_ROWS_PER_S;
+            let bls = nodes * nodes * (1.0 + nodes / 50.0) / WEIGHT_ROWS_PER_S;
+            let row_s = 3.0 * Load::own(values, get("depth")).row_s + lstm + bls;
+            get("flights") * (get("faults") + 3.0) * get("flight_s") * (8.0 * 2.0 * FLYING_S + 20.0 * row_s)
+        }
+        Study::AgainstBp => {
+            let (own, passes) = (Load::own(values, get("depth")), get("published_passes"));
+            let shallow = Load::new(1.0, get("published_units"), passes, get("published_batch"));
+            let loads = [Load::published(values, get("published_depth"), passes), shallow, own, own, own, own];
+            flying_s() + loads.map(|load| load.angles(values, get("training_s"), get("cases"))).iter().sum::<f64>()
+        }
+        Study::Passes => {
+            get("training_s") * (FLYING_S + 10.0 * Load::published(values, get("published_depth"), 1.0).row_s)
+        }
+        Study::Depth => {
+            let grid = (0..=get("deepest") as u32).flat_map(|depth| TRAINING_SHARES.map(|share| (depth, share)));
+            let cell = |(depth, share): (u32, f32)| {
+                Load::chosen(values, [depth.into(); 2]).angles(
+                    values,
+                    get("training_s") * f64::from(share),
+                    get("cases"),
+                )
+            };
+            flying_s() + grid.map(cell).sum::<f64>()
+        }
+        Study::Cases => {
+            let load = Load::chosen(values, [get("depth"), get("published_depth")]);
+            flying_s() + 2.0 * load.angles(values, get("training_s"), 2.0 * get("test_flights"))
+        }
         Study::Fleet => {
             let samples = get("samples");
             let broad = |nodes: f64| nodes * nodes * (samples + nodes) / 6e9;

@@ -57,7 +57,6 @@ pub(super) struct Place {
     pub part: usize,
     pub seed: u32,
     /// Plots of one flight cannot be averaged, so only the first seed draws them.
-    #[expect(dead_code)]
     pub is_first_seed: bool,
     /// The swept setting, with this run's value as its default.
     pub swept: Option<Setting>,

@@ -5,6 +5,7 @@
 
 mod cost;
 mod experiment;
+mod groups;
 mod presets;
 mod report;
 mod setting;
@@ -33,7 +34,6 @@ pub fn lend_clock(seconds: fn() -> f64) {
     CLOCK.get_or_init(|| seconds);
 }
 
-#[expect(dead_code)]
 fn now_s() -> f64 {
     CLOCK.get().map_or(f64::NAN, |seconds| seconds())
 }

@@ -1,6 +1,10 @@
 //! The experiments on offer, and the settings of each.
 
-use super::setting::{Setting, Values, choice, number, quoted, whole};
+use super::groups::*;
+use super::setting::{Setting, Values, quoted};
+
+/// The parts of the training flight that the grid of depths is tried with.
+pub const TRAINING_SHARES: [f32; 3] = [0.1, 0.3, 1.0];
 
 #[derive(Debug)]
 pub struct Preset {
@@ -22,15 +26,24 @@ pub struct Preset {
 /// The code behind a preset. It is named here and not called, so that the page can list presets without the engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Study {
+    Estimators,
+    AgainstBp,
+    Passes,
+    Depth,
+    Cases,
     Fleet,
     Link,
 }
 
 impl Study {
     /// How many runs one seed is split into.
-    pub fn parts(self, _values: &Values) -> usize {
+    pub fn parts(self, values: &Values) -> usize {
         match self {
-            Self::Fleet => 1,
+            Self::Estimators => 8,
+            Self::AgainstBp => 7,
+            Self::Depth => values.count("deepest") + 1,
+            Self::Cases => 3,
+            Self::Passes | Self::Fleet => 1,
             Self::Link => 6,
         }
     }
@@ -53,6 +66,30 @@ impl Preset {
         settings
     }
 }
+
+const DBN_PRESET: Preset = Preset {
+    id: "dbn",
+    title: "DBN against BP",
+    summary: "Roll, pitch and yaw from the published network and from Lapwing's, beside the gyro alone and hold-last.",
+    note: "The published figures come from a DJI flight that is not public, so the data differ. Ours are from flights \
+           that training never saw.",
+    takes_logs: true,
+    seeds: 2,
+    study: Study::AgainstBp,
+    groups: &[
+        NOISE,
+        TRAINING,
+        CASES,
+        TRIAL,
+        ANGLE_DETECTOR,
+        DEPTH,
+        NETWORK,
+        PUBLISHED_DEPTH,
+        PUBLISHED_RBMS,
+        PUBLISHED_TUNING,
+    ],
+    defaults: &[],
+};
 
 const FLEET_PRESET: Preset = Preset {
     id: "fleet",
@@ -80,6 +117,81 @@ const LINK_PRESET: Preset = Preset {
 };
 
 pub static PRESETS: &[Preset] = &[
+    Preset {
+        id: "estimators",
+        title: "Estimators side by side",
+        summary: "Eight estimators in Lapwing's monitor, on the same flights, splits and faults.",
+        note: "No paper has figures for this. Each flight trains its own models, as on the Diagnose page, and every \
+               6 s block is judged by a model that never saw it.",
+        takes_logs: true,
+        seeds: 3,
+        study: Study::Estimators,
+        groups: &[MONITOR, NOISE, TRIAL, DEPTH, NETWORK, RIVALS],
+        defaults: &[],
+    },
+    DBN_PRESET,
+    Preset {
+        id: "rbm",
+        title: "Reconstruction error by RBM passes",
+        summary: "How well each RBM of the published network rebuilds its input, pass by pass.",
+        note: "The paper's error falls fast and settles by 200 passes. Its data are not public, and differ from ours.",
+        seeds: 3,
+        study: Study::Passes,
+        groups: &[NOISE, TRAINING, PUBLISHED_DEPTH, PUBLISHED_RBMS],
+        defaults: &[("published_rbm_passes", 300.0)],
+        ..DBN_PRESET
+    },
+    Preset {
+        id: "depth",
+        title: "Accuracy by depth and training size",
+        summary: "Diagnosis with 0 to 10 hidden layers, trained on a tenth, three tenths and all of the flight.",
+        note: "The published figures come from other data, which are not public. The default network is Lapwing's, \
+               since the paper's takes hours over this grid; the design setting chooses it.",
+        study: Study::Depth,
+        groups: &[
+            GRID,
+            DESIGN,
+            NOISE,
+            TRAINING,
+            CASES,
+            TRIAL,
+            ANGLE_DETECTOR,
+            NETWORK,
+            PUBLISHED_RBMS,
+            PUBLISHED_TUNING,
+        ],
+        defaults: &[("cases", 30.0), ("test_flights", 4.0)],
+        ..DBN_PRESET
+    },
+    Preset {
+        id: "cases",
+        title: "The stuck and bias cases",
+        summary: "The paper's three stuck angles and three biases, at its thresholds, with the fitted lines.",
+        note: "The published lines come from other data, which are not public. Ours are medians over test flights that \
+               training never saw, fitted from the known onset.",
+        seeds: 3,
+        study: Study::Cases,
+        groups: &[
+            PUBLISHED_FAULTS,
+            DESIGN,
+            NOISE,
+            TRAINING,
+            ANGLE_DETECTOR,
+            DEPTH,
+            NETWORK,
+            PUBLISHED_DEPTH,
+            PUBLISHED_RBMS,
+            PUBLISHED_TUNING,
+        ],
+        defaults: &[
+            ("noise", 2.0),
+            ("design", 1.0),
+            ("pitch_threshold", 1.8),
+            ("roll_threshold", 0.3),
+            ("yaw_threshold", 0.07),
+        ],
+        ..DBN_PRESET
+    },
     FLEET_PRESET,
     Preset {
         id: "fleet_published",
@@ -113,56 +225,4 @@ pub static PRESETS: &[Preset] = &[
         ],
         ..LINK_PRESET
     },
-];
-
-const NO_YES: &[&str] = &["no", "yes"];
-
-const FLEET: &[Setting] = &[
-    choice("noise", "Sensor noise", &["lab", "field"]),
-    whole("samples", "Windows for each kind of vehicle", 20_000, 2000, 60_000),
-    choice("either_sign", "Gains may be too low as well", NO_YES),
-    number("faulty_neighbours", "Share of neighbours with a fault", 0.2, 0.0, 1.0),
-    number("fault_share", "Share of everyday windows with a fault", 0.05, 0.001, 0.9),
-    number("trigger_level", "Trigger threshold", 0.5, 0.0, 1.0),
-    whole("uav_trigger_nodes", "UAV trigger's feature nodes", 26, 1, 500),
-    whole("ugv_trigger_nodes", "UGV trigger's feature nodes", 28, 1, 500),
-    whole("trigger_enhancement_nodes", "Triggers' enhancement nodes", 60, 1, 1000),
-    whole("uav_feature_nodes", "UAV diagnoser's feature nodes", 40, 1, 500),
-    whole("uav_enhancement_nodes", "UAV diagnoser's enhancement nodes", 200, 1, 4500),
-    whole("ugv_feature_nodes", "UGV diagnoser's feature nodes", 40, 1, 500),
-    whole("ugv_enhancement_nodes", "UGV diagnoser's enhancement nodes", 200, 1, 4500),
-    number("spread", "Spread of the enhancement weights", 2.0, 0.01, 100.0),
-    number("penalty", "Ridge penalty", 1.0, 0.01, 1e6),
-    number("svm_sigma", "SVM σ", 3.5, 0.5, 1000.0),
-    number("svm_cost", "SVM C", 5.5, 0.001, 100.0),
-    whole("sae_units", "Autoencoder's first layer, units", 50, 5, 256),
-    whole("sae_pre_training_passes", "Autoencoder's passes for each layer", 2, 0, 500),
-    whole("sae_passes", "Autoencoder's tuning passes", 10, 1, 500),
-    number("sae_rate", "Autoencoder's learning rate", 0.02, 0.0001, 1.0),
-    number("range_m", "Radio range, m", 200.0, 1.0, 10_000.0),
-    whole("delay_ms", "Radio delay, ms", 100, 0, 300),
-    number("loss", "Share of packets lost", 0.02, 0.0, 1.0),
-    whole("retries", "Retries", 2, 0, 3),
-];
-
-const LINK: &[Setting] = &[
-    whole("layers", "Layers", 2, 1, 8),
-    whole("units", "Cells in a layer", 48, 1, 128),
-    whole("embedding", "Embedding width", 8, 1, 64),
-    choice("tokens_only", "Reads tokens alone", NO_YES),
-    choice("decoding", "Decoding", &["mean", "median", "greedy", "sampled"]),
-    number("trust", "Share of the network's correction taken", 0.7, 0.0, 1.0),
-    number("dropout", "Dropout", 0.03, 0.0, 0.9),
-    whole("sequence", "Periods in a training sequence", 20, 8, 100),
-    whole("batch", "Sequences in a batch", 32, 1, 256),
-    whole("passes", "Passes over the logs", 25, 1, 200),
-    whole("simulated_passes", "Passes over simulated flights first", 6, 0, 200),
-    number("rate", "Learning rate", 0.01, 0.00001, 0.1),
-    number("loss", "Share of packets lost one by one", 0.1, 0.0, 0.9),
-    number("outage", "Share of the time lost in bursts", 0.1, 0.0, 0.5),
-    number("burst_s", "Mean length of a burst, s", 3.0, 1.0, 30.0),
-    number("delay_s", "Delay, s", 0.0, 0.0, 5.0),
-    number("corruption", "Share of packets distorted", 0.03, 0.0, 0.5),
-    number("tolerance_m", "Surprise that is sent, m", 1.0, 0.01, 100.0),
-    number("tolerance_deg", "Surprise that is sent, °", 5.0, 0.1, 180.0),
 ];

@@ -90,7 +90,7 @@ impl BroadParams {
 }
 
 /// Drawn a node at a time, so that a layer which grew equals one that was drawn whole.
-fn random_layer(inputs: usize, nodes: usize, spread: f32, random: &mut Random) -> Array2<f32> {
+pub(super) fn random_layer(inputs: usize, nodes: usize, spread: f32, random: &mut Random) -> Array2<f32> {
     let mut layer = Array2::zeros((inputs + 1, nodes));
     let mut node = vec![0.0; inputs + 1];
     for mut column in layer.columns_mut() {

@@ -3,6 +3,7 @@
 mod autoencoder;
 mod learner;
 mod model;
+mod regression;
 mod svm;
 mod whitening;
 
@@ -13,6 +14,7 @@ use crate::onboard::fleet::largest;
 pub use autoencoder::{SparseAutoencoder, SparseAutoencoderParams};
 pub use learner::{BroadLearner, BroadParams};
 pub use model::Broad;
+pub use regression::BroadRegressionParams;
 pub use svm::{Svm, SvmParams};
 pub use whitening::zca;
 

@@ -87,7 +87,12 @@ impl Broad {
     }
 }
 
-fn apply(kernel: &mut Kernel, layer: &Array2<f32>, inputs: ArrayView2<f32>, activation: Activation) -> Array2<f32> {
+pub(super) fn apply(
+    kernel: &mut Kernel,
+    layer: &Array2<f32>,
+    inputs: ArrayView2<f32>,
+    activation: Activation,
+) -> Array2<f32> {
     let mut values = Vec::new();
     repeat_row(&layer.row(inputs.ncols()).to_vec(), inputs.nrows(), &mut values);
     kernel.add_product(inputs, layer.view().split_at(Axis(0), inputs.ncols()).0, &mut values);

@@ -8,6 +8,7 @@ use rand::{Rng, SeedableRng};
 
 use super::dense::{Dense, gather_rows};
 use super::error::check_data;
+use super::held_out::{holds_out, trusted_share};
 use super::kernel::Kernel;
 use super::optimiser::Momentum;
 use super::{Activation, LearnError, Network, Random, RidgeParams, Scaling};
@@ -16,8 +17,6 @@ pub use params::DbnParams;
 
 /// An error beyond this many spreads pulls no harder (Huber's loss), so that a spike cannot upset training.
 const ERROR_LIMIT: f32 = 3.0;
-/// Held-out rows come in this many runs, because neighbouring rows of a time series are near copies.
-const HELD_OUT_RUNS: usize = 6;
 
 impl DbnParams {
     /// A NaN target is no target for that output in that row, and a NaN input reads as its column's origin.
@@ -49,7 +48,7 @@ impl DbnParams {
 
         let [inputs, targets] = [&inputs, &targets].map(|table| table.as_slice().expect("scaled rows are row-major"));
         let rows = inputs.len() / network.inputs();
-        let (held_out, training): (Vec<usize>, _) = (0..rows).partition(|&row| self.holds_out(row, rows));
+        let (held_out, training): (Vec<usize>, _) = (0..rows).partition(|&row| holds_out(row, rows, self.held_out));
         self.fine_tune(&mut network, inputs, targets, training, &mut random, progress)?;
         if !held_out.is_empty() {
             shrink_to_what_holds(&mut network, inputs, targets, &held_out);
@@ -95,11 +94,6 @@ impl DbnParams {
         // Beside a skip path the network starts silent, so that training starts from the linear fit.
         last.randomise(&mut parameters, if self.linear_skip { 0.1 } else { 1.0 }, random);
         Ok(parameters)
-    }
-
-    fn holds_out(&self, row: usize, rows: usize) -> bool {
-        let place_in_run = ((row as f64 + 0.5) * HELD_OUT_RUNS as f64 / rows as f64).fract();
-        rows >= 2 * HELD_OUT_RUNS && (place_in_run - 0.5).abs() < f64::from(self.held_out) / 2.0
     }
 
     fn fine_tune(
@@ -157,8 +151,6 @@ fn shrink_to_what_holds(network: &mut Network, inputs: &[f32], targets: &[f32], 
     let mut perceptron = network.perceptron();
     let given = perceptron.forward(&network.parameters, &batch);
     for (output, spread) in network.target_scaling.spread.iter_mut().enumerate() {
-        let pairs = given.iter().zip(&wanted).skip(output).step_by(width).filter(|(_, wanted)| !wanted.is_nan());
-        let (agreement, power) = pairs.fold((0.0, 0.0), |sums, (g, w)| (sums.0 + g * w, sums.1 + g * g));
-        *spread *= if power > 0.0 { f32::clamp(agreement / power, 0.0, 1.0) } else { 0.0 };
+        *spread *= trusted_share(given.iter().copied().zip(wanted.iter().copied()).skip(output).step_by(width));
     }
 }

@@ -3,6 +3,7 @@
 //! `onboard::link::sequence` runs the same network a step at a time. The caller owns the parameters, and brings the loss.
 
 mod layer;
+mod regression;
 
 use rand::Rng;
 
@@ -13,6 +14,7 @@ pub use crate::onboard::link::sequence::{Cell, Shape, softmax};
 use crate::onboard::link::sequence::{MAX_INPUTS, MAX_UNITS, embed};
 use crate::onboard::network::Weights;
 use layer::Layer;
+pub use regression::{Lstm, LstmParams};
 
 pub const MAX_LAYERS: usize = 8;
 const EMBEDDING_START: f32 = 0.1;

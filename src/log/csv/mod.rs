@@ -18,6 +18,12 @@ pub use mapping::{ColumnSample, MappedColumn, Mapping, Proposal, TargetChoice};
 use table::Head;
 pub use write::{ExtraColumn, write_csv, write_csv_with};
 
+/// For tables that are not logs.
+pub mod text {
+    pub use super::cell::{Decimal, is_missing};
+    pub use super::table::{SEPARATORS, reader};
+}
+
 use super::input::Input;
 use super::record::Recorder;
 use super::{ReadError, limits};

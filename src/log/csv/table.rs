@@ -9,7 +9,7 @@ use super::cell::{self, Decimal};
 use super::names;
 use crate::log::{ReadError, limits};
 
-const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+pub const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The header is among so many first rows.
 const TITLE_ROWS: usize = 100;
 const SAMPLE_ROWS: usize = 400;

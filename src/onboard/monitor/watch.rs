@@ -8,7 +8,7 @@ use super::super::sensor::{Channel, Sensor};
 use super::frame::{Frame, Phase, Source, TICK_S};
 use super::judge::{Evidence, Judge};
 use super::jump::Jumps;
-use super::learned::{Features, OUTPUTS, correction};
+use super::learned::{Correction, FEATURES, Features, OUTPUTS, correction};
 use super::motion::{GRAVITY, Motion};
 use super::params::Params;
 use super::relations::{RELATIONS, Relation, Relations};
@@ -25,6 +25,9 @@ pub struct Model<'a> {
     pub network: Option<Network<'a>>,
 }
 
+/// Turns a tick's features into its correction. On a vehicle that is the model's network.
+pub type Correct<'a> = &'a mut dyn FnMut(&[f32; FEATURES]) -> Correction;
+
 /// Everything up to the thresholds. It decides nothing, so that training can use it too.
 #[derive(Clone, Copy, Debug)]
 pub struct Observer {
@@ -39,13 +42,12 @@ impl Observer {
         Self { previous: None, last_run: Vec3::UNKNOWN, features: Features::NEW, relations: Relations::new(params) }
     }
 
-    pub fn step(&mut self, frame: &Frame, model: Model, distrusted: u16) -> Observation {
-        let params = model.params;
+    pub fn step(&mut self, frame: &Frame, params: &Params, correct: Correct, distrusted: u16) -> Observation {
         let mut motion = Motion::between(self.previous.as_ref().unwrap_or(frame), frame, params);
         self.previous = Some(*frame);
         self.last_run = motion.guess_run(self.last_run);
         self.features.update(frame, &motion, params, distrusted);
-        let correction = model.network.map_or([0.0; OUTPUTS], |network| correction(network, &self.features.values));
+        let correction = correct(&self.features.values);
         let mismatches = self.relations.step(frame, &motion, &correction, params, distrusted);
         Observation { motion, correction, mismatches, gyro_offset: self.relations.gyro_offset() }
     }
@@ -75,12 +77,16 @@ impl Watch {
     }
 
     pub fn step(&mut self, frame: &Frame, model: Model) -> Observation {
+        let Model { params, network } = model;
+        self.step_with(frame, params, &mut |features| network.map_or([0.0; OUTPUTS], |net| correction(net, features)))
+    }
+
+    pub fn step_with(&mut self, frame: &Frame, params: &Params, correct: Correct) -> Observation {
         let distrusted = self.judge.distrusted();
-        let seen = self.observe(frame, model, distrusted);
+        let seen = self.observe(frame, params, correct, distrusted);
         if frame.phase == Phase::Grounded {
             return seen;
         }
-        let params = model.params;
         let evidence = Evidence {
             frame,
             attitude: seen.motion.attitude,
@@ -96,13 +102,13 @@ impl Watch {
     }
 
     /// Moves everything on but the judge, with the sources in `distrusted` set aside.
-    pub fn observe(&mut self, frame: &Frame, model: Model, distrusted: u16) -> Observation {
-        let seen = self.observer.step(frame, model, distrusted);
-        self.views.step(frame, &seen.motion, &seen.mismatches, model.params, distrusted);
-        self.stand_in.step(frame, &seen, model.params, distrusted);
+    pub fn observe(&mut self, frame: &Frame, params: &Params, correct: Correct, distrusted: u16) -> Observation {
+        let seen = self.observer.step(frame, params, correct, distrusted);
+        self.views.step(frame, &seen.motion, &seen.mismatches, params, distrusted);
+        self.stand_in.step(frame, &seen, params, distrusted);
         let is_judged = frame.phase != Phase::Grounded && !frame.excused && Relation::Turn.sources() & distrusted == 0;
         // With no gyro to say otherwise, all of a sudden turn is in doubt.
-        let unfelt = if model.params.timing.has(Sensor::Gyro) {
+        let unfelt = if params.timing.has(Sensor::Gyro) {
             seen.mismatches.of[Relation::Turn as usize]
         } else {
             seen.motion.turn

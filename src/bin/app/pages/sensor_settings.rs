@@ -11,6 +11,9 @@ pub fn estimator_label(estimator: Estimator) -> &'static str {
         Estimator::Dbn => "Deep belief network",
         Estimator::PublishedDbn => "Published DBN: 6 layers, slow",
         Estimator::ShallowBp => "Shallow network",
+        Estimator::NoPreTraining => "DBN without pre-training",
+        Estimator::Bls => "Broad learning system",
+        Estimator::Lstm => "LSTM: cannot be exported",
         Estimator::Ridge => "Ridge regression",
         Estimator::Relations => "Physics alone",
     }

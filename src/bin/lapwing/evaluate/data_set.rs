@@ -1,0 +1,84 @@
+//! The faulted flights, their splits and their labels as CSV files, for a method from elsewhere.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use lapwing::diagnose::evaluate::{Alarms, Course};
+use lapwing::diagnose::sensors::blocks;
+use lapwing::flight::{Flight, Span};
+use lapwing::log::{fields::as_text, write_csv};
+
+use super::Results;
+use crate::terminal::write_file;
+
+/// A case's name, and its blocks of judged flight with the fold of each.
+pub type Split = (String, Vec<(Span, usize)>);
+
+pub struct DataSet<'a> {
+    folder: &'a Path,
+    logs: &'a [PathBuf],
+}
+
+impl<'a> DataSet<'a> {
+    pub fn new(folder: &'a Path, logs: &'a [PathBuf]) -> Result<Self> {
+        let made = std::fs::create_dir_all(folder.join("flights"));
+        made.with_context(|| format!("cannot make the folder {}", folder.display())).map(|()| Self { folder, logs })
+    }
+
+    pub fn write_flight(&self, case: String, flight: &Flight, judged: &[Span]) -> Result<Split> {
+        let path = self.folder.join("flights").join(format!("{case}.csv"));
+        write_file(&path, self.logs, |output| Ok(write_csv(flight, output)?))?;
+        Ok((case, blocks(flight, judged)))
+    }
+
+    pub fn write_tables(&self, courses: &[Course], splits: &[Split], methods: &[Results]) -> Result<()> {
+        self.write_table("splits.csv", &["case", "start_s", "end_s", "fold"], |writer| {
+            let rows = splits.iter().flat_map(|(case, blocks)| blocks.iter().map(move |block| (case, block)));
+            rows.map(|(case, (span, fold))| (case, format!("{:.3}", span.start_s), format!("{:.3}", span.end_s), fold))
+                .try_for_each(|row| writer.serialize(row))
+        })?;
+        let header = ["case", "flight", "kind", "sensor", "channel", "size", "start_s", "counts_s", "scored"];
+        self.write_table("labels.csv", &header, |writer| {
+            for course in courses {
+                writer.write_record([
+                    &course.case_name(None),
+                    &as_text(&course.name),
+                    "healthy",
+                    "",
+                    "",
+                    "",
+                    "",
+                    "",
+                    "true",
+                ])?;
+            }
+            methods[0].cases.iter().try_for_each(|case| {
+                let (fault, scored) = (case.fault, case.counts_s.is_some() && case.has_witness);
+                let what = (fault.kind, fault.channel.sensor(), fault.channel, fault.size);
+                writer.serialize((&case.case, as_text(&case.flight), what, fault.start_s, case.counts_s, scored))
+            })
+        })?;
+        let alarms = methods.iter().flat_map(|results| {
+            let untouched =
+                results.untouched.iter().flat_map(|flight| flight.findings.iter().map(|it| (&flight.case, it)));
+            let faulted =
+                results.cases.iter().flat_map(|case| case.found.iter().chain(&case.others).map(|it| (&case.case, it)));
+            untouched.chain(faulted).map(|(case, finding)| (&*results.scores.method, &**case, finding))
+        });
+        write_file(&self.folder.join("alarms.csv"), self.logs, |output| Ok(Alarms::write(alarms, output)?))
+    }
+
+    fn write_table(
+        &self,
+        name: &str,
+        header: &[&str],
+        rows: impl FnOnce(&mut csv::Writer<&mut dyn std::io::Write>) -> csv::Result<()>,
+    ) -> Result<()> {
+        write_file(&self.folder.join(name), self.logs, |output| {
+            let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
+            writer.write_record(header)?;
+            rows(&mut writer)?;
+            Ok(writer.flush()?)
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! How closely an estimator follows each channel of a healthy flight, on blocks that it never saw.
+
+use super::feed::{Feed, is_judged};
+use super::learner::{Learner, Recipe};
+use super::rebuild::{Predictions, distrust};
+use super::training::Training;
+use crate::diagnose::misfit::Misfit;
+use crate::flight::{Channel, Flight, Sensor, Span};
+use crate::onboard::monitor::frame::{CHANNELS, Source};
+
+/// For each channel, the misfit one step ahead and running free.
+pub type Misfits = [[Misfit; 2]; CHANNELS];
+
+pub struct Rehearsal(Training);
+
+impl Rehearsal {
+    pub fn train(flight: &Flight, judged: &[Span], recipe: &Recipe) -> Self {
+        let feed = Feed::new(flight, judged);
+        Self(Training::on(&[feed], feed.timing(), recipe, &mut |_| {}))
+    }
+
+    /// Of one fold's learner.
+    pub fn weight_count(&self) -> usize {
+        self.0.taught.panel.0.first().map_or(0, Learner::weight_count)
+    }
+
+    /// Adds the estimator's errors, or with `holds` those of holding the last value, at the same ticks.
+    /// Running free, each sensor in turn is set aside for `free_ticks` and then trusted for as long.
+    pub fn measure(&self, free_ticks: usize, holds: bool, misfits: &mut Misfits) {
+        let Training { params, recording, taught, .. } = &self.0;
+        let ticks = recording.frames.len();
+        let predict = |distrusted: &[u16]| Predictions::of(recording, distrusted, params, &taught.panel);
+        let trusting = predict(&vec![0; ticks]);
+        for sensor in Sensor::ALL.into_iter().filter(|&sensor| params.timing.has(sensor)) {
+            let turns = [1, 2].map(|turn| {
+                let starts = (turn * free_ticks..ticks).step_by(2 * free_ticks);
+                let alone: Vec<_> = starts.map(|start| start..ticks.min(start + free_ticks)).collect();
+                (predict(&distrust(ticks, alone.iter().map(|ticks| (Source::in_use(sensor), ticks.clone())))), alone)
+            });
+            for &channel in sensor.channels() {
+                let value = |tick: usize| recording.frames[tick].value(channel);
+                // Whatever the relations cannot estimate is left out for every method.
+                let pair = |tick: usize, estimate: f32, last: usize| {
+                    let is_scored = is_judged(&recording.frames[tick]) && (estimate + value(last)).is_finite();
+                    is_scored.then(|| (value(tick), if holds { value(last) } else { estimate }))
+                };
+                let estimate = trusting.estimate(recording, channel, &[], f32::NAN);
+                let ahead: Vec<_> = (1..ticks).filter_map(|tick| pair(tick, estimate[tick], tick - 1)).collect();
+                let mut free = Vec::new();
+                for (predictions, alone) in &turns {
+                    let estimate = predictions.estimate(recording, channel, alone, f32::NAN);
+                    for run in alone {
+                        free.extend(run.clone().filter_map(|tick| pair(tick, estimate[tick], run.start - 1)));
+                    }
+                }
+                add(&mut misfits[channel as usize], channel, [ahead, free]);
+            }
+        }
+    }
+}
+
+fn add(misfits: &mut [Misfit; 2], channel: Channel, pairs: [Vec<(f32, f32)>; 2]) {
+    misfits.iter_mut().zip(pairs).for_each(|(misfit, pairs)| misfit.add(channel, &pairs));
+}
