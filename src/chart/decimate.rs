@@ -1,7 +1,7 @@
 //! Reduces a long signal to what a screen can show, keeping its spikes and its gaps.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Point;
 use crate::flight::Span;
@@ -53,6 +53,30 @@ impl Column {
     }
 }
 
+const BLOCK: usize = 16;
+
+/// Where each block of a signal's samples is lowest and highest. Found once, it spares later drawings the rest.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Extremes(Arc<OnceLock<Vec<[u8; 2]>>>);
+
+impl Extremes {
+    /// Each block's two places, in order.
+    fn of(&self, count: usize, bounds: &impl Fn(usize) -> (f32, f32)) -> &[[u8; 2]] {
+        let places = |first: usize| {
+            let (mut lowest, mut highest) = ((0, f32::INFINITY), (0, f32::NEG_INFINITY));
+            for place in 0..BLOCK as u8 {
+                let (low, high) = bounds(first + usize::from(place));
+                if low.is_finite() && high.is_finite() {
+                    lowest = if low < lowest.1 { (place, low) } else { lowest };
+                    highest = if high >= highest.1 { (place, high) } else { highest };
+                }
+            }
+            [lowest.0.min(highest.0), lowest.0.max(highest.0)]
+        };
+        self.0.get_or_init(|| (0..count / BLOCK).map(|block| places(block * BLOCK)).collect())
+    }
+}
+
 /// The unbroken runs of a signal within `view`, with at most one entry for each of `columns`.
 ///
 /// `bounds` gives the low and the high value of a sample, which differ only for a band.
@@ -61,6 +85,7 @@ pub(super) fn runs(
     count: usize,
     view: Span,
     columns: f64,
+    extremes: &Extremes,
     bounds: impl Fn(usize) -> (f32, f32),
 ) -> Vec<Vec<Column>> {
     let column_s = view.seconds() / columns;
@@ -68,10 +93,10 @@ pub(super) fn runs(
     let max_gap_s = times.max_gap_s().max(column_s);
     let mut runs: Vec<Vec<Column>> = Vec::new();
     let (mut previous_s, mut column_end_s) = (f64::NAN, f64::NAN);
-    for index in times.around(view, count) {
+    let mut take = |index: usize| {
         let (low, high) = bounds(index);
         if !(low.is_finite() && high.is_finite()) {
-            continue;
+            return;
         }
         let time_s = times.at(index);
         let sample = Column { low: (time_s, low.into()), high: (time_s, high.into()) };
@@ -87,12 +112,25 @@ pub(super) fn runs(
                 if sample.high.1 >= run[last].high.1 {
                     run[last].high = sample.high;
                 }
-                continue;
+                return;
             }
             Some(run) => run.push(sample),
             None => runs.push(vec![sample]),
         }
         column_end_s = view.start_s + (((time_s - view.start_s) / column_s).floor() + 1.0) * column_s;
+    };
+    let Range { start: mut index, end } = times.around(view, count);
+    while index < end {
+        // Blocks under half a column wide leave no step between their extremes that could pass for a gap.
+        if index % BLOCK == 0 && index + BLOCK < end && times.at(index + BLOCK) - times.at(index) < column_s / 2.0 {
+            let [first, second] = extremes.of(count, &bounds)[index / BLOCK];
+            take(index + usize::from(first));
+            take(index + usize::from(second));
+            index += BLOCK;
+        } else {
+            take(index);
+            index += 1;
+        }
     }
     runs.retain_mut(|run| clip(run, view));
     runs
@@ -123,7 +161,7 @@ mod tests {
 
     fn reduce(values: &[f32], view: Span) -> Vec<Vec<Column>> {
         let times = Times::Regular { start_s: 0.0, period_s: 0.01 };
-        runs(&times, values.len(), view, 100.0, |index| (values[index], values[index]))
+        runs(&times, values.len(), view, 100.0, &Extremes::default(), |index| (values[index], values[index]))
     }
 
     #[test]
@@ -136,12 +174,15 @@ mod tests {
     }
 
     #[test]
-    fn a_gap_stays_open() {
-        let mut values = vec![1.0; 1000];
-        values[400..600].fill(f32::NAN);
-        let runs = reduce(&values, Span::new(0.0, 10.0));
-        assert_eq!(runs.len(), 2);
-        assert!(runs[0].iter().all(|column| column.high.0 < 4.0) && runs[1][0].low.0 >= 6.0);
+    fn a_gap_stays_open_and_none_is_made() {
+        for seconds in [10, 33, 1000] {
+            let mut values: Vec<f32> = (0..100 * seconds).map(|index| (index * 7 % 23) as f32).collect();
+            values[40 * seconds..60 * seconds].fill(f32::NAN);
+            let runs = reduce(&values, Span::new(0.0, seconds as f64));
+            assert_eq!(runs.len(), 2);
+            assert!(runs[0].iter().all(|column| column.high.0 < 0.4 * seconds as f64));
+            assert!(runs[1][0].low.0 >= 0.599 * seconds as f64);
+        }
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use plotters::prelude::DrawingBackend;
 
-use super::decimate::{Column, runs};
+use super::decimate::{Column, Extremes, runs};
 use super::{Align, Colour, Figure, Frame, Key, Point, Range, Sheet, Stroke, Times};
 use crate::flight::{Signal, Span};
 
@@ -17,10 +17,12 @@ pub struct Curve {
     pub label: String,
     pub colour: Colour,
     pub stroke: Stroke,
-    pub times: Times,
-    pub values: Arc<[f32]>,
+    times: Times,
+    values: Arc<[f32]>,
     /// Half the height of a band around each value.
-    pub band: Option<Arc<[f32]>>,
+    band: Option<Arc<[f32]>>,
+    line_extremes: Extremes,
+    band_extremes: Extremes,
 }
 
 /// A stretch of time that stands out, such as a fault.
@@ -55,7 +57,16 @@ pub struct TimePlot {
 
 impl Curve {
     pub fn new(label: impl Into<String>, colour: Colour, times: Times, values: impl Into<Arc<[f32]>>) -> Self {
-        Self { label: label.into(), colour, stroke: Stroke::Thin, times, values: values.into(), band: None }
+        Self {
+            label: label.into(),
+            colour,
+            stroke: Stroke::Thin,
+            times,
+            values: values.into(),
+            band: None,
+            line_extremes: Extremes::default(),
+            band_extremes: Extremes::default(),
+        }
     }
 
     /// A logged signal. A pause of many times its usual interval is left open.
@@ -71,7 +82,7 @@ impl Curve {
     }
 
     pub fn with_band(self, half_height: impl Into<Arc<[f32]>>) -> Self {
-        Self { band: Some(half_height.into()), ..self }
+        Self { band: Some(half_height.into()), band_extremes: Extremes::default(), ..self }
     }
 
     /// The sample nearest to a time, unless that is in a gap. For a bare band, its half height.
@@ -85,12 +96,14 @@ impl Curve {
 
     fn line_runs(&self, view: Span, columns: f64, scale: f32) -> Vec<Vec<Column>> {
         let count = if self.stroke == Stroke::Area { 0 } else { self.values.len() };
-        runs(&self.times, count, view, columns, |index| (self.values[index] * scale, self.values[index] * scale))
+        runs(&self.times, count, view, columns, &self.line_extremes, |index| {
+            (self.values[index] * scale, self.values[index] * scale)
+        })
     }
 
     fn band_runs(&self, view: Span, columns: f64, scale: f32) -> Vec<Vec<Column>> {
         let band = self.band.as_deref().unwrap_or_default();
-        runs(&self.times, band.len().min(self.values.len()), view, columns, |index| {
+        runs(&self.times, band.len().min(self.values.len()), view, columns, &self.band_extremes, |index| {
             ((self.values[index] - band[index]) * scale, (self.values[index] + band[index]) * scale)
         })
     }

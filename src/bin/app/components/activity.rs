@@ -1,5 +1,7 @@
 //! Work in progress: its stage, its loss curve, Cancel, and what went wrong.
 
+use std::pin::Pin;
+
 use futures::future::{AbortHandle, abortable};
 use lapwing::chart::{Colour, Line, LinePlot};
 use lapwing::job::{Job, JobError, Task};
@@ -31,6 +33,11 @@ impl Default for Activity {
 impl Activity {
     /// Starts `work` in place of whatever was running.
     pub fn start(self, work: impl Future<Output = Result<(), JobError>> + 'static) {
+        self.start_boxed(Box::pin(work));
+    }
+
+    /// Not generic, so that the download holds one copy.
+    fn start_boxed(self, work: Pin<Box<dyn Future<Output = Result<(), JobError>>>>) {
         self.cancel();
         self.progress.set(Some(Progress::new("Starting", 0.0)));
         let (work, handle) = abortable(work);
