@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { writeDenseLog } from "../../bench/browser/dataflash.js";
-import { download, drop, expect, expectAccessible, test, written } from "./fixtures.js";
+import { commandLineDiagnosis, download, drop, expect, expectAccessible, test, written } from "./fixtures.js";
 
 const verdict = (page) => page.locator("[data-verdict]");
 
@@ -68,4 +68,27 @@ test("a field that is not diagnosed can be found, plotted and saved", async ({ p
 
   const [header, firstRow] = (await download(page, "These fields as CSV")).text.split("\n");
   expect([header.split(",")[1], firstRow.split(",")[1]]).toEqual([name, "1"]);
+});
+
+test("Cancel ends the reading of a huge log", async ({ page }) => {
+  const member = gzipSync(await dataflash(70), { level: 1 });
+  await drop(page, saved("huge.bin.gz", Buffer.concat(Array(100).fill(member))));
+  await expect(page.getByRole("status").filter({ hasText: "Reading" })).toBeVisible();
+  await expect(page.getByRole("progressbar")).not.toHaveJSProperty("value", 0);
+  const ended = Promise.any(page.workers().map((worker) => new Promise((done) => worker.once("close", done))));
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await ended;
+  await drop(page, saved("small.bin.gz", member));
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "healthy");
+});
+
+test.describe("in a German browser", () => {
+  test.use({ locale: "de-DE" });
+
+  test("a table saved by a German spreadsheet gets the clean file's verdict", async ({ page }) => {
+    const clean = written("clean.csv", "simulate", "--inject", "baro_height:bias=8.5m@50s");
+    const german = readFileSync(clean, "utf8").replaceAll(",", ";").replace(/(?<=\d)\.(?=\d)/g, ",");
+    await drop(page, saved("Flug.csv", `\uFEFFsep=;\r\n${german.replaceAll("\n", "\r\n")}`));
+    await expect(verdict(page)).toContainText(commandLineDiagnosis(clean).findings[0].text);
+  });
 });

@@ -44,7 +44,13 @@ fn a_table_reads_the_same_however_it_was_saved() {
     let (header, rows) = clean.split_once('\n').unwrap();
     let german = clean.replace(',', ";").replace('.', ",");
     let utf16: Vec<u8> = format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let negatives = |spell: fn(&str) -> String| {
+        let cell = |cell: &str| cell.strip_prefix('-').map_or(cell.into(), spell);
+        clean.lines().map(|line| line.split(',').map(cell).collect::<Vec<_>>().join(",") + "\n").collect::<String>()
+    };
     let texts = [
+        negatives(|digits| format!("({digits})")),
+        negatives(|digits| format!("{digits}-")),
         format!("\u{FEFF}sep=;\r\n{}", german.replace('\n', "\r\n")),
         german,
         clean.replace(',', "\t"),

@@ -1,6 +1,7 @@
 //! Numbers and times as people and spreadsheets write them.
 
 pub const DAY_S: f64 = 86_400.0;
+const MINUS: [char; 2] = ['-', '−'];
 
 /// The decimal mark of a file. The other mark can only group thousands.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +50,12 @@ impl Decimal {
 
 fn respelled(text: &str, decimal: char, thousands: char) -> Option<f64> {
     let text = text.trim().trim_start_matches('\'');
-    let (sign, digits) = text.strip_prefix(['-', '−']).map_or((1.0, text), |digits| (-1.0, digits));
+    let in_brackets = || text.strip_prefix('(')?.strip_suffix(')');
+    let negative = text.strip_prefix(MINUS).or_else(|| text.strip_suffix(MINUS)).or_else(in_brackets);
+    let (sign, digits) = negative.map_or((1.0, text), |digits| (-1.0, digits));
+    if digits.starts_with(MINUS) {
+        return None;
+    }
     let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, ""));
     let mut groups = whole.split([thousands, ' ', '\u{a0}', '\u{202f}', '\'', '’']);
     let mut plain = groups.next()?.to_owned();
