@@ -7,7 +7,7 @@
 #define TANH_LIMIT 7.905311f
 
 /* The minimax rational of degree 13 over 6, which is within 4e-7. */
-static inline float rational_tanh(float value) {
+static inline float rational(float value) {
     const float x = fabsf(value) > TANH_LIMIT ? copysignf(TANH_LIMIT, value) : value;
     const float s = x * x;
     const float tail = ((-2.7607684e-16f * s + 2.000188e-13f) * s - 8.604672e-11f) * s + 5.1222973e-8f;
@@ -15,18 +15,18 @@ static inline float rational_tanh(float value) {
     return x * numerator / (((1.1982584e-6f * s + 1.1853471e-4f) * s + 2.2684347e-3f) * s + 4.893525e-3f);
 }
 
-float lapwing_tanh(float x) { return rational_tanh(x); }
+float lapwing_tanh(float x) { return rational(x); }
 
-float lapwing_sigmoid(float x) { return 0.5f + 0.5f * rational_tanh(0.5f * x); }
+float lapwing_sigmoid(float x) { return 0.5f + 0.5f * rational(0.5f * x); }
 
 void lapwing_activate(lapwing_activation activation, float *values, int count) {
     if (activation == LAPWING_ACTIVATION_SIGMOID) {
         for (int i = 0; i < count; i++) {
-            values[i] = 0.5f + 0.5f * rational_tanh(0.5f * values[i]);
+            values[i] = 0.5f + 0.5f * rational(0.5f * values[i]);
         }
     } else if (activation == LAPWING_ACTIVATION_TANH) {
         for (int i = 0; i < count; i++) {
-            values[i] = rational_tanh(values[i]);
+            values[i] = rational(values[i]);
         }
     }
 }

@@ -23,7 +23,7 @@ static void broadcast(int sender, const lapwing_packet *packet) {
 }
 
 /* Metres and seconds, north-east-down. */
-static lapwing_reading read_sensors(int slot, uint32_t now_ms) {
+static lapwing_reading read_drivers(int slot, uint32_t now_ms) {
     const float spacing = 1.5f, period_s = LAPWING_PERIOD_MS / 1000.0f, speed = RADIUS * TURN_RATE;
     const float angle = TURN_RATE * (float)now_ms / 1000.0f + spacing * (float)slot, was = angle - TURN_RATE * period_s;
     const float gain = slot == 0 ? 1.05f : 1.0f;
@@ -55,7 +55,7 @@ int main(void) {
     }
     for (uint32_t now_ms = 0; now_ms < END_MS; now_ms += LAPWING_PERIOD_MS) {
         for (int slot = 0; slot < LAPWING_SQUAD; slot++) {
-            const lapwing_reading reading = read_sensors(slot, now_ms);
+            const lapwing_reading reading = read_drivers(slot, now_ms);
             lapwing_agent_sense(&agents[slot], &reading, now_ms, &outgoing[slot]);
         }
         for (int slot = 0; slot < LAPWING_SQUAD; slot++) {

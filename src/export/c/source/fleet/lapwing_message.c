@@ -35,8 +35,8 @@ void lapwing_write_track(const lapwing_agent *agent, uint8_t wanted, lapwing_pac
     for (int k = 1; k < LAPWING_WINDOW; k++) {
         for (int axis = 0; axis < 3; axis++) {
             /* Each step is from what the receiver will have, so rounding does not add up. */
-            const float wanted_step = lapwing_round((track->positions[k][axis] - sent[axis]) / STEP_M);
-            const float step = clamped(wanted_step, (float)INT16_MIN, (float)INT16_MAX);
+            const float steps = lapwing_round((track->positions[k][axis] - sent[axis]) / STEP_M);
+            const float step = clamped(steps, (float)INT16_MIN, (float)INT16_MAX);
             sent[axis] += step * STEP_M;
             put_byte(packet, (uint32_t)(int32_t)step);
             put_byte(packet, (uint32_t)(int32_t)step >> 8);
@@ -56,7 +56,7 @@ void lapwing_write_verdict(const lapwing_agent *agent, uint8_t fault_class, lapw
     put_header(packet, agent, VERDICT_MESSAGE, fault_class);
 }
 
-static bool read_numbers(const uint8_t *bytes, float *numbers) {
+static bool numbers_from(const uint8_t *bytes, float *numbers) {
     for (int i = 0; i < NUMBERS; i++) {
         const uint8_t *at = bytes + HEADER_BYTES + 4 * i;
         numbers[i] = from_bits(at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24);
@@ -67,9 +67,9 @@ static bool read_numbers(const uint8_t *bytes, float *numbers) {
     return true;
 }
 
-static bool read_track(const uint8_t *bytes, lapwing_track *track) {
+static bool track_from(const uint8_t *bytes, lapwing_track *track) {
     float numbers[NUMBERS];
-    if (!read_numbers(bytes, numbers)) {
+    if (!numbers_from(bytes, numbers)) {
         return false;
     }
     track->gain = numbers[0];
@@ -85,9 +85,9 @@ static bool read_track(const uint8_t *bytes, lapwing_track *track) {
     return true;
 }
 
-static bool read_testimony(const uint8_t *bytes, lapwing_testimony *testimony) {
+static bool testimony_from(const uint8_t *bytes, lapwing_testimony *testimony) {
     float numbers[NUMBERS];
-    if (!read_numbers(bytes, numbers)) {
+    if (!numbers_from(bytes, numbers)) {
         return false;
     }
     const lapwing_testimony said = {numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]};
@@ -105,9 +105,9 @@ bool lapwing_read_message(const uint8_t *bytes, size_t length, lapwing_message *
     message->detail = bytes[3];
     switch (message->kind) {
     case TRACK_MESSAGE:
-        return length == LAPWING_MAX_PACKET_BYTES && read_track(bytes, &message->track);
+        return length == LAPWING_MAX_PACKET_BYTES && track_from(bytes, &message->track);
     case TESTIMONY_MESSAGE:
-        return length >= STEPS_START && read_testimony(bytes, &message->testimony);
+        return length >= STEPS_START && testimony_from(bytes, &message->testimony);
     case VERDICT_MESSAGE:
         return message->detail < LAPWING_CLASSES;
     default:

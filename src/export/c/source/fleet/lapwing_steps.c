@@ -27,12 +27,12 @@ static void receive(const float *values, size_t length, lapwing_packet *outgoing
     lapwing_agent_receive(&agent, bytes, length, outgoing);
 }
 
-static bool expect_report(int kind, const float *expected) {
+static bool report_matches(int kind, const float *expected) {
     const float found[] = {(float)report.fault_class, (float)report.witnesses, lapwing_agent_score(&agent)};
     return lapwing_expect("report", found, expected, 3) && (int)report.kind == kind;
 }
 
-static bool expect_sent(const float *expected, size_t length) {
+static bool packet_matches(const float *expected, size_t length) {
     float found[LAPWING_MAX_PACKET_BYTES];
     for (size_t i = 0; i < last_sent.length; i++) {
         found[i] = (float)last_sent.bytes[i];
@@ -48,9 +48,9 @@ bool lapwing_take_step(const lapwing_step *step, const float *values) {
         return lapwing_agent_init(&agent, step->index == 0 ? &lapwing_uav : &lapwing_ugv, &lapwing_default_protocol,
                                   (int)values[0]);
     case LAPWING_OP_EXPECT_REPORT:
-        return expect_report(step->index, values);
+        return report_matches(step->index, values);
     case LAPWING_OP_EXPECT_SENT:
-        return expect_sent(values, step->count);
+        return packet_matches(values, step->count);
     case LAPWING_OP_SENSE:
         sense(step->time, values, &outgoing);
         break;

@@ -12,24 +12,24 @@ static lapwing_receiver receiver;
 static lapwing_predictor sender, listener;
 
 /* North, east and height in metres, then roll, pitch and yaw in radians. */
-static lapwing_packet read_telemetry(int period) {
+static lapwing_packet read_state(int period) {
     const float yaw = 0.02f * (float)period;
     const lapwing_packet packet = {{50.0f * sinf(yaw), 50.0f * (1.0f - cosf(yaw)), 20.0f, 0.02f, -0.05f, yaw}};
     return packet;
 }
 
 /* Three packets are lost, and a later one arrives with a wrong height. */
-static void bridge_a_lossy_link(void) {
+static void bridge_losses(void) {
     lapwing_receiver_init(&receiver, &lapwing_telemetry);
     for (int period = 0; period < PERIODS; period++) {
         const bool is_lost = period >= 20 && period < 23;
-        lapwing_packet packet = read_telemetry(period);
+        lapwing_packet packet = read_state(period);
         packet.at[2] += period == 30 ? 500.0f : 0.0f;
 
         lapwing_forecast forecast;
-        const bool has_forecast = lapwing_receiver_forecast(&receiver, 0, &forecast);
+        const bool can_bridge = lapwing_receiver_forecast(&receiver, 0, &forecast);
         const lapwing_fate fate = lapwing_receiver_tick(&receiver, is_lost ? NULL : &packet);
-        if (fate != LAPWING_ACCEPTED && has_forecast) {
+        if (fate != LAPWING_ACCEPTED && can_bridge) {
             printf("period %d: %s; north is %.1f m (%.1f to %.1f)\n", period,
                    fate == LAPWING_LOST ? "lost" : "rejected", (double)forecast.value.at[0], (double)forecast.low.at[0],
                    (double)forecast.high.at[0]);
@@ -43,7 +43,7 @@ static void send_on_surprise(void) {
     lapwing_predictor_init(&sender, &lapwing_telemetry);
     lapwing_predictor_init(&listener, &lapwing_telemetry);
     for (int period = 0; period < PERIODS; period++) {
-        const lapwing_packet packet = read_telemetry(period);
+        const lapwing_packet packet = read_state(period);
         const bool must_send = lapwing_predictor_offer(&sender, &packet, tolerance);
         sent += must_send;
 
@@ -54,7 +54,7 @@ static void send_on_surprise(void) {
 }
 
 int main(void) {
-    bridge_a_lossy_link();
+    bridge_losses();
     send_on_surprise();
     return 0;
 }

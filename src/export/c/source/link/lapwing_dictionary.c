@@ -2,7 +2,7 @@
 #include "lapwing_stages.h"
 
 /* After every channel's tokens come the markers, which say how a period began. */
-enum { BEGIN = CHANNELS * TOKENS, RECEIVED, FIRST_LOST, FIRST_SILENT = FIRST_LOST + LONGEST_GAP };
+enum { BEGIN = CHANNELS * TOKENS, RECEIVED, LOST_MARKERS, SILENT_MARKERS = LOST_MARKERS + LONGEST_GAP };
 
 /* A change beyond the dictionary gets its outermost token. */
 static int token_of(const float *edges, float change) {
@@ -21,13 +21,13 @@ void lapwing_words(const lapwing_link_model *model, const lapwing_history *histo
     if (missed == 0) {
         words[CHANNELS] = history->seen <= 1 ? BEGIN : RECEIVED;
     } else {
-        words[CHANNELS] = (history->silent ? FIRST_SILENT : FIRST_LOST) + missed - 1;
+        words[CHANNELS] = (history->silent ? SILENT_MARKERS : LOST_MARKERS) + missed - 1;
     }
 }
 
 static float middle_of(lapwing_distribution of, int token) { return 0.5f * (of.edges[token] + of.edges[token + 1]); }
 
-static float token_density(lapwing_distribution of, int token) {
+static float density_within(lapwing_distribution of, int token) {
     return of.chances[token] / (of.edges[token + 1] - of.edges[token]);
 }
 
@@ -50,7 +50,7 @@ float lapwing_likeliest(lapwing_distribution of) {
 float lapwing_quantile(lapwing_distribution of, float share) {
     for (int token = 0; token < TOKENS; token++) {
         if (share < of.chances[token]) {
-            return of.edges[token] + share / token_density(of, token);
+            return of.edges[token] + share / density_within(of, token);
         }
         share -= of.chances[token];
     }
@@ -58,5 +58,5 @@ float lapwing_quantile(lapwing_distribution of, float share) {
 }
 
 float lapwing_density(lapwing_distribution of, float change) {
-    return change >= of.edges[0] && change <= of.edges[TOKENS] ? token_density(of, token_of(of.edges, change)) : 0.0f;
+    return change >= of.edges[0] && change <= of.edges[TOKENS] ? density_within(of, token_of(of.edges, change)) : 0.0f;
 }

@@ -8,7 +8,7 @@
 
 enum { NORTH, EAST, HEIGHT, ROLL, PITCH, YAW };
 
-static bool is_telemetry(const lapwing_history *history) { return history->direction == LAPWING_DIRECTION_TELEMETRY; }
+static bool is_downlink(const lapwing_history *history) { return history->direction == LAPWING_DIRECTION_TELEMETRY; }
 
 /* Periods from the latest packet to the next one. */
 static float ahead(const lapwing_history *history) { return (float)history->missed + 1.0f; }
@@ -81,7 +81,7 @@ void lapwing_history_push(lapwing_history *history, const lapwing_packet *packet
     if (history->seen > 0) {
         remember_rate(history, packet);
     }
-    if (is_telemetry(history)) {
+    if (is_downlink(history)) {
         remember_attitude(history, packet->at);
     }
     history->latest = *packet;
@@ -93,7 +93,7 @@ void lapwing_history_push(lapwing_history *history, const lapwing_packet *packet
 /* The next packet, if velocity and everything else stay as they are. */
 static lapwing_packet reckon(const lapwing_history *history) {
     lapwing_packet packet = history->latest;
-    for (int i = NORTH; i <= HEIGHT && is_telemetry(history); i++) {
+    for (int i = NORTH; i <= HEIGHT && is_downlink(history); i++) {
         packet.at[i] += history->rates[0].at[i] * ahead(history);
     }
     return packet;
@@ -102,7 +102,7 @@ static lapwing_packet reckon(const lapwing_history *history) {
 lapwing_packet lapwing_growth_over(const lapwing_history *history, float periods) {
     const float root = lapwing_sqrt(periods), place = periods * root;
     lapwing_packet growth = {{place, place, place, 1.0f, 1.0f, periods}};
-    if (!is_telemetry(history)) {
+    if (!is_downlink(history)) {
         fill(growth.at, CHANNELS, lapwing_sqrt(root));
     }
     return growth;
@@ -148,7 +148,7 @@ lapwing_packet lapwing_widths_of(const lapwing_history *history, const lapwing_p
 }
 
 /* Writes how each pair differs from the next, and returns the place after. */
-static float *put_steps(float *next, const lapwing_pair *pairs, int count) {
+static float *put_differences(float *next, const lapwing_pair *pairs, int count) {
     for (int i = 1; i < count; i++) {
         *next++ = pairs[i - 1].x - pairs[i].x;
         *next++ = pairs[i - 1].y - pairs[i].y;
@@ -171,10 +171,10 @@ static void put_motion(const lapwing_history *history, float *next) {
     *next++ = rates[0].at[HEIGHT];
     *next++ = rates[0].at[HEIGHT] - rates[1].at[HEIGHT];
     *next++ = rates[1].at[HEIGHT] - rates[2].at[HEIGHT];
-    next = put_steps(next, velocities, RATES);
+    next = put_differences(next, velocities, RATES);
     *next++ = leans[0].x;
     *next++ = leans[0].y;
-    next = put_steps(next, leans, LAPWING_LINK_DEPTH);
+    next = put_differences(next, leans, LAPWING_LINK_DEPTH);
     *next++ = turn;
     *next++ = rates[1].at[YAW];
     /* A turn carries the velocity round with it. */
@@ -188,7 +188,7 @@ void lapwing_features(const lapwing_history *history, float *features) {
     fill(features, LAPWING_LINK_FEATURES, 0.0f);
     features[0] = 1.0f - 1.0f / history->spans[0];
     features[1] = 1.0f - 1.0f / history->spans[1];
-    if (is_telemetry(history)) {
+    if (is_downlink(history)) {
         put_motion(history, rest);
         return;
     }

@@ -16,7 +16,7 @@ static void start(const lapwing_link_model *model) {
 void lapwing_begin_steps(void) { start(&lapwing_telemetry); }
 
 /* With no values there must be no forecast. */
-static bool expect_forecast(uint32_t later, const float *expected, int count) {
+static bool forecast_matches(uint32_t later, const float *expected, int count) {
     const int each = LAPWING_LINK_CHANNELS;
     lapwing_forecast found;
     if (!lapwing_receiver_forecast(&receiver, later, &found)) {
@@ -28,7 +28,7 @@ static bool expect_forecast(uint32_t later, const float *expected, int count) {
            lapwing_expect("chance of the end", &found.ended, expected + 3 * each, 1);
 }
 
-static bool expect_offer(bool must_be_sent, const lapwing_packet *packet, const float *limits) {
+static bool offer_matches(bool must_be_sent, const lapwing_packet *packet, const float *limits) {
     const lapwing_tolerance tolerance = {limits[0], limits[1]};
     return lapwing_predictor_offer(&sender, packet, tolerance) == must_be_sent;
 }
@@ -52,9 +52,9 @@ bool lapwing_take_step(const lapwing_step *step, const float *values) {
     case LAPWING_OP_EXPECT_FATE:
         return (int)fate == step->index;
     case LAPWING_OP_EXPECT_FORECAST:
-        return expect_forecast(step->index, values, step->count);
+        return forecast_matches(step->index, values, step->count);
     case LAPWING_OP_OFFER:
-        return expect_offer(step->index != 0, &packet, values + LAPWING_LINK_CHANNELS);
+        return offer_matches(step->index != 0, &packet, values + LAPWING_LINK_CHANNELS);
     default:
         return false;
     }

@@ -32,7 +32,7 @@ static void give(lapwing_source source, uint32_t now_us, const float *truth, int
     }
 }
 
-static void read_sensors(uint32_t now_us) {
+static void read_drivers(uint32_t now_us) {
     const lapwing_params *params = lapwing_model.params;
     const float roll_pitch_yaw[3] = {0.0f, 0.0f, 0.0f};          /* rad */
     const float rate[3] = {0.0f, 0.0f, 0.0f};                    /* rad/s */
@@ -71,7 +71,7 @@ int main(void) {
         if (now_us == TAKE_OFF_US) {
             lapwing_monitor_phase(&monitor, now_us, LAPWING_HOVERING); /* LAPWING_WINGED for a plane */
         }
-        read_sensors(now_us);
+        read_drivers(now_us);
 
         const unsigned alarms = lapwing_monitor_alarms(&monitor), fresh = alarms & ~announced;
         for (int source = 0; fresh >> source != 0; source++) {

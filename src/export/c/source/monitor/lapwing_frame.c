@@ -41,7 +41,7 @@ float lapwing_fault_size(const lapwing_timing *timing, int channel) {
     }
 }
 
-float lapwing_throttle(const lapwing_frame *frame) {
+float lapwing_mean_demand(const lapwing_frame *frame) {
     float sum = 0.0f, count = 0.0f;
     for (int lane = MOTOR_LANE; lane < CURRENT_LANE; lane++) {
         if (is_known(frame->lanes[lane])) {

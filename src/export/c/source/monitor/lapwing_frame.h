@@ -59,6 +59,6 @@ bool lapwing_has(const lapwing_timing *timing, int source);
 /* The error from which a channel counts as faulty. */
 float lapwing_fault_size(const lapwing_timing *timing, int channel);
 /* The mean demand of the motors. */
-float lapwing_throttle(const lapwing_frame *frame);
+float lapwing_mean_demand(const lapwing_frame *frame);
 
 #endif

@@ -59,8 +59,8 @@ static float *sum_of(lapwing_intake *intake, int32_t tick, int lane) {
 static void draw_across(lapwing_intake *intake, int lane, int32_t at, int32_t end, float value, float slope) {
     const int32_t end_of_open = end < OPEN_US ? end : OPEN_US;
     while (at < end_of_open) {
-        const int32_t tick = at / TICK_US, end_of_tick = (tick + 1) * TICK_US;
-        const int32_t until = end_of_open < end_of_tick ? end_of_open : end_of_tick;
+        const int32_t tick = at / TICK_US, boundary = (tick + 1) * TICK_US;
+        const int32_t until = end_of_open < boundary ? end_of_open : boundary;
         const float middle = value - slope * (0.5f * ((float)(end - at) + (float)(end - until)));
         *sum_of(intake, tick, lane) += middle * (float)(until - at);
         at = until;
@@ -88,7 +88,7 @@ static void draw(lapwing_intake *intake, int lane, uint32_t time_us, float value
     }
 }
 
-static void draw_rotation(lapwing_intake *intake, int first_lane, uint32_t time_us, rotation turn, int32_t join_us) {
+static void draw_quaternion(lapwing_intake *intake, int first_lane, uint32_t time_us, rotation turn, int32_t join_us) {
     draw(intake, first_lane, time_us, turn.w, join_us);
     for (int axis = 0; axis < 3; axis++) {
         draw(intake, first_lane + 1 + axis, time_us, turn.xyz.at[axis], join_us);
@@ -100,7 +100,7 @@ static void take_attitude(lapwing_intake *intake, uint32_t time_us, vec3 angles,
     if (rotation_is_known(attitude)) {
         /* A quaternion and its negative are the same attitude, but their mean is none. */
         intake->attitude = rotation_times(attitude, copysignf(1.0f, rotation_dot(attitude, intake->attitude)));
-        draw_rotation(intake, ATTITUDE_LANE, time_us, intake->attitude, join_us);
+        draw_quaternion(intake, ATTITUDE_LANE, time_us, intake->attitude, join_us);
     }
 }
 
@@ -113,7 +113,7 @@ static void integrate_gyro(lapwing_intake *intake, uint32_t time_us, vec3 rate, 
         intake->gyro_turn = lapwing_normalised(lapwing_compose(intake->gyro_turn, lapwing_from_turn(turn)));
     }
     if (vec_is_known(rate)) {
-        draw_rotation(intake, GYRO_TURN_LANE, time_us, intake->gyro_turn, join_us);
+        draw_quaternion(intake, GYRO_TURN_LANE, time_us, intake->gyro_turn, join_us);
     }
 }
 

@@ -26,9 +26,9 @@
 #define RECOVERY_S 8.0f
 
 /* The sensors in body axes. In flight their readings never rest. */
-#define BODY_SENSORS (MEMBER(LAPWING_GYRO) | MEMBER(LAPWING_ACCEL) | MEMBER(LAPWING_MAG))
+#define IN_BODY_AXES (MEMBER(LAPWING_GYRO) | MEMBER(LAPWING_ACCEL) | MEMBER(LAPWING_MAG))
 /* The sensors that the autopilot's filter fuses, so that their faults can bend its attitude. */
-#define BENDS_ATTITUDE (BODY_SENSORS | MEMBER(LAPWING_GNSS))
+#define FUSED (IN_BODY_AXES | MEMBER(LAPWING_GNSS))
 
 /* The best case against one source. */
 typedef struct {
@@ -47,7 +47,7 @@ static int channel_along(int first, vec3 error, rotation attitude) {
     if (axes_of(sensor) == 1) {
         return first;
     }
-    if (BODY_SENSORS & MEMBER(sensor)) {
+    if (IN_BODY_AXES & MEMBER(sensor)) {
         error = lapwing_undo(attitude, error);
     } else if (sensor == LAPWING_ATTITUDE && rotation_is_known(attitude)) {
         error = lapwing_undo(lapwing_heading(attitude), error);
@@ -59,12 +59,12 @@ static int channel_along(int first, vec3 error, rotation attitude) {
     return first + largest;
 }
 
-static void raise_alarm(lapwing_judge *judge, const lapwing_tick *tick, int source, int channel,
-                        lapwing_symptom symptom, int alternative) {
+static void convict(lapwing_judge *judge, const lapwing_tick *tick, int source, int channel, lapwing_symptom symptom,
+                    int alternative) {
     /* A filter that loses GNSS resets itself, so then even a jump is a knock-on effect. */
-    const bool is_knock_on = (symptom == LAPWING_DISAGREES && (judge->distrusted & BENDS_ATTITUDE)) ||
+    const bool is_knock_on = (symptom == LAPWING_DISAGREES && (judge->distrusted & FUSED)) ||
                              (symptom == LAPWING_JUMPS && !trusts(judge->distrusted, LAPWING_GNSS));
-    const bool is_in_doubt = judge->attitude_bent && (BODY_SENSORS & MEMBER(source)) && symptom == LAPWING_DISAGREES;
+    const bool is_in_doubt = judge->attitude_bent && (IN_BODY_AXES & MEMBER(source)) && symptom == LAPWING_DISAGREES;
     if (source == LAPWING_ATTITUDE && is_knock_on) {
         judge->attitude_bent = true;
     } else if (!is_in_doubt && trusts(judge->distrusted, source)) {
@@ -81,20 +81,20 @@ static void check_samples(lapwing_judge *judge, const lapwing_tick *tick, int so
     const lapwing_vital *vital = &tick->frame.vitals[source];
     const bool is_there = lapwing_has(timing, source);
     if (is_there && vital->silent_s > SILENT_S + 1.5f * timing->period_s[source]) {
-        raise_alarm(judge, tick, source, channel_at(source, 0), LAPWING_SILENT, LAPWING_NO_SOURCE);
+        convict(judge, tick, source, channel_at(source, 0), LAPWING_SILENT, LAPWING_NO_SOURCE);
     }
     /* The other sensors can rest, and need a relation to say that they should have moved. */
-    if (is_there && (BODY_SENSORS & MEMBER(sensor_of(source))) && vital->frozen >= 1.0f) {
+    if (is_there && (IN_BODY_AXES & MEMBER(sensor_of(source))) && vital->frozen >= 1.0f) {
         const int channel = channel_at(source, vital->frozen_axis);
         const float usual = tick->params->limits.usual_roughness[is_spare(source)][channel];
         if (usual > 0.002f * lapwing_fault_size(timing, channel)) {
-            raise_alarm(judge, tick, source, channel, LAPWING_FROZEN, LAPWING_NO_SOURCE);
+            convict(judge, tick, source, channel, LAPWING_FROZEN, LAPWING_NO_SOURCE);
         }
     }
     float *noisy_s = &judge->noisy_s[source];
     *noisy_s = clamped(*noisy_s + (noise.ratio >= 1.0f ? TICK_S : -TICK_S), 0.0f, 2.0f);
     if (*noisy_s >= 1.0f) {
-        raise_alarm(judge, tick, source, channel_at(source, noise.axis), LAPWING_NOISY, LAPWING_NO_SOURCE);
+        convict(judge, tick, source, channel_at(source, noise.axis), LAPWING_NOISY, LAPWING_NO_SOURCE);
     }
 }
 
@@ -162,7 +162,7 @@ static void weigh(lapwing_judge *judge, const lapwing_tick *tick, const lapwing_
                   const source_charge *charges) {
     const source_charge *charge = &charges[source];
     const lapwing_vital *vital = &tick->frame.vitals[source];
-    const int first = lapwing_suspects[charge->suspect].first_channel;
+    const int first = lapwing_suspects[charge->suspect].first;
     const int accused = channel_along(first, charge->fit.error, tick->motion.attitude);
     /* A hold is no fault unless the error lies along it. Position and velocity witness each other. */
     const bool is_frozen = vital->frozen >= 1.0f && vital->frozen_axis % 3 == accused - first;
@@ -184,11 +184,11 @@ static void weigh(lapwing_judge *judge, const lapwing_tick *tick, const lapwing_
     }
     const int alternative = is_clear ? (int)LAPWING_NO_SOURCE : rival;
     if (is_frozen) {
-        raise_alarm(judge, tick, source, channel_at(source, vital->frozen_axis), LAPWING_FROZEN, alternative);
+        convict(judge, tick, source, channel_at(source, vital->frozen_axis), LAPWING_FROZEN, alternative);
     } else if (charge->noise.ratio >= 1.0f) {
-        raise_alarm(judge, tick, source, channel_at(source, charge->noise.axis), LAPWING_NOISY, alternative);
+        convict(judge, tick, source, channel_at(source, charge->noise.axis), LAPWING_NOISY, alternative);
     } else {
-        raise_alarm(judge, tick, source, accused, LAPWING_DISAGREES, alternative);
+        convict(judge, tick, source, accused, LAPWING_DISAGREES, alternative);
     }
 }
 
@@ -202,14 +202,14 @@ void lapwing_judge_step(lapwing_judge *judge, const lapwing_tick *tick, const la
     }
     if (!is_nan(jump.at[0])) {
         const int channel = channel_along(LAPWING_ROLL, jump, tick->motion.attitude);
-        raise_alarm(judge, tick, LAPWING_ATTITUDE, channel, LAPWING_JUMPS, LAPWING_NO_SOURCE);
+        convict(judge, tick, LAPWING_ATTITUDE, channel, LAPWING_JUMPS, LAPWING_NO_SOURCE);
     }
     if (before != judge->last_distrusted) {
         /* Other relations speak now, so the old cases are void. */
         judge->last_distrusted = before;
         fill(judge->scores, LAPWING_SUSPECTS, 0.0f);
         fill(judge->suspected_s, LAPWING_SOURCES, 0.0f);
-        judge->attitude_bent = judge->attitude_bent && (before & BENDS_ATTITUDE);
+        judge->attitude_bent = judge->attitude_bent && (before & FUSED);
     }
     if (judge->distrusted != before) {
         return;

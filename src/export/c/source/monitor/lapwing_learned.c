@@ -38,7 +38,7 @@ static void refresh_three(float *values, vec3 fresh) {
 static void update(lapwing_features *features, const lapwing_tick *tick) {
     const lapwing_motion *motion = &tick->motion;
     float *values = features->values;
-    const float throttle = lapwing_throttle(&tick->frame), slow = features->slow_throttle;
+    const float throttle = lapwing_mean_demand(&tick->frame), slow = features->slow_throttle;
     features->slow_throttle = known_or(slow + (throttle - slow) * (TICK_S / THROTTLE_MEMORY_S), throttle);
     refresh_three(values + POWER_INPUT, vec(throttle, features->slow_throttle, tick->frame.lanes[CURRENT_LANE]));
     for (int motor = 0; motor < LAPWING_MOTORS; motor++) {

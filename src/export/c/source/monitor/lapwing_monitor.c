@@ -40,7 +40,7 @@ static void observe(lapwing_monitor *monitor, lapwing_tick *tick) {
     lapwing_jumps_push(monitor->jumps, tick);
 }
 
-static bool agrees_with_stand_in(lapwing_monitor *monitor, const lapwing_tick *tick, int channel) {
+static bool agrees_lately(lapwing_monitor *monitor, const lapwing_tick *tick, int channel) {
     const float size = lapwing_fault_size(timing_of(monitor), channel);
     const float gap =
         difference(channel, tick->frame.lanes[channel], lapwing_stand_in_estimate(&monitor->stand_in, channel));
@@ -62,13 +62,13 @@ static void judge(lapwing_monitor *monitor, const lapwing_tick *tick) {
     for (int source = 0; source < LAPWING_SOURCES; source++) {
         if (!trusts(monitor->judge.distrusted, source)) {
             const bool agrees =
-                !is_spare(source) && agrees_with_stand_in(monitor, tick, monitor->judge.alarms[source].channel);
+                !is_spare(source) && agrees_lately(monitor, tick, monitor->judge.alarms[source].channel);
             lapwing_judge_review(&monitor->judge, tick, source, agrees);
         }
     }
 }
 
-static void close_tick(lapwing_monitor *monitor) {
+static void run_stages(lapwing_monitor *monitor) {
     lapwing_tick tick;
     tick.params = monitor->model->params;
     tick.distrusted = monitor->judge.distrusted;
@@ -87,7 +87,7 @@ static void close_tick(lapwing_monitor *monitor) {
 
 static void advance(lapwing_monitor *monitor, uint32_t time_us) {
     while (lapwing_intake_is_due(&monitor->intake, timing_of(monitor), time_us)) {
-        close_tick(monitor);
+        run_stages(monitor);
     }
 }
 
@@ -144,9 +144,9 @@ static vec3 latest_angles(const lapwing_monitor *monitor) {
     for (int axis = 0; axis < 3; axis++) {
         angles.at[axis] = lapwing_stand_in_estimate(&monitor->stand_in, LAPWING_ROLL + axis);
     }
-    const rotation at_tick = lapwing_rotation_at(monitor->previous + GYRO_TURN_LANE);
-    const rotation since_tick = lapwing_compose(rotation_inverse(at_tick), monitor->intake.gyro_turn);
-    return lapwing_to_angles(lapwing_compose(lapwing_from_angles(angles), since_tick));
+    const rotation at_frame = lapwing_rotation_at(monitor->previous + GYRO_TURN_LANE);
+    const rotation since_frame = lapwing_compose(rotation_inverse(at_frame), monitor->intake.gyro_turn);
+    return lapwing_to_angles(lapwing_compose(lapwing_from_angles(angles), since_frame));
 }
 
 lapwing_replacement lapwing_monitor_replacement(const lapwing_monitor *monitor, lapwing_channel channel) {

@@ -5,7 +5,7 @@ static float usual_roughness(const lapwing_tick *tick, int lane) {
     return tick->params->limits.usual_roughness[lane / SPARE_LANE][lane % SPARE_LANE];
 }
 
-float lapwing_vibration(const lapwing_tick *tick, int sensor) {
+float lapwing_vibration_of(const lapwing_tick *tick, int sensor) {
     float usual = 0.0f, now = 0.0f;
     for (int lane = lapwing_first_lane[sensor]; lane < lapwing_first_lane[sensor + 1]; lane++) {
         usual += usual_roughness(tick, lane);

@@ -78,7 +78,7 @@ static vec3 tilt_force(const lapwing_tick *tick, vec3 body_down, float down_forc
 /* The downward force of a multirotor's rotors at this throttle. */
 static float rotor_lift(const lapwing_tick *tick, vec3 body_down) {
     const lapwing_physics *physics = &tick->params->physics;
-    const float throttle = lapwing_throttle(&tick->frame), hover = physics->hover_throttle;
+    const float throttle = lapwing_mean_demand(&tick->frame), hover = physics->hover_throttle;
     const bool holds = tick->frame.phase == LAPWING_HOVERING && throttle > LOWEST_THRUST * hover;
     return holds ? -(GRAVITY + physics->thrust * (throttle - hover)) * body_down.at[2] : NAN;
 }
@@ -143,13 +143,13 @@ static vec3 beyond_spare(const lapwing_tick *tick, int first) {
 static void relate_spares(lapwing_relations *relations, lapwing_tick *tick) {
     const float *lanes = tick->frame.lanes, *spares = lanes + SPARE_LANE;
     const vec3 gyro_error =
-        beyond_offset(&relations->spare_gyro, from_spare(tick, LAPWING_GYRO_X), learns(tick, SPARE_GYRO));
-    tick->mismatches[SPARE_GYRO] = vec_times(lapwing_apply(tick->motion.attitude, gyro_error), TICK_S);
-    tick->mismatches[SPARE_ACCEL] = beyond_spare(tick, LAPWING_ACCEL_X);
-    tick->mismatches[SPARE_MAG] = beyond_spare(tick, LAPWING_MAG_X);
-    tick->mismatches[SPARE_BARO] = vec_vertical(-(lanes[LAPWING_BARO_HEIGHT] - spares[LAPWING_BARO_HEIGHT]));
-    tick->mismatches[SPARE_GNSS] = from_spare(tick, LAPWING_GNSS_NORTH);
-    tick->mismatches[SPARE_AIR] = vec_vertical(lanes[LAPWING_AIRSPEED_VALUE] - spares[LAPWING_AIRSPEED_VALUE]);
+        beyond_offset(&relations->spare_gyro, from_spare(tick, LAPWING_GYRO_X), learns(tick, GYRO_PAIR));
+    tick->mismatches[GYRO_PAIR] = vec_times(lapwing_apply(tick->motion.attitude, gyro_error), TICK_S);
+    tick->mismatches[ACCEL_PAIR] = beyond_spare(tick, LAPWING_ACCEL_X);
+    tick->mismatches[MAG_PAIR] = beyond_spare(tick, LAPWING_MAG_X);
+    tick->mismatches[BARO_PAIR] = vec_vertical(-(lanes[LAPWING_BARO_HEIGHT] - spares[LAPWING_BARO_HEIGHT]));
+    tick->mismatches[GNSS_PAIR] = from_spare(tick, LAPWING_GNSS_NORTH);
+    tick->mismatches[AIR_PAIR] = vec_vertical(lanes[LAPWING_AIRSPEED_VALUE] - spares[LAPWING_AIRSPEED_VALUE]);
 }
 
 void lapwing_relations_step(lapwing_relations *relations, lapwing_tick *tick) {

@@ -57,12 +57,12 @@ enum {
     CLIMB,  /* The accelerometer less the barometer's acceleration. */
     AIR,    /* Airspeed less ground speed and wind. */
     /* The sensor in use less its spare. */
-    SPARE_GYRO,
-    SPARE_ACCEL,
-    SPARE_MAG,
-    SPARE_BARO,
-    SPARE_GNSS,
-    SPARE_AIR
+    GYRO_PAIR,
+    ACCEL_PAIR,
+    MAG_PAIR,
+    BARO_PAIR,
+    GNSS_PAIR,
+    AIR_PAIR
 };
 
 /* The set of sources whose faults can break each relation. */
@@ -100,7 +100,7 @@ typedef struct {
     float ratio;
 } lapwing_noise;
 
-float lapwing_vibration(const lapwing_tick *tick, int sensor);
+float lapwing_vibration_of(const lapwing_tick *tick, int sensor);
 lapwing_noise lapwing_noisiest(const lapwing_tick *tick, int source);
 
 /* views: every mismatch over several time scales. A scene is one view, in units of its thresholds. */
@@ -152,7 +152,7 @@ typedef struct {
 typedef struct {
     lapwing_source source;
     /* The first of the channels that the error is in. */
-    lapwing_channel first_channel;
+    lapwing_channel first;
     /* Below 1 for a rare way, so that a common one wins a tie. */
     float credit;
     /* Each is fitted apart. The first is the error's own, the others are its side effects, and 0 ends the list. */

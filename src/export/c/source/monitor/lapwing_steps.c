@@ -6,7 +6,7 @@ static lapwing_monitor monitor;
 
 void lapwing_begin_steps(void) { lapwing_monitor_init(&monitor, &lapwing_model); }
 
-static bool expect_alarms(int count) {
+static bool count_matches(int count) {
     const float expected = (float)count;
     float found = 0.0f;
     for (int source = 0; source < LAPWING_SOURCES; source++) {
@@ -15,7 +15,7 @@ static bool expect_alarms(int count) {
     return lapwing_expect("count of alarms", &found, &expected, 1);
 }
 
-static bool expect_alarm(lapwing_source source, uint32_t raised_us, const float *expected) {
+static bool alarm_matches(lapwing_source source, uint32_t raised_us, const float *expected) {
     const lapwing_alarm *alarm = lapwing_monitor_alarm(&monitor, source);
     if (!alarm || alarm->raised_us != raised_us) {
         return false;
@@ -25,7 +25,7 @@ static bool expect_alarm(lapwing_source source, uint32_t raised_us, const float 
     return lapwing_expect("alarm", found, expected, 3);
 }
 
-static bool expect_replacement(lapwing_channel channel, const float *expected) {
+static bool replacement_matches(lapwing_channel channel, const float *expected) {
     const lapwing_replacement replacement = lapwing_monitor_replacement(&monitor, channel);
     const float found[] = {replacement.value, replacement.uncertainty, replacement.is_valid ? 1.0f : 0.0f};
     return lapwing_expect(lapwing_channel_name(channel), found, expected, 3);
@@ -55,11 +55,11 @@ bool lapwing_take_step(const lapwing_step *step, const float *values) {
         lapwing_monitor_restart(&monitor, step->time);
         return true;
     case LAPWING_OP_EXPECT_ALARMS:
-        return expect_alarms(step->index);
+        return count_matches(step->index);
     case LAPWING_OP_EXPECT_ALARM:
-        return expect_alarm((lapwing_source)step->index, step->time, values);
+        return alarm_matches((lapwing_source)step->index, step->time, values);
     case LAPWING_OP_EXPECT_REPLACEMENT:
-        return expect_replacement((lapwing_channel)step->index, values);
+        return replacement_matches((lapwing_channel)step->index, values);
     default:
         return false;
     }

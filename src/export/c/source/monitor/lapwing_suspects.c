@@ -68,31 +68,31 @@ enum {
     SPARE_AIR_ERROR
 };
 
-#define ACCEL_RELATIONS (MEMBER(ACCEL) | MEMBER(FORCE) | MEMBER(CLIMB) | MEMBER(SPARE_ACCEL))
+#define FELT_FORCES (MEMBER(ACCEL) | MEMBER(FORCE) | MEMBER(CLIMB) | MEMBER(ACCEL_PAIR))
 
 static const error_signature signatures[] = {
     /* NO_MORE */ {0, 0, NULL, UNBENT, 0.0f, 0},
     /* ATTITUDE_ERROR */ {0, 0, &least_angle, BENT_ALONG, 1.0f, 0},
-    /* GYRO_ERROR */ {MEMBER(SPARE_GYRO), MEMBER(TURN), &least_turn, UNBENT, 0.0f, 0},
-    /* GYRO_HALF_FOLLOWED */ {MEMBER(SPARE_GYRO), MEMBER(TURN), &least_turn, BENT_ALONG, 0.5f, 1},
-    /* GYRO_MOSTLY_FOLLOWED */ {MEMBER(SPARE_GYRO), MEMBER(TURN), &least_turn, BENT_ALONG, 0.85f, 1},
-    /* ACCEL_ERROR */ {ACCEL_RELATIONS, 0, &least_force, UNBENT, 0.0f, 0},
-    /* ACCEL_FOLLOWED */ {ACCEL_RELATIONS, 0, &least_force, BENT_BY_TILT, 0.65f, 1},
-    /* MAG_ERROR */ {MEMBER(FIELD) | MEMBER(SPARE_MAG), 0, &least_field, UNBENT, 0.0f, 0},
-    /* BARO_ERROR */ {MEMBER(HEIGHT) | MEMBER(SPARE_BARO), 0, &least_height, UNBENT, 0.0f, 0},
+    /* GYRO_ERROR */ {MEMBER(GYRO_PAIR), MEMBER(TURN), &least_turn, UNBENT, 0.0f, 0},
+    /* GYRO_HALF_FOLLOWED */ {MEMBER(GYRO_PAIR), MEMBER(TURN), &least_turn, BENT_ALONG, 0.5f, 1},
+    /* GYRO_MOSTLY_FOLLOWED */ {MEMBER(GYRO_PAIR), MEMBER(TURN), &least_turn, BENT_ALONG, 0.85f, 1},
+    /* ACCEL_ERROR */ {FELT_FORCES, 0, &least_force, UNBENT, 0.0f, 0},
+    /* ACCEL_FOLLOWED */ {FELT_FORCES, 0, &least_force, BENT_BY_TILT, 0.65f, 1},
+    /* MAG_ERROR */ {MEMBER(FIELD) | MEMBER(MAG_PAIR), 0, &least_field, UNBENT, 0.0f, 0},
+    /* BARO_ERROR */ {MEMBER(HEIGHT) | MEMBER(BARO_PAIR), 0, &least_height, UNBENT, 0.0f, 0},
     /* BARO_HEAVE */ {0, MEMBER(CLIMB), &least_heave, UNBENT, 0.0f, 0},
-    /* GNSS_POSITION */ {MEMBER(TRACK) | MEMBER(SPARE_GNSS), 0, &least_position, UNBENT, 0.0f, 0},
+    /* GNSS_POSITION */ {MEMBER(TRACK) | MEMBER(GNSS_PAIR), 0, &least_position, UNBENT, 0.0f, 0},
     /* GNSS_RUN */ {0, MEMBER(TRACK) | MEMBER(HEIGHT), &least_run, UNBENT, 0.0f, 0},
     /* GNSS_SURGE */ {0, MEMBER(ACCEL) | MEMBER(TILT), &least_surge, UNBENT, 0.0f, 0},
     /* GNSS_AIR */ {0, MEMBER(AIR), &least_speed, UNBENT, 0.0f, 0},
     /* GNSS_HEIGHT */ {0, MEMBER(HEIGHT), &least_position, UNBENT, 0.0f, 0},
-    /* AIRSPEED_ERROR */ {MEMBER(AIR) | MEMBER(SPARE_AIR), 0, &least_speed, UNBENT, 0.0f, 0},
-    /* SPARE_GYRO_ERROR */ {0, MEMBER(SPARE_GYRO), &least_turn, UNBENT, 0.0f, 0},
-    /* SPARE_ACCEL_ERROR */ {0, MEMBER(SPARE_ACCEL), &least_force, UNBENT, 0.0f, 0},
-    /* SPARE_MAG_ERROR */ {0, MEMBER(SPARE_MAG), &least_field, UNBENT, 0.0f, 0},
-    /* SPARE_BARO_ERROR */ {0, MEMBER(SPARE_BARO), &least_height, UNBENT, 0.0f, 0},
-    /* SPARE_GNSS_ERROR */ {0, MEMBER(SPARE_GNSS), &least_position, UNBENT, 0.0f, 0},
-    /* SPARE_AIR_ERROR */ {0, MEMBER(SPARE_AIR), &least_speed, UNBENT, 0.0f, 0},
+    /* AIRSPEED_ERROR */ {MEMBER(AIR) | MEMBER(AIR_PAIR), 0, &least_speed, UNBENT, 0.0f, 0},
+    /* SPARE_GYRO_ERROR */ {0, MEMBER(GYRO_PAIR), &least_turn, UNBENT, 0.0f, 0},
+    /* SPARE_ACCEL_ERROR */ {0, MEMBER(ACCEL_PAIR), &least_force, UNBENT, 0.0f, 0},
+    /* SPARE_MAG_ERROR */ {0, MEMBER(MAG_PAIR), &least_field, UNBENT, 0.0f, 0},
+    /* SPARE_BARO_ERROR */ {0, MEMBER(BARO_PAIR), &least_height, UNBENT, 0.0f, 0},
+    /* SPARE_GNSS_ERROR */ {0, MEMBER(GNSS_PAIR), &least_position, UNBENT, 0.0f, 0},
+    /* SPARE_AIR_ERROR */ {0, MEMBER(AIR_PAIR), &least_speed, UNBENT, 0.0f, 0},
 };
 
 const lapwing_suspect lapwing_suspects[LAPWING_SUSPECTS] = {
@@ -172,8 +172,8 @@ static vec3 solve(const equations *sums) {
 }
 
 /* Adds a set of relations, and returns the largest of `loudest` and their squared ratios. */
-static float add_relations(equations *sums, const lapwing_scene *scene, const error_signature *signature, unsigned set,
-                           float loudest) {
+static float add_each(equations *sums, const lapwing_scene *scene, const error_signature *signature, unsigned set,
+                      float loudest) {
     for (int relation = 0; set >> relation != 0; relation++) {
         if (set & MEMBER(relation)) {
             add_relation(sums, scene, signature, relation);
@@ -185,11 +185,11 @@ static float add_relations(equations *sums, const lapwing_scene *scene, const er
 
 static lapwing_fit fit_to(const lapwing_scene *scene, const error_signature *signature, int view) {
     const unsigned shown = signature->adds_to | signature->takes_from | (signature->bend == UNBENT ? 0u : BENDABLE);
-    const unsigned heard = shown & scene->speaking, without_spares = MEMBER(SPARE_GYRO) - 1;
+    const unsigned heard = shown & scene->speaking, without_spares = MEMBER(GYRO_PAIR) - 1;
     equations alone = {{vec_zero(), vec_zero(), vec_zero()}, vec_zero()};
-    float loudest = add_relations(&alone, scene, signature, heard & without_spares, 0.0f);
+    float loudest = add_each(&alone, scene, signature, heard & without_spares, 0.0f);
     equations all = alone;
-    loudest = add_relations(&all, scene, signature, heard & ~without_spares, loudest);
+    loudest = add_each(&all, scene, signature, heard & ~without_spares, loudest);
 
     const vec3 error = solve(&all);
     const float level = 1.0f / signature->least->horizontal[view], down = 1.0f / signature->least->vertical[view];

@@ -9,7 +9,7 @@
 /* Right after a start or a gap, thresholds are higher by this factor. */
 #define UNSETTLED_FACTOR 2.0f
 /* The relations whose mismatch is a step to be summed, rather than a level. */
-#define ACCUMULATING (MEMBER(TURN) | MEMBER(TRACK) | MEMBER(HEIGHT) | MEMBER(SPARE_GYRO))
+#define ACCUMULATING (MEMBER(TURN) | MEMBER(TRACK) | MEMBER(HEIGHT) | MEMBER(GYRO_PAIR))
 
 /* What one tick does in a view. */
 typedef struct {
@@ -35,15 +35,15 @@ static const float looseness[LAPWING_RELATIONS][2][LAPWING_MANOEUVRES] = {
     /* HEIGHT */ {{0.0f, 0.0f, 0.0f, 0.0f}, {0.0f, 0.1f, 0.12f, 0.01f}},
     /* CLIMB */ {{0.0f, 0.0f, 0.0f, 0.0f}, {0.2f, 0.4f, 0.1f, 0.0f}},
     /* AIR */ {{0.0f, 0.0f, 0.0f, 0.0f}, {0.15f, 0.0f, 0.02f, 0.0f}},
-    /* SPARE_GYRO */ {{0.02f, 0.0f, 0.0f, 0.0f}, {0.02f, 0.0f, 0.0f, 0.0f}},
-    /* SPARE_ACCEL */ {{0.05f, 0.04f, 0.0f, 0.0f}, {0.05f, 0.04f, 0.0f, 0.0f}},
-    /* SPARE_MAG */ {{0.03f, 0.0f, 0.0f, 0.0f}, {0.02f, 0.0f, 0.0f, 0.0f}},
-    /* SPARE_BARO */ {{0.0f, 0.0f, 0.0f, 0.0f}, {0.0f, 0.05f, 0.05f, 0.003f}},
-    /* SPARE_GNSS */ {{0.5f, 0.0f, 0.2f, 0.01f}, {0.0f, 0.0f, 0.2f, 0.01f}},
-    /* SPARE_AIR */ {{0.0f, 0.0f, 0.0f, 0.0f}, {0.15f, 0.0f, 0.03f, 0.0f}},
+    /* GYRO_PAIR */ {{0.02f, 0.0f, 0.0f, 0.0f}, {0.02f, 0.0f, 0.0f, 0.0f}},
+    /* ACCEL_PAIR */ {{0.05f, 0.04f, 0.0f, 0.0f}, {0.05f, 0.04f, 0.0f, 0.0f}},
+    /* MAG_PAIR */ {{0.03f, 0.0f, 0.0f, 0.0f}, {0.02f, 0.0f, 0.0f, 0.0f}},
+    /* BARO_PAIR */ {{0.0f, 0.0f, 0.0f, 0.0f}, {0.0f, 0.05f, 0.05f, 0.003f}},
+    /* GNSS_PAIR */ {{0.5f, 0.0f, 0.2f, 0.01f}, {0.0f, 0.0f, 0.2f, 0.01f}},
+    /* AIR_PAIR */ {{0.0f, 0.0f, 0.0f, 0.0f}, {0.15f, 0.0f, 0.03f, 0.0f}},
 };
 
-static void band_step(lapwing_band *band, float input, bool accumulates) {
+static void filter(lapwing_band *band, float input, bool accumulates) {
     const bool has_input = is_known(input);
     if (has_input) {
         band->missing_ticks = 0;
@@ -93,15 +93,15 @@ void lapwing_views_init(lapwing_views *views, const lapwing_params *params) {
         anchor(views, FIELD, vec_at(params->physics.field));
         anchor(views, ACCEL, vec_zero());
         anchor(views, CLIMB, vec_zero());
-        anchor(views, SPARE_ACCEL, vec_zero());
-        anchor(views, SPARE_MAG, vec_zero());
+        anchor(views, ACCEL_PAIR, vec_zero());
+        anchor(views, MAG_PAIR, vec_zero());
     }
 }
 
 static void follow_manoeuvre(lapwing_views *views, int kind, vec3 movement, bool accumulates) {
     lapwing_band *bands = views->movements[kind];
     for (int axis = 0; axis < 3; axis++) {
-        band_step(&bands[axis], movement.at[axis], accumulates);
+        filter(&bands[axis], movement.at[axis], accumulates);
     }
     for (int view = 0; view < LAPWING_VIEWS; view++) {
         const float size = vec_length(vec(bands[0].output[view], bands[1].output[view], bands[2].output[view]));
@@ -114,7 +114,7 @@ static void follow_mismatch(lapwing_views *views, int relation, vec3 mismatch) {
     for (int axis = 0; axis < 3; axis++) {
         lapwing_band *band = &views->mismatches[relation][axis];
         has_returned = has_returned || (band->missing_ticks > 0 && is_known(mismatch.at[axis]));
-        band_step(band, mismatch.at[axis], (ACCUMULATING & MEMBER(relation)) != 0);
+        filter(band, mismatch.at[axis], (ACCUMULATING & MEMBER(relation)) != 0);
     }
     for (int view = 0; view < LAPWING_VIEWS; view++) {
         float *unsettled = &views->unsettled[relation][view];
@@ -140,17 +140,17 @@ void lapwing_views_step(lapwing_views *views, const lapwing_tick *tick) {
             follow_mismatch(views, relation, tick->mismatches[relation]);
         }
     }
-    views->gyro_vibration = lapwing_vibration(tick, LAPWING_GYRO);
-    views->accel_vibration = lapwing_vibration(tick, LAPWING_ACCEL);
+    views->gyro_vibration = lapwing_vibration_of(tick, LAPWING_GYRO);
+    views->accel_vibration = lapwing_vibration_of(tick, LAPWING_ACCEL);
     views->airspeed_sigma = known_or(tick->airspeed_sigma, 0.0f);
 }
 
 /* The factor by which thresholds are raised after a start or a gap, and by vibration. */
 static float caution(const lapwing_views *views, int relation, int view) {
     float vibration = 1.0f;
-    if (relation == TURN || relation == SPARE_GYRO) {
+    if (relation == TURN || relation == GYRO_PAIR) {
         vibration = views->gyro_vibration;
-    } else if (relation == ACCEL || relation == FORCE || relation == SPARE_ACCEL) {
+    } else if (relation == ACCEL || relation == FORCE || relation == ACCEL_PAIR) {
         vibration = views->accel_vibration;
     }
     /* The slow views still hold what happened before the vibration changed. */

@@ -8,7 +8,7 @@
 #define UNKNOWN_WIND_VARIANCE 25.0f
 #define UNKNOWN_SCALE_VARIANCE 0.003f
 /* Below this speed a pitot tube reads mostly noise. */
-#define SLOWEST_AIRSPEED 6.0f
+#define SLOWEST_SPEED 6.0f
 
 void lapwing_wind_init(lapwing_wind *wind) {
     memset(wind, 0, sizeof *wind);
@@ -21,7 +21,7 @@ void lapwing_wind_step(lapwing_wind *wind, vec3 velocity, float measured, lapwin
     const vec3 through_air = vec_sub(over_ground, vec_with_z(wind->state, 0.0f));
     const float speed = vec_length(through_air), scale = 1.0f + wind->state.at[2];
     const vec3 slope = vec_with_z(vec_times(through_air, -scale / speed), speed);
-    tick->airspeed = speed > SLOWEST_AIRSPEED ? speed * scale : NAN;
+    tick->airspeed = speed > SLOWEST_SPEED ? speed * scale : NAN;
     tick->airspeed_sigma = lapwing_sqrt(vec_dot(slope, vec_through(wind->covariance, slope)));
 
     for (int axis = 0; axis < 3; axis++) {
