@@ -20,6 +20,8 @@ use reply::Reply;
 const MOST_WORKERS: usize = 6;
 /// WebAssembly memory never shrinks, so a worker that grew past this is replaced.
 const KEPT_MEMORY_BYTES: usize = 96 << 20;
+/// After this long without work, every worker is replaced by one fresh one.
+const REST: Duration = Duration::from_secs(2);
 const LARGE_OUTPUT_BYTES: u32 = 4 << 20;
 const PAUSE: Duration = Duration::from_millis(30);
 
@@ -27,6 +29,7 @@ const PAUSE: Duration = Duration::from_millis(30);
 struct Pool {
     idle: Vec<Connection>,
     busy: usize,
+    turns_taken: u64,
     waiting: Vec<oneshot::Sender<()>>,
 }
 
@@ -59,7 +62,7 @@ async fn pause_if(wanted: bool) {
 
 /// How many tasks run at once.
 pub fn count() -> usize {
-    (window().navigator().hardware_concurrency() as usize).clamp(2, MOST_WORKERS)
+    (window().navigator().hardware_concurrency() as usize).clamp(1, MOST_WORKERS)
 }
 
 /// Has a worker ready for the next task.
@@ -106,18 +109,29 @@ impl Turn {
             POOL.with_borrow_mut(|pool| pool.waiting.push(wake));
             _ = woken.await;
         }
-        POOL.with_borrow_mut(|pool| pool.busy += 1);
+        POOL.with_borrow_mut(|pool| (pool.busy, pool.turns_taken) = (pool.busy + 1, pool.turns_taken + 1));
         Self
     }
 }
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        POOL.with_borrow_mut(|pool| {
+        let turns_taken = POOL.with_borrow_mut(|pool| {
             pool.busy -= 1;
             // Wakes them all, since any of them may be cancelled before it takes the turn.
             pool.waiting.clear();
+            pool.turns_taken
         });
         warm();
+        set_timeout(move || return_memory(turns_taken), REST);
     }
+}
+
+fn return_memory(turns_taken: u64) {
+    POOL.with_borrow_mut(|pool| {
+        if pool.turns_taken == turns_taken && pool.busy == 0 {
+            pool.idle.clear();
+        }
+    });
+    warm();
 }
