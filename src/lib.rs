@@ -4,6 +4,7 @@
 
 pub mod chart;
 pub mod diagnose;
+pub mod export;
 pub mod fleet;
 pub mod flight;
 pub mod job;

@@ -7,11 +7,11 @@ use ndarray::Array2;
 use super::episodes::{Recording, Sample, Trial, split};
 use super::training::{TrainingSet, features};
 use super::{
-    Class, FleetError, GainFault, Kind, KindModel, KindResults, Method, Quantity, RadioSettings, Rare, RarePoint,
-    Settings, Sweeps, TriggerResults,
+    Class, FleetError, GainFault, Kind, KindModel, KindResults, Method, Profile, Quantity, RadioSettings, Rare,
+    RarePoint, Settings, Sweeps, TriggerResults,
 };
 use crate::learn::broad::{Broad, BroadParams, winners};
-use crate::onboard::fleet::{BANDS, CLASSES, Detector, Evidence, Messaging, largest};
+use crate::onboard::fleet::{BANDS, CLASSES, Detector, Evidence, Judge, Messaging, largest};
 use crate::progress::{OnProgress, Progress};
 
 const HEAVY_LOSS: f32 = 0.2;
@@ -60,6 +60,19 @@ pub fn run_experiment(
         sweeps: sweeps(settings, kind, &training, &test, progress)?,
     };
     Ok((model, results))
+}
+
+/// Each judge's share of right verdicts in ten equal classes, on the same missions, which no training flies.
+pub fn unseen_accuracy(noise: Profile, kind: Kind, judges: [&mut dyn Judge; 2]) -> [f32; 2] {
+    const MISSIONS: std::ops::Range<usize> = 1_000_000..1_000_016;
+    let settings = Settings { noise, ..Settings::default() };
+    let trial = Trial { messaging: Messaging::Triggered, radio: settings.radio, everyday: false };
+    let recordings: Vec<_> = MISSIONS.filter_map(|number| Recording::new(&settings, kind, number)).collect();
+    judges.map(|judge| {
+        let mut samples = Vec::new();
+        recordings.iter().for_each(|recording| recording.play(&settings, trial, judge, &mut samples));
+        share(samples.iter().map(Sample::is_right))
+    })
 }
 
 /// The share that is true; zero of none.

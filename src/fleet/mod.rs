@@ -18,7 +18,7 @@ mod training;
 
 use serde::{Deserialize, Serialize};
 
-pub use experiment::run_experiment;
+pub use experiment::{run_experiment, unseen_accuracy};
 pub use fault::{Class, GainFault, Quantity};
 pub use live::Fleet;
 pub use model::{FleetModel, KindModel};

@@ -30,7 +30,7 @@ impl Default for RadioSettings {
 
 impl RadioSettings {
     /// There and back, with time to answer.
-    pub(super) fn patience_ms(&self) -> u32 {
+    pub fn patience_ms(&self) -> u32 {
         2 * self.delay_ms + 50
     }
 }

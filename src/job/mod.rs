@@ -1,6 +1,7 @@
 //! Units of work. One serialisable description serves the worker and the command line.
 
 pub mod compare;
+pub mod export;
 pub mod fleet;
 pub mod link;
 pub mod logs;
@@ -76,6 +77,7 @@ pub enum Job {
     Simulation(simulation::SimulationJob),
     Fleet(fleet::FleetJob),
     Link(link::LinkJob),
+    Export(export::ExportJob),
     Compare(compare::CompareJob),
 }
 
@@ -90,6 +92,7 @@ impl Job {
             Self::Simulation(job) => job.reply(files, progress),
             Self::Fleet(job) => job.reply(files, progress),
             Self::Link(job) => job.reply(files, progress),
+            Self::Export(job) => job.reply(files, progress),
             Self::Compare(job) => job.reply(files, progress),
         }
     }

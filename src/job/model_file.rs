@@ -38,6 +38,8 @@ pub enum ModelFileError {
     TooLarge,
     #[error("this is a {found} model, and a {wanted} model is needed here; choose another file")]
     OtherKind { found: String, wanted: &'static str },
+    #[error("this is a {0} model, which this Lapwing does not know; update Lapwing, or choose another file")]
+    UnknownKind(String),
     #[error("a newer Lapwing saved this model (format {found}; this one reads {known}); update Lapwing")]
     Newer { found: u32, known: u32 },
     #[error("an older Lapwing saved this model (format {found}; this one reads {known}); train it again")]

@@ -6,6 +6,7 @@
 
 mod compare;
 mod evaluate;
+mod export;
 mod fleet;
 mod link;
 mod logs;
@@ -30,6 +31,7 @@ enum Command {
     Compare(compare::Arguments),
     Fleet(fleet::Arguments),
     Link(link::Arguments),
+    Export(export::Arguments),
     /// Print a completion script for a shell
     Completions {
         shell: clap_complete::Shell,
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
         Command::Compare(arguments) => compare::run(arguments),
         Command::Fleet(arguments) => fleet::run(arguments),
         Command::Link(arguments) => link::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "lapwing", &mut script);

@@ -21,6 +21,9 @@ pub const OUTPUTS: usize = 10;
 /// The most inputs and units that a network may have in all.
 pub const NETWORK_UNITS: usize = 384;
 
+/// How many spreads from its origin an input may be.
+pub const REACH: f32 = 3.0;
+
 pub type Correction = [f32; OUTPUTS];
 
 /// Rotors, battery and rotor wash follow the throttle with about this delay.
@@ -71,7 +74,6 @@ impl Features {
 
 /// Outside what it was trained on a network only guesses, so its inputs are kept near that.
 pub fn correction(network: Network, features: &[f32; FEATURES]) -> Correction {
-    const REACH: f32 = 3.0;
     let inputs: [f32; FEATURES] = core::array::from_fn(|input| {
         let (origin, reach) = (network.input_origin[input], REACH * network.input_spread[input].abs());
         known_or(features[input], origin).max(origin - reach).min(origin + reach)

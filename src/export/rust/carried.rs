@@ -1,0 +1,80 @@
+//! The files of `onboard` that each crate carries as they are, and the crate's own few.
+
+/// Each file's path in the crate, and its text.
+type Files = &'static [(&'static str, &'static str)];
+
+macro_rules! carried {
+    ($($path:literal),* $(,)?) => {
+        &[$((concat!("src/", $path), include_str!(concat!("../../onboard/", $path)))),*]
+    };
+}
+
+macro_rules! own {
+    ($kind:literal) => {
+        &[
+            ("src/lib.rs", include_str!(concat!("source/", $kind, "/lib.rs"))),
+            ("src/self_test/steps.rs", include_str!(concat!("source/", $kind, "/steps.rs"))),
+            ("examples/sensor_loop.rs", include_str!(concat!("source/", $kind, "/sensor_loop.rs"))),
+        ]
+    };
+}
+
+const NETWORK: Files = carried!["math.rs", "network.rs"];
+const SELF_TEST: Files = &[("src/self_test/mod.rs", include_str!("source/self_test.rs"))];
+
+pub const MONITOR: [Files; 4] = [
+    NETWORK,
+    SELF_TEST,
+    own!("monitor"),
+    carried![
+        "monitor/footing.rs",
+        "monitor/frame.rs",
+        "monitor/intake.rs",
+        "monitor/judge.rs",
+        "monitor/jump.rs",
+        "monitor/learned.rs",
+        "monitor/mod.rs",
+        "monitor/motion.rs",
+        "monitor/noise.rs",
+        "monitor/params.rs",
+        "monitor/pulse.rs",
+        "monitor/relations.rs",
+        "monitor/scene.rs",
+        "monitor/stand_in.rs",
+        "monitor/suspects.rs",
+        "monitor/views.rs",
+        "monitor/watch.rs",
+        "monitor/wind.rs",
+        "geometry.rs",
+        "sensor.rs",
+    ],
+];
+
+pub const FLEET: [Files; 4] = [
+    NETWORK,
+    SELF_TEST,
+    own!("fleet"),
+    carried![
+        "fleet/agent.rs",
+        "fleet/broad.rs",
+        "fleet/consistency.rs",
+        "fleet/evidence.rs",
+        "fleet/message.rs",
+        "fleet/mod.rs",
+        "fleet/witness.rs",
+    ],
+];
+
+pub const LINK: [Files; 4] = [
+    NETWORK,
+    SELF_TEST,
+    own!("link"),
+    carried![
+        "link/dictionary.rs",
+        "link/history.rs",
+        "link/mod.rs",
+        "link/predictor.rs",
+        "link/receiver.rs",
+        "link/sequence.rs",
+    ],
+];
