@@ -62,6 +62,8 @@ pub enum ExportError {
         names::LONGEST_PREFIX
     )]
     Prefix,
+    #[error("{0}")]
+    NotForOnboard(String),
     #[error("this vehicle's monitor has no network, and ONNX holds only networks; export it to C or Rust")]
     NoNetwork,
     #[error(
@@ -152,6 +154,7 @@ pub fn export(model: Model, options: &Options, progress: OnProgress) -> Result<E
     let Options { target, ref prefix, int8 } = *options;
     let (names, subject): (Names, Box<dyn Subject>) = match model {
         Model::Vehicle { name, model } => {
+            model.check_onboard().map_err(ExportError::NotForOnboard)?;
             (Names::new(prefix, Kind::Monitor, name)?, Box::new(monitor::Monitor::new(model, int8)))
         }
         Model::Fleet(model) => (Names::new(prefix, Kind::Fleet, "")?, Box::new(fleet::Fleet::new(model, int8)?)),

@@ -1,15 +1,17 @@
 use std::fs;
 use std::io::{Cursor, Read};
 
+use lapwing::diagnose::sensors::Estimator;
 use lapwing::export::{Options, Target};
 use lapwing::job::export::{Archive, Archived};
 use lapwing::job::model_file::{load, save};
 use lapwing::job::operator::Vehicle;
 use lapwing::job::{Job, decode, encode};
+use lapwing::sim::{Scenario, fly};
 use tempfile::TempDir;
 
 use crate::common::{Run, lapwing_in};
-use crate::models::{VEHICLE, all, export, file, options, text};
+use crate::models::{VEHICLE, all, export, file, options, text, vehicle};
 
 fn folder_with_vehicle() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -70,6 +72,13 @@ fn a_wrong_file_gets_its_own_message_and_nothing_is_written() {
     fs::File::create(folder.path().join("bad.lapwing")).unwrap().set_len(1 << 30).unwrap();
     assert_refused(export_in(&folder, "bad.lapwing --to c -o out"), "over 64 MB");
     assert!(!folder.path().join("out").exists());
+}
+
+#[test]
+fn a_vehicle_whose_estimator_cannot_run_on_board_is_refused() {
+    let flight = fly(&Scenario { seconds: 90.0, ..Scenario::default() }).flight;
+    let refusal = export(&vehicle("slow", &flight, Estimator::Lstm), options(Target::C, false)).unwrap_err();
+    assert!(refusal.0.contains("any other estimator"), "{refusal}");
 }
 
 #[test]
