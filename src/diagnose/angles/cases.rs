@@ -10,7 +10,7 @@ use crate::sim::fault::{Fault, FaultKind, standard_size};
 use crate::sim::random::Random;
 
 /// `None` is healthy.
-pub const KINDS: [Option<FaultKind>; 4] = [None, Some(FaultKind::Stuck), Some(FaultKind::Bias), Some(FaultKind::Gain)];
+const KINDS: [Option<FaultKind>; 4] = [None, Some(FaultKind::Stuck), Some(FaultKind::Bias), Some(FaultKind::Gain)];
 /// A case is watched from this long before its onset, until this long after its fault counts.
 const LEAD_S: f32 = 15.0;
 const ALLOWED_S: f32 = 10.0;
@@ -69,7 +69,7 @@ impl Case {
 }
 
 pub struct Accuracy {
-    /// The share of each of [`KINDS`] that got the right angle and kind, or no alarm if healthy.
+    /// The share of healthy cases with no alarm, then of stuck, bias and gain cases with the right angle and kind.
     pub right: [Option<f32>; 4],
     pub median_delay_s: Option<f32>,
 }

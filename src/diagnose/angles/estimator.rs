@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::stretch::{Stretch, Tick};
 use crate::learn::{DbnParams, LearnError, Network};
 use crate::onboard::geometry::{Rotation, Vec3};
-use crate::onboard::math::{cos, sin, wrap_angle};
+use crate::onboard::math::{atan2, cos, sin, wrap_angle};
 use crate::onboard::monitor::frame::TICK_S;
 use crate::progress::OnProgress;
 
@@ -112,7 +112,7 @@ impl Estimator {
         scratch.resize(network.scratch_len(), 0.0);
         network.predict(&design.inputs(ticks, axis, previous), &mut outputs[..network.outputs()], scratch);
         match design.is_on_circle(axis) {
-            true => crate::onboard::math::atan2(outputs[0], outputs[1]),
+            true => atan2(outputs[0], outputs[1]),
             false => design.base(ticks, axis, previous) + outputs[0],
         }
     }

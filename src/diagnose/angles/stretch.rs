@@ -132,10 +132,6 @@ impl Split {
         let training = first_seconds(self.training.iter().cloned(), share * seconds(&self.training));
         Self { training, test: self.test.clone() }
     }
-
-    pub fn training_s(&self) -> f32 {
-        seconds(&self.training)
-    }
 }
 
 fn can_test(stretch: &Stretch) -> bool {

@@ -10,6 +10,8 @@ use crate::sim::fault::{Fault, FaultKind};
 
 /// A residual is the mean over this many ticks, less that over a run's first ones.
 const SMOOTHING_TICKS: usize = 5;
+/// Resampling can spread a step over this many ticks.
+const STEP_TICKS: usize = 2;
 /// A fitted threshold is a margin times the peak that this share of healthy runs stay below.
 const HEALTHY_SHARE: f32 = 0.99;
 /// A gain is read from changes over this many ticks, in which a run's drift is slight.
@@ -21,8 +23,10 @@ pub struct Detector {
     pub memory_s: f32,
     /// The estimator's drift is measured over this long and taken out; 0 for never.
     pub trim_s: f32,
-    /// For each angle, in radians.
-    pub thresholds: [f32; 3],
+    /// For each angle, in radians: on a sudden step of the residual, and on all of it.
+    pub thresholds: [[f32; 2]; 3],
+    /// The share by which thresholds rise for each radian a second of turning.
+    pub manoeuvre: f32,
     /// How long after an alarm is read to name the fault.
     pub fit_s: f32,
     /// A gain this far from 1 is a gain fault.
@@ -65,16 +69,19 @@ pub struct Tracker<'a> {
 impl Detector {
     /// Sets each threshold that is 0 from healthy flight.
     pub fn calibrated(mut self, estimator: &Estimator, healthy: &[Stretch], margin: f32) -> Self {
-        let mut peaks: [Vec<f32>; 3] = Default::default();
+        let mut peaks: [[Vec<f32>; 2]; 3] = Default::default();
         for stretch in healthy {
             let tracker = Tracker::new(estimator, &self, stretch.clone());
             for start in tracker.starts(0..stretch.0.len()) {
                 for (axis, peaks) in peaks.iter_mut().enumerate() {
-                    peaks.push(tracker.residuals(axis, start).map(|(_, size)| size).fold(0.0, f32::max));
+                    let highest = |[a, b]: [f32; 2], (_, [c, d]): (usize, [f32; 2])| [a.max(c), b.max(d)];
+                    let highest = tracker.residuals(axis, start).fold([0.0; 2], highest);
+                    peaks.iter_mut().zip(highest).for_each(|(peaks, peak)| peaks.push(peak));
                 }
             }
         }
-        for (threshold, peaks) in self.thresholds.iter_mut().zip(peaks).filter(|(threshold, _)| **threshold == 0.0) {
+        let thresholds = self.thresholds.as_flattened_mut().iter_mut().zip(peaks.into_iter().flatten());
+        for (threshold, peaks) in thresholds.filter(|(threshold, _)| **threshold == 0.0) {
             *threshold = margin * quantile(peaks, HEALTHY_SHARE).unwrap_or(f32::INFINITY);
         }
         self
@@ -133,17 +140,21 @@ impl<'a> Tracker<'a> {
         span.step_by(ticks(self.detector.memory_s / 2.0))
     }
 
-    /// The size of one run's residual at each tick.
-    fn residuals(&self, axis: usize, start: usize) -> impl Iterator<Item = (usize, f32)> {
-        let (mut recent, mut origin) = ([0.0; SMOOTHING_TICKS], 0.0);
+    /// At each tick of one run, the size of the residual's latest step and of all of it, as if in calm flight.
+    fn residuals(&self, axis: usize, start: usize) -> impl Iterator<Item = (usize, [f32; 2])> {
+        let (mut recent, mut origin, mut fastest) = ([0.0; SMOOTHING_TICKS], 0.0, 0.0f32);
         let run = self.run_free(axis, start).take(ticks(self.detector.memory_s));
         run.map(move |(tick, reading, estimate)| {
-            recent[tick % SMOOTHING_TICKS] = reading - estimate;
+            recent.rotate_right(1);
+            recent[0] = reading - estimate;
             let smooth = recent.iter().sum::<f32>() / SMOOTHING_TICKS as f32;
             if tick <= start + SMOOTHING_TICKS {
                 origin = smooth;
             }
-            (tick, (smooth - origin).abs())
+            let rate = self.stretch.0[tick].rates.length();
+            fastest = fastest.max(rate);
+            let calm = |residual: f32, rate: f32| residual.abs() / (1.0 + self.detector.manoeuvre * rate);
+            (tick, [calm(recent[0] - recent[STEP_TICKS], rate), calm(smooth - origin, fastest)])
         })
     }
 
@@ -153,7 +164,8 @@ impl<'a> Tracker<'a> {
             for axis in 0..3 {
                 let end = first.map_or(span.end, |alarm| alarm.tick);
                 let mut residuals = self.residuals(axis, start).take(end.saturating_sub(start + 1));
-                let crossing = residuals.find(|&(_, size)| size >= self.detector.thresholds[axis]);
+                let [sudden, whole] = self.detector.thresholds[axis];
+                let crossing = residuals.find(|&(_, [step, size])| step >= sudden || size >= whole);
                 first = crossing.map(|(tick, _)| Alarm { axis, tick, start }).or(first);
             }
         }
@@ -169,7 +181,12 @@ impl<'a> Tracker<'a> {
         }
         let later = pairs.iter().skip(GAIN_LAG_TICKS);
         let changes: Vec<_> = pairs.iter().zip(later).map(|(was, is)| (is.0 - was.0, is.1 - was.1)).collect();
-        let is_gain = (Line::through(&changes).gain - 1.0).abs() > self.detector.gain_tolerance;
+        // An angle that moves by less than a healthy residual does says little about its gain.
+        let usual = mean(changes.iter().map(|change| change.1)).unwrap_or(0.0);
+        let motion = mean(changes.iter().map(|change| (change.1 - usual) * (change.1 - usual))).unwrap_or(0.0);
+        let [noise, _] = self.detector.thresholds[axis];
+        let gain_error = (Line::through(&changes).gain - 1.0) * motion / (motion + noise * noise);
+        let is_gain = gain_error.abs() > self.detector.gain_tolerance;
         if is_gain { FaultKind::Gain } else { FaultKind::Bias }
     }
 }

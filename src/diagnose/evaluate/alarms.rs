@@ -89,32 +89,29 @@ impl Alarms {
     fn add_row(&mut self, cells: Cells, decimal: Decimal, cases: &BTreeMap<String, Span>) -> Result<(), String> {
         let [method, case, detected_s, sensor, instance, channel, kind, offset, alternative] = cells;
         let method = method.map_or(UNNAMED.into(), |cell| String::from_utf8_lossy(cell).replace(char::is_control, " "));
-        let index = self.methods.iter().position(|(name, _)| *name == method).unwrap_or(self.methods.len());
+        let index =
+            self.methods.iter().position(|(name, _)| name.eq_ignore_ascii_case(&method)).unwrap_or(self.methods.len());
         if index == MOST_METHODS {
             return Err(format!("the file names over {MOST_METHODS} methods; split it"));
         } else if index == self.methods.len() {
             self.methods.push((method, BTreeMap::new()));
         }
-        // A row may list a case, or a method, that has no alarm.
-        let is_quiet = detected_s.is_none() && sensor.is_none() && channel.is_none();
-        if is_quiet && case.is_none() {
-            return Ok(());
-        }
-        let case = word(case.unwrap_or_default());
+        let case = word(case.ok_or("the row names no case; give one from labels.csv, or remove the row")?);
         let case = case.strip_suffix(".csv").unwrap_or(&case);
         let span = cases.get(case).ok_or_else(|| {
             format!(
                 "{case:?} is not a case; give the same logs and options as with --write, and a name from labels.csv"
             )
         })?;
-        if is_quiet {
+        // A row may list a case that has no alarm.
+        if detected_s.is_none() && sensor.is_none() && channel.is_none() {
             return Ok(());
         }
         let number = |cell: &[u8], name: &str| {
             let number = decimal.number(cell).filter(|number| number.is_finite());
             number.ok_or_else(|| format!("{name} is {:?}; give a number", String::from_utf8_lossy(cell)))
         };
-        let detected_s = number(detected_s.unwrap_or_default(), "detected_s")?;
+        let detected_s = number(detected_s.ok_or("the alarm has no time; give its detected_s")?, "detected_s")?;
         if !Span::new(span.start_s - 1.0, span.end_s + 1.0).contains(detected_s) {
             let Span { start_s, end_s } = span;
             return Err(format!("{detected_s} s is outside the log; give its time_s, from {start_s:.0} to {end_s:.0}"));
@@ -171,14 +168,18 @@ impl Alarms {
         }
     }
 
-    /// Rows of a method, a case and a finding, in the form that [`Self::read`] takes.
+    /// Rows of a method, a case and a finding or none, in the form that [`Self::read`] takes.
     pub fn write<'a>(
-        rows: impl Iterator<Item = (&'a str, &'a str, &'a Finding)>,
+        rows: impl Iterator<Item = (&'a str, &'a str, Option<&'a Finding>)>,
         output: impl Write,
     ) -> io::Result<()> {
         let mut writer = csv::Writer::from_writer(output);
         writer.write_record(COLUMNS)?;
         for (method, case, it) in rows {
+            let Some(it) = it else {
+                writer.write_record([method, case].into_iter().chain([""; COLUMNS.len() - 2]))?;
+                continue;
+            };
             let offset = Some(it.offset).filter(|offset| offset.is_finite());
             let (sensor, channel, kind) = (it.sensor, it.channel, it.kind);
             writer.serialize((

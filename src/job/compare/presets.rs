@@ -186,6 +186,7 @@ pub static PRESETS: &[Preset] = &[
         defaults: &[
             ("noise", 2.0),
             ("design", 1.0),
+            ("doubling_rate", 0.0),
             ("pitch_threshold", 1.8),
             ("roll_threshold", 0.3),
             ("yaw_threshold", 0.07),

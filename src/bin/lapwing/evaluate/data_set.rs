@@ -59,11 +59,13 @@ impl<'a> DataSet<'a> {
             })
         })?;
         let alarms = methods.iter().flat_map(|results| {
-            let untouched =
-                results.untouched.iter().flat_map(|flight| flight.findings.iter().map(|it| (&flight.case, it)));
-            let faulted =
-                results.cases.iter().flat_map(|case| case.found.iter().chain(&case.others).map(|it| (&case.case, it)));
-            untouched.chain(faulted).map(|(case, finding)| (&*results.scores.method, &**case, finding))
+            let untouched = results.untouched.iter().map(|flight| (&flight.case, None, &flight.findings));
+            let faulted = results.cases.iter().map(|case| (&case.case, case.found.as_ref(), &case.others));
+            untouched.chain(faulted).flat_map(|(case, found, others)| {
+                let quiet = (found.is_none() && others.is_empty()).then_some(None);
+                let findings = found.into_iter().chain(others).map(Some).chain(quiet);
+                findings.map(|finding| (&*results.scores.method, &**case, finding))
+            })
         });
         write_file(&self.folder.join("alarms.csv"), self.logs, |output| Ok(Alarms::write(alarms, output)?))
     }

@@ -10,8 +10,9 @@ use crate::diagnose::angles::{
 use crate::diagnose::misfit::Misfit;
 use crate::flight::statistics::mean;
 use crate::job::JobError;
-use crate::learn::{DbnParams, HiddenStates};
+use crate::learn::{DbnParams, HiddenStates, require};
 use crate::log::LogFile;
+use crate::onboard::geometry::known_or;
 use crate::progress::OnProgress;
 use crate::sim::Noise;
 
@@ -77,7 +78,9 @@ pub fn detector(Place { values, .. }: &Place, estimator: &Estimator, split: &Spl
     let detector = Detector {
         memory_s: values.number("memory_s"),
         trim_s: values.number("trim_s"),
-        thresholds: ["roll_threshold", "pitch_threshold", "yaw_threshold"].map(|key| values.number(key).to_radians()),
+        thresholds: ["roll_threshold", "pitch_threshold", "yaw_threshold"]
+            .map(|key| [values.number(key).to_radians(); 2]),
+        manoeuvre: known_or(1.0 / values.number("doubling_rate").to_radians(), 0.0),
         fit_s: values.number("fit_s"),
         gain_tolerance: values.number("gain_tolerance"),
     };
@@ -139,8 +142,8 @@ pub fn against_bp(place: &Place, split: &Split, report: &mut Report, progress: O
         report.put(table, name, (label, 1, Role::Measured), percent(share));
     }
     report.put(table, name, ("Median delay, s", 2, Role::Measured), figure(accuracy.median_delay_s));
-    let table = ("Thresholds and cost", "Estimator");
-    for (angle, threshold) in ANGLES.into_iter().zip(detector.thresholds) {
+    let table = ("Calm thresholds, and cost", "Estimator");
+    for (angle, [_, threshold]) in ANGLES.into_iter().zip(detector.thresholds) {
         report.put(table, name, (&format!("{}, °", angle.label()), 2, Role::Measured), threshold.to_degrees().into());
     }
     report.put(table, name, ("Training, s", 2, Role::Timing), training_s);
@@ -163,13 +166,14 @@ pub fn against_bp(place: &Place, split: &Split, report: &mut Report, progress: O
 
 pub fn by_passes(place: &Place, split: &Split, report: &mut Report, progress: OnProgress) -> Result<(), JobError> {
     let (design, mut losses) = (published_rbms(place, place.values.count("published_depth")), Vec::new());
+    require(design.network.pre_training_passes > 0, "published_rbm_passes", "at least 1 for this preset")?;
     design.fit_angle(&split.training, 0, &mut |step| {
         losses.extend(step.loss);
         progress(step);
     })?;
     let DbnParams { layers, pre_training_passes: passes, .. } = design.network;
-    for (layer, losses) in losses.chunks(passes.max(1)).take(layers.len().min(passes * layers.len())).enumerate() {
-        let name = format!("RBM {}, {} units", layer + 1, layers[layer]);
+    for (layer, losses) in losses.chunks(passes).take(layers.len()).enumerate() {
+        let name = format!("RBM {}", layer + 1);
         let points: Vec<_> = (1..).zip(losses).map(|(pass, &loss)| (f64::from(pass), f64::from(loss))).collect();
         let chart = report.chart("Mean squared reconstruction error", "passes");
         chart.log_y = true;

@@ -3,6 +3,7 @@
 use super::super::experiment::Place;
 use super::super::{Report, Role, now_s};
 use super::{figure, network, percent, read_flights};
+use crate::diagnose::angles::ticks;
 use crate::diagnose::evaluate::{Course, Method, Scores, Settings, Subject};
 use crate::diagnose::sensors::{self, Estimator, Misfits, Recipe, Rehearsal};
 use crate::flight::statistics::{mean, rms};
@@ -63,7 +64,11 @@ fn courses(place: &Place, files: &[&dyn LogFile], report: &mut Report) -> Result
             noise: Noise::ALL[values.count("noise")],
             ..Scenario::default()
         };
-        courses.push(Course::new(format!("flight {flight}"), Subject::Simulated(scenario), &settings));
+        courses.push(Course::new(
+            format!("simulated flight {}", scenario.seed),
+            Subject::Simulated(scenario),
+            &settings,
+        ));
     }
     let mut random = Random::new((*seed).into());
     for course in &mut courses {
@@ -85,8 +90,11 @@ pub fn run(place: &Place, files: &[&dyn LogFile], report: &mut Report, progress:
         let started_s = now_s();
         let rehearsal = Rehearsal::train(&course.flight, &course.judged, &method.recipe(&course.recipe));
         training_s += (now_s() - started_s) / courses.len() as f64;
+        if rehearsal.weight_count() == 0 && !holds && method != Method::Monitor(Estimator::Relations) {
+            report.note(&format!("{name} could not be trained on {}, where the relations stood alone.", course.name));
+        }
         weights = weights.max(rehearsal.weight_count());
-        rehearsal.measure(crate::diagnose::angles::ticks(free_s), holds, &mut misfits);
+        rehearsal.measure(ticks(free_s), holds, &mut misfits);
         untouched.push(course.untouched(method));
         for (number, case) in course.cases.iter().enumerate() {
             let done = (index as f32 + number as f32 / course.cases.len() as f32) / courses.len() as f32;
