@@ -1,6 +1,7 @@
 //! The pages and their addresses.
 
 mod diagnose;
+mod export;
 mod fleet;
 mod hangar;
 mod link;

@@ -10,6 +10,7 @@ use leptos::prelude::*;
 use super::State;
 use crate::browser::download;
 use crate::components::{ActivityPanel, Chart, Table, cells};
+use crate::pages::export::Export;
 
 pub fn section(state: State) -> AnyView {
     let State { report, experiment, fleet, .. } = state;
@@ -24,6 +25,8 @@ pub fn section(state: State) -> AnyView {
     };
     let save_results = move |_| save("fleet.json", serde_json::to_vec(&*report.read_untracked()).map_err(Into::into));
     let untrained = Memo::new(move |_| fleet.read().model().is_none());
+    let is_settled = Memo::new(move |_| !(untrained.get() || state.training.is_running() || experiment.is_running()));
+    let model = move |()| Ok(fleet.read_untracked().model().map(model_file::save).transpose()?.unwrap_or_default());
     view! {
         <section class="card" aria-label="Experiment">
             <h2>"Experiment"</h2>
@@ -41,6 +44,7 @@ pub fn section(state: State) -> AnyView {
         </section>
         <ActivityPanel activity=experiment />
         {move || report.read().as_ref().map(findings)}
+        {move || is_settled.get().then(|| view! { <Export model /> })}
     }
     .into_any()
 }

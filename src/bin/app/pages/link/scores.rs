@@ -12,6 +12,7 @@ use leptos::prelude::*;
 use super::session::Session;
 use crate::browser::download;
 use crate::components::{ActivityPanel, Chart, Folded, Notice, Table, Tone, cells};
+use crate::pages::export::Export;
 
 #[component]
 pub fn Summary(outcome: Arc<Outcome>) -> impl IntoView {
@@ -100,5 +101,6 @@ pub fn Downloads(outcome: Arc<Outcome>) -> impl IntoView {
             <button on:click=move |_| session.save_filled(&outcome.read_value())>"Save the flights, gaps filled"</button>
         </div>
         <ActivityPanel activity=session.saving />
+        <Export model=move |()| Ok(model_file::save(&outcome.read_value().model)?) />
     }
 }

@@ -11,6 +11,7 @@ use leptos::prelude::*;
 
 use crate::browser::download;
 use crate::components::{Activity, ActivityPanel, Chart, Folded, Glyph, Icon, Notice, SearchTable, Tone, sentence};
+use crate::pages::export::Export;
 use crate::pages::hangar::{Hangar, Kept};
 
 pub fn vehicle(kept: Arc<Kept>) -> AnyView {
@@ -21,6 +22,7 @@ pub fn vehicle(kept: Arc<Kept>) -> AnyView {
     let problems =
         problems.map(|text| view! { <div role="alert"><Notice tone=Tone::Bad>{text}</Notice></div> }).collect_view();
     let body = kept.vehicle.as_ref().ok().map(history);
+    let can_export = kept.vehicle.is_ok();
     let kept = StoredValue::new(kept);
     let save = move |_| {
         let kept = kept.get_value();
@@ -45,6 +47,7 @@ pub fn vehicle(kept: Arc<Kept>) -> AnyView {
             <ActivityPanel activity />
             {problems}
             {body}
+            {can_export.then(|| view! { <Export model=move |()| Ok(kept.read_value().bytes.clone()) /> })}
         </section>
     }
     .into_any()
