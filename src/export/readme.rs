@@ -23,7 +23,7 @@ pub(super) fn file(names: &Names, target: Target, manual: &str, summary: &Summar
         let build = if target == Target::C { "GCC's `-O2`" } else { "`opt-level = \"s\"` and LTO" };
         text += &format!(
             "\n## Memory\n\nAt most this much on a Cortex-M4F with {build}, without the self-test. Flash holds the code \
-             and the model.\nRAM is one monitor, agent or receiver, and stack is what the deepest call adds to yours.\n\n{}",
+             and the model.\nRAM is one monitor, agent or receiver, and stack is what the deepest call, initialising included, adds to yours.\n\n{}",
             table(["memory", "size"], rows)
         );
     }
