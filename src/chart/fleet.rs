@@ -41,7 +41,7 @@ pub struct Map<'a> {
 
 impl Map<'_> {
     pub fn legend() -> Vec<(&'static str, Key)> {
-        let key = |label: &str, colour| Key { label: label.into(), colour, stroke: Stroke::Thick };
+        let key = |label: &str, colour| Key { label: label.into(), colour, stroke: Stroke::Thick, dots: false };
         vec![
             ("▲", key("UAV", kind_colour(Kind::Uav))),
             ("■", key("UGV", kind_colour(Kind::Ugv))),

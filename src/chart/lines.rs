@@ -4,6 +4,9 @@ use plotters::prelude::DrawingBackend;
 
 use super::{Align, Colour, Figure, Frame, Key, Point, Range, Sheet, Stroke};
 
+/// A line of more points than this gets small dots.
+const CROWD: usize = 40;
+
 #[derive(Clone, Debug)]
 pub struct Line {
     /// Empty to stay out of the legend.
@@ -12,8 +15,18 @@ pub struct Line {
     pub stroke: Stroke,
     /// A point with a NaN breaks the line.
     pub points: Vec<Point>,
-    /// Whether each point gets a dot.
-    pub dots: bool,
+    pub dots: Dots,
+    /// How far a whisker reaches above and below each point. It may be empty.
+    pub spreads: Vec<f64>,
+}
+
+/// Which points get the symbol of their line's colour.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dots {
+    None,
+    /// Enough to tell the line from others.
+    Few,
+    All,
 }
 
 /// A named place, such as the take-off.
@@ -40,7 +53,7 @@ pub struct LinePlot {
 
 impl Line {
     pub fn new(label: impl Into<String>, colour: Colour, points: Vec<Point>) -> Self {
-        Self { label: label.into(), colour, stroke: Stroke::Thick, points, dots: false }
+        Self { label: label.into(), colour, stroke: Stroke::Thick, points, dots: Dots::None, spreads: Vec::new() }
     }
 
     pub fn with_stroke(self, stroke: Stroke) -> Self {
@@ -48,7 +61,18 @@ impl Line {
     }
 
     pub fn with_dots(self) -> Self {
-        Self { dots: true, ..self }
+        Self { dots: Dots::All, ..self }
+    }
+
+    /// The two ends of each whisker that is drawn.
+    fn whiskers(&self) -> impl Iterator<Item = [Point; 2]> + Clone {
+        let dotted = self.points.iter().zip(&self.spreads).step_by(self.dot_step());
+        dotted.filter(|(_, spread)| **spread > 0.0).map(|(&(x, y), spread)| [(x, y - spread), (x, y + spread)])
+    }
+
+    fn dot_step(&self) -> usize {
+        const FEW: usize = 6;
+        if self.dots == Dots::Few { self.points.len().div_ceil(FEW).max(1) } else { 1 }
     }
 }
 
@@ -66,7 +90,8 @@ impl LinePlot {
     pub fn frame(&self, (width, height): Point) -> Frame {
         const X_LABEL_HEIGHT: f64 = 16.0;
         let points = self.lines.iter().flat_map(|line| &line.points).chain(self.markers.iter().map(|mark| &mark.at));
-        let points = points.map(|&point| self.scaled(point));
+        let points =
+            points.copied().chain(self.lines.iter().flat_map(Line::whiskers).flatten()).map(|point| self.scaled(point));
         let (x, y) = (Range::around(points.clone().map(|point| point.0)), Range::around(points.map(|point| point.1)));
         let frame = Frame::new((width, height - X_LABEL_HEIGHT), x, y);
         if self.same_scale { frame.to_same_scale() } else { frame }
@@ -97,9 +122,14 @@ impl Figure for LinePlot {
             for run in points.split(|point| !(point.0.is_finite() && point.1.is_finite())) {
                 let placed = run.iter().map(|&point| frame.place(point));
                 sheet.line(placed.clone(), line.colour, line.stroke);
-                if line.dots {
-                    placed.for_each(|point| sheet.dot(point, 3.0, line.colour));
+                if line.dots != Dots::None {
+                    let radius = if line.dots == Dots::All && points.len() > CROWD { 1.6 } else { 3.8 };
+                    placed.step_by(line.dot_step()).for_each(|point| sheet.symbol(point, radius, line.colour));
                 }
+            }
+            for ends in line.whiskers().map(|ends| ends.map(|end| self.scaled(end))) {
+                // On a scale of logarithms, one that reaches zero runs to the bottom.
+                sheet.line(ends.map(|(x, y)| frame.place((x, y.max(f64::MIN)))), line.colour, Stroke::Thin);
             }
         }
         let mut labelled: Vec<Point> = Vec::new();
@@ -122,6 +152,13 @@ impl Figure for LinePlot {
 
     fn legend(&self) -> Vec<Key> {
         let named = self.lines.iter().filter(|line| !line.label.is_empty());
-        named.map(|line| Key { label: line.label.clone(), colour: line.colour, stroke: line.stroke }).collect()
+        named
+            .map(|line| Key {
+                label: line.label.clone(),
+                colour: line.colour,
+                stroke: line.stroke,
+                dots: line.dots != Dots::None,
+            })
+            .collect()
     }
 }

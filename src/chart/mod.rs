@@ -8,6 +8,7 @@ mod heat;
 mod lines;
 pub mod link;
 mod sheet;
+mod symbol;
 mod theme;
 mod time;
 
@@ -16,7 +17,7 @@ use plotters::prelude::{DrawingBackend, SVGBackend};
 pub use decimate::Times;
 pub use frame::{Frame, Range, number};
 pub use heat::HeatMap;
-pub use lines::{Line, LinePlot, Marker};
+pub use lines::{Dots, Line, LinePlot, Marker};
 pub use sheet::{Align, Point, Sheet};
 pub use theme::{Colour, Theme};
 pub use time::{Curve, Mark, Shade, TimePlot};
@@ -39,6 +40,8 @@ pub struct Key {
     pub label: String,
     pub colour: Colour,
     pub stroke: Stroke,
+    /// Whether it carries its colour's symbol.
+    pub dots: bool,
 }
 
 /// How a series looks apart from its colour, so that colour is never the only signal.

@@ -94,8 +94,14 @@ impl<B: DrawingBackend> Sheet<B> {
         text.chars().count() as f64 * CHARACTER_WIDTH
     }
 
+    /// What is left inside a margin.
+    pub fn inset(&self, margin: f64) -> Self {
+        let margin = self.length(margin);
+        Self { area: self.area.margin(margin, margin, margin, margin), ..*self }
+    }
+
     /// Writes a title and a legend along the top, and returns the rest of the sheet.
-    pub(super) fn below_caption(&self, title: &str, legend: &[Key]) -> Self {
+    pub fn below_caption(&self, title: &str, legend: &[Key]) -> Self {
         const ROW: f64 = 18.0;
         const SWATCH: f64 = 16.0;
         const GAP: f64 = 14.0;
@@ -106,7 +112,9 @@ impl<B: DrawingBackend> Sheet<B> {
             if x + width > self.size().0 {
                 (x, y) = (0.0, y + ROW);
             }
-            if key.stroke == Stroke::Area {
+            if key.dots {
+                self.symbol((x + SWATCH / 2.0, y), 3.8, key.colour);
+            } else if key.stroke == Stroke::Area {
                 self.rectangle((x, y - 4.0), (x + SWATCH, y + 4.0), key.colour, BAND_OPACITY);
             }
             self.line([(x, y), (x + SWATCH, y)], key.colour, key.stroke);

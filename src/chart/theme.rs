@@ -30,11 +30,12 @@ pub enum Colour {
 }
 
 impl Colour {
+    pub const SERIES: [Self; 8] =
+        [Self::Blue, Self::Orange, Self::Green, Self::Purple, Self::Teal, Self::Gold, Self::Grey, Self::Ink];
+
     /// A colour for each of several series.
     pub fn series(index: usize) -> Self {
-        use Colour::*;
-        const SERIES: [Colour; 8] = [Blue, Orange, Green, Purple, Teal, Gold, Grey, Ink];
-        SERIES[index % SERIES.len()]
+        Self::SERIES[index % Self::SERIES.len()]
     }
 }
 

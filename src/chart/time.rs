@@ -199,7 +199,8 @@ impl Figure for TimePlot {
     }
 
     fn legend(&self) -> Vec<Key> {
-        let key = |curve: &Curve| Key { label: curve.label.clone(), colour: curve.colour, stroke: curve.stroke };
+        let key =
+            |curve: &Curve| Key { label: curve.label.clone(), colour: curve.colour, stroke: curve.stroke, dots: false };
         self.curves.iter().map(key).collect()
     }
 }

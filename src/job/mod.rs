@@ -7,6 +7,7 @@ pub mod link;
 pub mod logs;
 pub mod model_file;
 pub mod operator;
+pub mod share;
 pub mod simulation;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -78,6 +79,7 @@ pub enum Job {
     Fleet(fleet::FleetJob),
     Link(link::LinkJob),
     Export(export::ExportJob),
+    Share(share::ShareJob),
     Compare(compare::CompareJob),
 }
 
@@ -93,6 +95,7 @@ impl Job {
             Self::Fleet(job) => job.reply(files, progress),
             Self::Link(job) => job.reply(files, progress),
             Self::Export(job) => job.reply(files, progress),
+            Self::Share(job) => job.reply(files, progress),
             Self::Compare(job) => job.reply(files, progress),
         }
     }

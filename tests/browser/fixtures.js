@@ -58,6 +58,13 @@ export async function drop(page, ...files) {
   }
 }
 
+/** Types a value into a field, and leaves it. */
+export async function set(page, label, value) {
+  const field = page.getByLabel(label, { exact: true }).filter({ visible: true });
+  await field.fill(String(value));
+  await field.press("Tab");
+}
+
 /** Presses a button, and gives the name, path and text of what it downloads. */
 export async function download(page, button) {
   const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: button }).click()]);

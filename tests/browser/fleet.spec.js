@@ -1,15 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { download, expect, expectAccessible, test } from "./fixtures.js";
+import { download, expect, expectAccessible, set, test } from "./fixtures.js";
 import { COMMAND } from "./site.js";
 
 const SAMPLES = "4000";
 const TRAINING = { timeout: 60_000 };
-
-async function set(page, label, value) {
-  await page.getByLabel(label).fill(value);
-  await page.getByLabel(label).press("Tab");
-}
 
 test.beforeEach(async ({ page }) => {
   await page.getByRole("link", { name: "Fleet" }).click();
@@ -32,7 +27,7 @@ test("a click on a vehicle gives it a fault, which it names and shares", async (
   await expect(chosen).toContainText("Says: healthy", TRAINING);
   await page.getByRole("button", { name: "Pause" }).click();
   await page.getByRole("combobox", { name: "Faulty sensor", exact: true }).selectOption("velocity");
-  await set(page, "Gain error", "7.5");
+  await set(page, "Gain error, %", "7.5");
 
   // Only a rover is drawn as a solid block of green.
   const map = page.locator(".fleet-map canvas");

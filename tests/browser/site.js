@@ -25,12 +25,16 @@ export async function serve(folder = path.join(ROOT, "dist")) {
   return { url: `http://127.0.0.1:${port}${SUB_PATH}`, close };
 }
 
-/** LAPWING_BROWSER, or a Chromium on PATH, or else Playwright's own. */
-function browserPath() {
+/**
+ * The first of these programs that is on PATH.
+ * @param {string[]} names
+ */
+export function onPath(...names) {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const installed = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  return process.env.LAPWING_BROWSER ?? installed.find(existsSync);
+  return names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(existsSync);
 }
 
-export const LAUNCH = { executablePath: browserPath() };
+/** With no path, Playwright takes its own Chromium. */
+export const LAUNCH = {
+  executablePath: process.env.LAPWING_BROWSER ?? onPath("chromium", "chromium-browser", "google-chrome"),
+};

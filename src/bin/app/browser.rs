@@ -5,8 +5,8 @@ use lapwing::job::JobError;
 use leptos::prelude::{document, set_timeout};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, HtmlAnchorElement, Url};
 use web_sys::{DataTransfer, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
-use web_sys::{HtmlAnchorElement, Url};
 
 /// Turns an exception into a sentence with its cause and a remedy.
 pub fn failure(what: &str, remedy: &str) -> impl Fn(JsValue) -> JobError {
@@ -31,8 +31,12 @@ pub fn name_after(file: &str, ending: &str) -> String {
 
 /// Saves bytes to the user's downloads.
 pub fn download(name: &str, bytes: &[u8]) {
+    download_blob(name, &file_of(name, bytes));
+}
+
+pub fn download_blob(name: &str, blob: &Blob) {
     const TIME_TO_START: std::time::Duration = std::time::Duration::from_secs(60);
-    let address = Url::create_object_url_with_blob(&file_of(name, bytes)).unwrap_throw();
+    let address = Url::create_object_url_with_blob(blob).unwrap_throw();
     let link: HtmlAnchorElement = document().create_element("a").unwrap_throw().unchecked_into();
     link.set_href(&address);
     link.set_download(name);

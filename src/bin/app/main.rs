@@ -2,6 +2,7 @@
 
 mod browser;
 mod components;
+mod links;
 mod pages;
 mod shell;
 mod workers;

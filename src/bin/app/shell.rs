@@ -1,13 +1,15 @@
 //! The frame around every page: navigation and the theme.
 
 use lapwing::chart::Theme;
+use lapwing::job::share::Page;
 use leptos::prelude::*;
 use leptos::{ev, html};
 use strum::VariantArray;
 use wasm_bindgen::prelude::*;
 
 use crate::components::{Glyph, Icon};
-use crate::pages::Page;
+use crate::links::{self, Links};
+use crate::pages::{self, hangar::Hangar};
 
 const THEME_KEY: &str = "lapwing.theme";
 
@@ -26,19 +28,25 @@ pub fn theme() -> Signal<Theme> {
 
 #[component]
 pub fn Shell() -> impl IntoView {
-    let current = RwSignal::new(Page::in_address());
-    let main = NodeRef::<html::Main>::new();
-    window_event_listener(ev::hashchange, move |_| {
-        current.set(Page::in_address());
+    provide_context(Hangar::open());
+    let links = Links::start();
+    provide_context(links);
+    let (current, main) = (links.page, NodeRef::<html::Main>::new());
+    let turn_page = move |_: &Page, _: Option<&Page>, _| {
         _ = main.get_untracked().map(|main| main.focus());
         window().scroll_to_with_x_and_y(0.0, 0.0);
-    });
+    };
+    Effect::watch(move || current.get(), turn_page, false);
     Effect::new(move || document().set_title(&format!("{} · Lapwing", current.get())));
     // A file that misses every drop zone must not replace the page.
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, |event| event.prevent_default());
     let switch = theme_switch();
-    crate::pages::provide_shared_state();
+    let (copy_button, copy_panel) = links::copy(links);
+    let gate = move || {
+        provide_context(Showing(Signal::derive(move || links.is_held())));
+        links::gate(links)
+    };
 
     let link = move |&page: &Page| {
         view! { <a href=page.address() aria-current=move || (current.get() == page).then_some("page")>{page.to_string()}</a> }
@@ -51,23 +59,26 @@ pub fn Shell() -> impl IntoView {
                     <span>"Lapwing"</span>
                 </a>
                 <nav aria-label="Pages">{Page::VARIANTS.iter().map(link).collect_view()}</nav>
+                {copy_button}
                 {switch}
             </div>
         </header>
         <main tabindex="-1" node_ref=main>
-            {Page::VARIANTS.iter().map(|&page| kept_page(page, current)).collect_view()}
+            {copy_panel}
+            {gate}
+            {Page::VARIANTS.iter().map(|&page| kept_page(page, links)).collect_view()}
         </main>
         <footer>"Lapwing " {lapwing::VERSION} " runs in this browser. No log leaves your device."</footer>
     }
 }
 
 /// Builds a page when it is first visited and then only hides it, so that its work and results survive.
-fn kept_page(page: Page, current: RwSignal<Page>) -> impl IntoView {
-    let showing = Signal::derive(move || current.get() == page);
+fn kept_page(page: Page, links: Links) -> impl IntoView {
+    let showing = Signal::derive(move || links.page.get() == page && !links.is_held());
     let visited = Memo::new(move |visited| visited == Some(&true) || showing.get());
     let content = move || {
         provide_context(Showing(showing));
-        visited.get().then(|| untrack(|| page.view()))
+        visited.get().then(|| untrack(|| pages::view(page)))
     };
     view! { <div class="stack" hidden=move || !showing.get()>{content}</div> }
 }

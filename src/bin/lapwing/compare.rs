@@ -84,14 +84,27 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         return print(lines.collect::<Vec<_>>().join("\n")).map(|()| ExitCode::SUCCESS);
     }
     let (changes, seeds) = (set.into_iter().collect(), seeds.unwrap_or(preset.seeds));
-    run_experiment(&Experiment { changes, seed, seeds, sweep, ..Experiment::of(preset) }, &logs, json, csv.as_deref())
+    run_experiment(
+        &Experiment { changes, seed, seeds, sweep, ..Experiment::of(preset) },
+        None,
+        &logs,
+        json,
+        csv.as_deref(),
+    )
 }
 
-/// Runs an experiment on all cores, and prints its report. A run that fails costs a note, unless all do.
-pub fn run_experiment(experiment: &Experiment, logs: &[PathBuf], json: bool, csv: Option<&Path>) -> Result<ExitCode> {
+/// Runs an experiment, or `only` some of its runs, on all cores, and prints its report. A run that fails costs a note, unless all do.
+pub fn run_experiment(
+    experiment: &Experiment,
+    only: Option<&[usize]>,
+    logs: &[PathBuf],
+    json: bool,
+    csv: Option<&Path>,
+) -> Result<ExitCode> {
     static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
     lend_clock(|| STARTED.elapsed().as_secs_f64());
-    let runs = experiment.plan().map_err(Error::msg)?;
+    let mut runs = experiment.plan().map_err(Error::msg)?;
+    runs.retain(|run| only.is_none_or(|only| only.contains(&run.index)));
     let files = logs.iter().map(|path| DiskFile::new(path)).collect::<Result<Vec<_>>>()?;
     if let Some(folder) = csv {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;

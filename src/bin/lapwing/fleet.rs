@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use lapwing::fleet::{Kind, PerKind, Profile, Results, Settings};
+use lapwing::fleet::{FleetModel, Kind, PerKind, Profile, Results, Settings};
 use lapwing::job::fleet::{Experiment, combine};
+use lapwing::job::share::overlay;
 use lapwing::job::{Task, model_file};
-use serde_json::Value;
 
 use crate::simulate::one_of;
 use crate::terminal::{print, print_json, run_task, write_file};
@@ -50,7 +50,8 @@ impl Arguments {
         let read = |path: &PathBuf| -> Result<Settings> {
             let text = encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?);
             let mut settings = serde_json::to_value(Settings::default())?;
-            overlay(&mut settings, serde_json::from_reader(std::io::BufReader::new(text))?);
+            let changes = serde_json::from_reader(std::io::BufReader::new(text))?;
+            overlay(&mut settings, &changes, "settings").map_err(anyhow::Error::msg)?;
             Ok(serde_json::from_value(settings)?)
         };
         let mut settings = match &self.settings {
@@ -66,28 +67,23 @@ impl Arguments {
     }
 }
 
-/// Puts each value of `changes` in its place, however deep, and leaves the rest.
-fn overlay(value: &mut Value, changes: Value) {
-    match (value, changes) {
-        (Value::Object(fields), Value::Object(changes)) => {
-            changes.into_iter().for_each(|(name, change)| overlay(fields.entry(name).or_insert(Value::Null), change));
-        }
-        (value, change) => *value = change,
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let model = experiment(arguments.to_settings()?, arguments.json)?;
+    if let Some(path) = &arguments.save {
+        write_file(path, arguments.settings.as_slice(), |file| Ok(file.write_all(&model_file::save(&model)?)?))?;
     }
+    Ok(ExitCode::SUCCESS)
 }
 
-pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let settings = arguments.to_settings()?;
+/// Runs the experiment and prints its figures.
+pub fn experiment(settings: Settings, json: bool) -> Result<FleetModel> {
     settings.check()?;
     let tasks = PerKind::from_fn(|kind| Experiment { settings: settings.clone(), kind });
     // The two keep pace, so one progress bar serves.
     let (uav, ugv) = rayon::join(|| run_task(&tasks.uav, &[]), || tasks.ugv.run(&[], &mut |_| {}));
     let (model, report) = combine(settings, PerKind { uav: uav?, ugv: ugv.map_err(|error| anyhow!(error))? });
-    if arguments.json { print_json(&report) } else { print(summary(&report.provenance.settings, &report.results)?) }?;
-    if let Some(path) = &arguments.save {
-        write_file(path, arguments.settings.as_slice(), |file| Ok(file.write_all(&model_file::save(&model)?)?))?;
-    }
-    Ok(ExitCode::SUCCESS)
+    if json { print_json(&report) } else { print(summary(&report.provenance.settings, &report.results)?) }?;
+    Ok(model)
 }
 
 fn summary(settings: &Settings, results: &Results) -> Result<String> {

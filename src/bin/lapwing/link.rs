@@ -149,11 +149,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut inputs = [&arguments.train[..], &arguments.test].concat();
     let experiment = Experiment { settings: arguments.settings(), test_files: arguments.test.len(), model };
     let outcome = terminal::run_task(&experiment, &inputs)?;
-    if arguments.json {
-        terminal::print_json(&outcome.report)
-    } else {
-        terminal::print(describe(&outcome.report)?.trim_end())
-    }?;
+    show(&outcome.report, arguments.json)?;
     inputs.extend(arguments.model);
     if let Some(path) = arguments.save {
         terminal::write_file(&path, &inputs, |file| Ok(file.write_all(&model_file::save(&outcome.model)?)?))?;
@@ -164,6 +160,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         terminal::write_file(&path, &inputs, |file| Ok(file.write_all(text.as_bytes())?))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+pub fn show(report: &Report, json: bool) -> Result<()> {
+    if json { terminal::print_json(report) } else { terminal::print(describe(report)?.trim_end()) }
 }
 
 fn describe(report: &Report) -> Result<String, std::fmt::Error> {

@@ -11,6 +11,7 @@ mod fleet;
 mod link;
 mod logs;
 mod operator;
+mod run;
 mod simulate;
 mod terminal;
 
@@ -32,6 +33,7 @@ enum Command {
     Fleet(fleet::Arguments),
     Link(link::Arguments),
     Export(export::Arguments),
+    Run(run::Arguments),
     /// Print a completion script for a shell
     Completions {
         shell: clap_complete::Shell,
@@ -48,6 +50,7 @@ fn main() -> ExitCode {
         Command::Fleet(arguments) => fleet::run(arguments),
         Command::Link(arguments) => link::run(arguments),
         Command::Export(arguments) => export::run(arguments),
+        Command::Run(arguments) => run::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "lapwing", &mut script);

@@ -5,6 +5,7 @@
 
 mod cost;
 mod experiment;
+mod figure;
 mod groups;
 mod presets;
 mod report;
@@ -20,12 +21,13 @@ use super::{JobError, Task, tasks};
 use crate::log::LogFile;
 use crate::progress::OnProgress;
 pub use experiment::{Experiment, Sweep};
+pub use figure::Draw;
 pub use presets::{PRESETS, Preset};
 pub use report::Report;
 pub use setting::{Allowed, Setting};
 pub use sheet::{Cell, Chart, Column, Point, Role, Row, Series, Style, Table, file_stem};
 
-tasks!(Compare: CompareJob { Run(Run) });
+tasks!(Compare: CompareJob { Run(Run), Draw(Draw) });
 
 static CLOCK: OnceLock<fn() -> f64> = OnceLock::new();
 

@@ -26,7 +26,7 @@ pub struct Diagnose {
 }
 
 /// Everything but the log and the vehicle that decides the result.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// A simulated flight to take in place of a file.

@@ -35,6 +35,8 @@ pub struct Record {
 }
 
 impl Vehicle {
+    pub const UNNAMED: &str = "My vehicle";
+
     /// Adds a flight that was diagnosed with this vehicle, and says whether it did.
     ///
     /// It does not if the flight is there already, had a fault written in, is another vehicle's, or measured nothing.

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use lapwing::chart::{Figure, Key, Point, Sheet};
+use lapwing::chart::{Colour, Figure, Key, Point, Sheet, Theme};
 use leptos::html;
 use leptos::prelude::*;
 use plotters_canvas::CanvasBackend;
 use wasm_bindgen::prelude::*;
-use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver};
+use web_sys::{Blob, CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver};
 
+use crate::browser::download_blob;
 use crate::shell::theme;
 
 /// A figure under its title and legend.
@@ -45,7 +46,7 @@ pub(super) fn legend_key(key: Key, reading: Option<Signal<String>>) -> impl Into
     let (theme, stroke) = (theme(), <&str>::from(key.stroke));
     view! {
         <span class="key">
-            <i class=stroke style:color=move || theme.get().css(key.colour)></i>
+            <i class=stroke data-symbol=key.dots.then(|| key.colour.symbol()) style:color=move || theme.get().css(key.colour)></i>
             {key.label}
             {reading.map(|reading| view! { <span class="reading">{reading}</span> })}
         </span>
@@ -78,15 +79,8 @@ fn canvas(label: Signal<String>, height: u32, draw: Draw, size: RwSignal<Point>)
         let (Some(canvas), (width @ 1.0.., height)) = (node.get(), size.get()) else { return };
         // Points land on whole pixels of the buffer, which makes curves jagged unless those are small.
         let scale = window().device_pixel_ratio().max(2.0);
-        // Setting the size also clears the canvas.
-        canvas.set_width((width * scale).round() as u32);
-        canvas.set_height((height * scale).round() as u32);
-        if let Ok(Some(context)) = canvas.get_context("2d") {
-            // A mitred corner would draw a spike higher than it is.
-            context.unchecked_into::<CanvasRenderingContext2d>().set_line_join("bevel");
-        }
-        if let Some(backend) = CanvasBackend::with_canvas_object(canvas) {
-            draw(&Sheet::new(backend, theme.get(), scale));
+        if let Some(sheet) = cleared(&canvas, (width, height), theme.get(), scale) {
+            draw(&sheet);
         }
     });
     view! {
@@ -95,6 +89,31 @@ fn canvas(label: Signal<String>, height: u32, draw: Draw, size: RwSignal<Point>)
         </div>
     }
     .into_any()
+}
+
+fn cleared(
+    canvas: &HtmlCanvasElement,
+    (width, height): Point,
+    theme: Theme,
+    scale: f64,
+) -> Option<Sheet<CanvasBackend>> {
+    // Setting the size also clears the canvas.
+    canvas.set_width((width * scale).round() as u32);
+    canvas.set_height((height * scale).round() as u32);
+    // A mitred corner would draw a spike higher than it is.
+    canvas.get_context("2d").ok()??.unchecked_into::<CanvasRenderingContext2d>().set_line_join("bevel");
+    Some(Sheet::new(CanvasBackend::with_canvas_object(canvas.clone())?, theme, scale))
+}
+
+/// Downloads a figure with its title and legend, on white.
+pub fn save_png(name: String, figure: &impl Figure, (width, height): (u32, u32)) {
+    const SCALE: f64 = 3.0;
+    const MARGIN: f64 = 10.0;
+    let canvas: HtmlCanvasElement = document().create_element("canvas").unwrap_throw().unchecked_into();
+    let Some(sheet) = cleared(&canvas, (width.into(), height.into()), Theme::Light, SCALE) else { return };
+    sheet.rectangle((0.0, 0.0), sheet.size(), Colour::Paper, 1.0);
+    figure.draw(&sheet.inset(MARGIN).below_caption(&figure.title(), &figure.legend()));
+    _ = canvas.to_blob(Closure::once_into_js(move |picture: Blob| download_blob(&name, &picture)).unchecked_ref());
 }
 
 /// Reports a canvas's size until it is dropped.

@@ -43,9 +43,9 @@ pub fn NumberField(
     #[prop(into)] on_change: Callback<f64>,
     #[prop(optional)] min: Option<f64>,
     #[prop(optional)] max: Option<f64>,
-    /// Any number is allowed without it.
+    /// Any number is allowed without it, or if it is 0.
     #[prop(optional)]
-    step: Option<f64>,
+    step: f64,
 ) -> impl IntoView {
     let refusal = RwSignal::new(String::new());
     // Most values come from an `f32`, and would otherwise show digits that nobody typed.
@@ -56,11 +56,12 @@ pub fn NumberField(
         refusal.set(input.validation_message().unwrap_or_default());
         if input.check_validity() { on_change.run(input.value_as_number()) } else { input.set_value(&text()) }
     };
-    let step = step.map_or("any".into(), |step| step.to_string());
+    let step = if step > 0.0 { step.to_string() } else { "any".into() };
+    let limits = min.zip(max).map(|(min, max)| format!("From {min} to {max}"));
     view! {
         <label class="field">
             <span>{move || label.get()}</span>
-            <input type="number" required min=min max=max step=step prop:value=text on:change=change />
+            <input type="number" required title=limits min=min max=max step=step prop:value=text on:change=change />
             <span role="alert" hidden=move || refusal.read().is_empty()>{refusal}</span>
         </label>
     }

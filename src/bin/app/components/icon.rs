@@ -11,6 +11,7 @@ pub enum Glyph {
     Open,
     Download,
     Contrast,
+    Chain,
 }
 
 #[component]
@@ -24,6 +25,7 @@ pub fn Icon(glyph: Glyph) -> impl IntoView {
         Glyph::Dash => (RING, "M8 12h8"),
         Glyph::Open => (TRAY, "M12 15V4M8 8l4-4 4 4"),
         Glyph::Download => (TRAY, "M12 4v11m-4-4l4 4 4-4"),
+        Glyph::Chain => ("M9 7H7a5 5 0 0 0 0 10h2m6-10h2a5 5 0 0 1 0 10h-2", "M8 12h8"),
         Glyph::Contrast => (RING, "M12 3v18m3-17v16m3-14v12"),
     };
     view! {

@@ -10,7 +10,7 @@ mod search;
 mod time_chart;
 
 pub use activity::{Activity, ActivityPanel, sentence};
-pub use chart::{Canvas, Chart};
+pub use chart::{Canvas, Chart, save_png};
 pub use drop_zone::{DropZone, FileButton};
 pub use fields::{Choice, NumberField};
 pub use icon::{Glyph, Icon};

@@ -18,23 +18,28 @@ const CURSOR_STEP: f64 = 0.02;
 #[derive(Clone, Copy)]
 pub struct TimeAxis {
     pub whole: Span,
-    pub view: RwSignal<Span>,
+    pub view: Memo<Span>,
     pub cursor: RwSignal<Option<f64>>,
+    first: Span,
+    chosen: RwSignal<Option<Span>>,
 }
 
 impl TimeAxis {
     pub fn new(whole: Span) -> Self {
-        Self { whole, view: RwSignal::new(whole), cursor: RwSignal::new(None) }
+        Self::kept(whole, whole, RwSignal::default())
     }
 
-    /// Shows a span, moved and cut as needed to lie within the whole.
+    /// An axis whose zoom is kept in `chosen`, for a link to hold. While that is `None` it shows `first`.
+    pub fn kept(whole: Span, first: Span, chosen: RwSignal<Option<Span>>) -> Self {
+        let view = Memo::new(move |_| fitted(chosen.get().unwrap_or(first), whole));
+        Self { whole, view, cursor: RwSignal::new(None), first, chosen }
+    }
+
     pub fn show(self, span: Span) {
-        let seconds = span.seconds().max(NARROWEST_VIEW_S);
-        if seconds >= self.whole.seconds() {
-            return self.view.set(self.whole);
-        }
-        let start_s = span.start_s.min(self.whole.end_s - seconds).max(self.whole.start_s);
-        self.view.set(Span::new(start_s, start_s + seconds));
+        // Whole milliseconds keep a link short.
+        let span = fitted(span, self.whole);
+        let rounded = Span::new((span.start_s * 1e3).floor() / 1e3, (span.end_s * 1e3).ceil() / 1e3);
+        self.chosen.set((span != self.first).then_some(rounded));
     }
 
     /// Multiplies the time shown, keeping the cursor or else the middle in place.
@@ -72,11 +77,18 @@ impl TimeAxis {
             "ArrowRight" => self.step_cursor(CURSOR_STEP),
             "+" | "=" => self.zoom(0.5),
             "-" => self.zoom(2.0),
-            "0" | "Escape" => self.view.set(self.whole),
+            "0" | "Escape" => self.show(self.whole),
             _ => return,
         }
         event.prevent_default();
     }
+}
+
+/// A span, moved and cut as needed to lie within the whole.
+fn fitted(span: Span, whole: Span) -> Span {
+    let seconds = span.seconds().max(NARROWEST_VIEW_S);
+    let start_s = span.start_s.min(whole.end_s - seconds).max(whole.start_s);
+    if seconds >= whole.seconds() { whole } else { Span::new(start_s, start_s + seconds) }
 }
 
 /// Zooming and panning for those who cannot drag.
@@ -89,7 +101,7 @@ pub fn ZoomButtons(axis: TimeAxis) -> impl IntoView {
             <button class="chip" aria-label="Later" disabled=all on:click=move |_| axis.pan(0.5)>"→"</button>
             <button class="chip" aria-label="Zoom in" on:click=move |_| axis.zoom(0.5)>"+"</button>
             <button class="chip" aria-label="Zoom out" disabled=all on:click=move |_| axis.zoom(2.0)>"−"</button>
-            <button class="chip" disabled=all on:click=move |_| axis.view.set(axis.whole)>"Show all"</button>
+            <button class="chip" disabled=all on:click=move |_| axis.show(axis.whole)>"Show all"</button>
         </div>
     }
 }
@@ -152,7 +164,7 @@ pub fn TimeChart(plot: TimePlot, axis: TimeAxis, #[prop(default = 200)] height: 
                 on:pointerup=release
                 on:pointercancel=move |_| drag_start_s.set(None)
                 on:pointerleave=leave
-                on:dblclick=move |_| axis.view.set(axis.whole)
+                on:dblclick=move |_| axis.show(axis.whole)
                 on:keydown=move |event| axis.press(&event)
             >
                 <Canvas label=title height size draw=move |sheet| TimePlot { view: Some(axis.view.get()), ..plot.clone() }.draw(sheet) />

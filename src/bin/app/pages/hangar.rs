@@ -7,12 +7,17 @@ use indexed_db_futures::object_store::ObjectStore;
 use indexed_db_futures::prelude::*;
 use indexed_db_futures::transaction::TransactionMode;
 use js_sys::Uint8Array;
+use lapwing::job::model_file::ModelFileError;
 use lapwing::job::operator::{FlightReport, Vehicle};
+use lapwing::job::share::Fingerprint;
 use lapwing::job::{JobError, model_file};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
+use web_sys::File;
+
+use crate::browser::bytes_of;
 
 const DATABASE: &str = "lapwing";
 const DATABASE_VERSION: u8 = 1;
@@ -30,14 +35,30 @@ pub struct Kept {
     pub bytes: Vec<u8>,
     /// An error if this release cannot read it. It can still be downloaded.
     pub vehicle: Result<Vehicle, JobError>,
+    pub fingerprint: Option<Fingerprint>,
     /// Why it is not in the browser's storage.
     pub storage_error: Option<JobError>,
 }
 
 impl Kept {
     fn new(name: String, bytes: Vec<u8>) -> Self {
-        Self { name, vehicle: model_file::load(&bytes).map_err(JobError::from), bytes, storage_error: None }
+        let vehicle = model_file::load(&bytes).map_err(JobError::from);
+        let fingerprint = vehicle.as_ref().ok().map(Fingerprint::of_vehicle);
+        Self { name, bytes, vehicle, fingerprint, storage_error: None }
     }
+}
+
+pub fn is_model(file: &File) -> bool {
+    file.name().to_ascii_lowercase().ends_with(&format!(".{}", model_file::EXTENSION))
+}
+
+/// The vehicle in a `.lapwing` file.
+pub async fn read_vehicle(file: &File) -> Result<Vehicle, JobError> {
+    let named = |error: ModelFileError| JobError(format!("{}: {error}", file.name()));
+    if file.size() > model_file::SIZE_LIMIT as f64 {
+        return Err(named(ModelFileError::TooLarge));
+    }
+    model_file::load(&bytes_of(file).await?).map_err(named)
 }
 
 impl Hangar {
@@ -60,6 +81,14 @@ impl Hangar {
     pub fn vehicle(self, name: &str) -> Result<Vehicle, JobError> {
         let kept = untrack(|| self.all()).into_iter().find(|kept| kept.name == name);
         kept.ok_or_else(|| JobError(format!("no vehicle is saved as {name}; choose another")))?.vehicle.clone()
+    }
+
+    pub fn name_of(self, fingerprint: Fingerprint) -> Option<String> {
+        self.all().iter().find(|kept| kept.fingerprint == Some(fingerprint)).map(|kept| kept.name.clone())
+    }
+
+    pub fn fingerprint_of(self, name: &str) -> Option<Fingerprint> {
+        self.all().iter().find(|kept| kept.name == name)?.fingerprint
     }
 
     /// Keeps a new vehicle and gives its name, which is numbered if another has it.
@@ -107,7 +136,7 @@ impl Hangar {
         Ok(storage_error)
     }
 
-    async fn refresh(self) {
+    pub async fn refresh(self) {
         // Storage that cannot be opened is reported when something is to be stored.
         let Ok(files) = read_all().await else { return };
         let known = self.stored.get_untracked();

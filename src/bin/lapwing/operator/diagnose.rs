@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use lapwing::diagnose::assess::words::count;
 use lapwing::diagnose::sensors::Status;
-use lapwing::job::operator::{Diagnose, FlightReport, Options, Repair, Report, Unreadable, worst_first};
+use lapwing::job::operator::{Diagnose, FlightReport, Options, Repair, Report, Unreadable, Vehicle, worst_first};
 use lapwing::job::{Task, model_file};
 use lapwing::sim::fault::Fault;
 use rayon::prelude::*;
@@ -80,7 +80,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let files = folders::find(&arguments.paths);
 
     let mut csv = None;
-    let (mut results, mut inputs) = match (&files[..], &arguments.repaired) {
+    let (results, mut inputs) = match (&files[..], &arguments.repaired) {
         ([only], Some(_)) => {
             let repaired = run_task(&Repair(task.clone()), std::slice::from_ref(&only.path));
             let reports = repaired.map(|repaired| {
@@ -122,12 +122,27 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         write(path, &model_file::save(vehicle)?)?;
     }
 
+    show(results, vehicle.as_ref(), arguments.json)
+}
+
+/// Diagnoses the logs, or with none the task's sample, and writes no file.
+pub fn repeat(task: Diagnose, logs: &[PathBuf], json: bool) -> Result<ExitCode> {
+    let results = if logs.len() <= 1 {
+        Report { flights: run_task(&task, logs)?, unreadable: Vec::new() }
+    } else {
+        let files = folders::find(logs);
+        sort_out(&files, on_all_cores(&task, &files)?).0
+    };
+    show(results, task.vehicle.as_ref(), json)
+}
+
+fn show(mut results: Report, vehicle: Option<&Vehicle>, json: bool) -> Result<ExitCode> {
     let status = exit_status(&results);
-    if arguments.json {
+    if json {
         results.flights.into_iter().try_for_each(|report| print_json(&FlightReport { evidence: None, ..report }))?;
     } else {
         results.flights.sort_by(worst_first);
-        print(text::diagnosed(&results.flights, vehicle.as_ref()))?;
+        print(text::diagnosed(&results.flights, vehicle))?;
     }
     Ok(status)
 }

@@ -1,9 +1,9 @@
 //! `lapwing diagnose` and `lapwing train`.
 
-mod diagnose;
-mod folders;
+pub mod diagnose;
+pub mod folders;
 mod text;
-mod train;
+pub mod train;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -52,7 +52,7 @@ impl Method {
     }
 }
 
-fn load_vehicle(path: &Path) -> Result<Vehicle> {
+pub fn load_vehicle(path: &Path) -> Result<Vehicle> {
     let vehicle = model_file::read(&DiskFile::new(path)?).and_then(|bytes| model_file::load(&bytes));
     vehicle.with_context(|| path.display().to_string())
 }

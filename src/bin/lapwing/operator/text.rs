@@ -22,7 +22,7 @@ pub fn diagnosed(reports: &[FlightReport], vehicle: Option<&Vehicle>) -> String 
     page.finish()
 }
 
-pub fn trained(trained: &Trained, output: &Path) -> String {
+pub fn trained(trained: &Trained, output: Option<&Path>) -> String {
     let Trained { vehicle, left_out, trends, .. } = trained;
     let airborne_s = vehicle.history.iter().map(|record| record.airborne_s).sum();
     let flights = count(vehicle.history.len(), "flight");
@@ -36,7 +36,9 @@ pub fn trained(trained: &Trained, output: &Path) -> String {
         left_out.iter().for_each(|log| page.paragraph("  - ", &format!("{}: {}", log.file, log.reason)));
     }
     page.trends(vehicle, trends);
-    page.heading(&format!("Saved as {}", output.display()));
+    if let Some(output) = output {
+        page.heading(&format!("Saved as {}", output.display()));
+    }
     page.finish()
 }
 

@@ -1,6 +1,6 @@
 //! `lapwing train`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -50,15 +50,18 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let trained = run_task(&task, &inputs)?;
     inputs.extend(reading.mapping);
     write_file(&output, &inputs, |file| Ok(file.write_all(&model_file::save(&trained.vehicle)?)?))?;
+    show(trained, Some(&output), json)?;
+    Ok(ExitCode::SUCCESS)
+}
 
+pub fn show(trained: Trained, output: Option<&Path>, json: bool) -> Result<()> {
     if json {
         let Trained { vehicle, left_out, trends, provenance } = trained;
         print_json(&json!({
             "name": vehicle.name, "flights": vehicle.history, "left_out": left_out, "trends": trends,
             "version": provenance.version, "settings": provenance.settings, "logs": provenance.logs,
-        }))?;
+        }))
     } else {
-        print(text::trained(&trained, &output))?;
+        print(text::trained(&trained, output))
     }
-    Ok(ExitCode::SUCCESS)
 }

@@ -9,6 +9,7 @@ use lapwing::log::ReadOptions;
 use leptos::prelude::*;
 use web_sys::File;
 
+use super::shared::View;
 use crate::browser::{download, name_after};
 use crate::components::{Activity, ActivityPanel, Folded, Glyph, Icon, Search, TimeAxis, TimeChart, ZoomButtons};
 
@@ -28,16 +29,18 @@ struct Explorer {
     activity: Activity,
     /// In the order that they were picked.
     chosen: RwSignal<Vec<String>>,
+    zoom: RwSignal<Option<Span>>,
     plots: RwSignal<BTreeMap<String, TimePlot>>,
 }
 
 /// The log is read again only when this is opened.
-pub fn section(source: Source) -> AnyView {
-    view! { <Folded title="Explore every field" note="Search, plot and save anything in the log">{content(source.clone())}</Folded> }
+pub fn section(source: Source, view: View) -> AnyView {
+    let open = !view.fields.read_untracked().is_empty();
+    view! { <Folded title="Explore every field" note="Search, plot and save anything in the log" open>{content(source.clone(), view)}</Folded> }
         .into_any()
 }
 
-fn content(source: Source) -> AnyView {
+fn content(source: Source, view: View) -> AnyView {
     let (listing, names) = (Activity::default(), RwSignal::new(None::<Vec<String>>));
     let (file, task) =
         (source.file.clone(), ListFields { read: source.read.clone(), flight: source.flight, search: String::new() });
@@ -52,9 +55,11 @@ fn content(source: Source) -> AnyView {
     let explorer = Explorer {
         source: StoredValue::new(source),
         activity: Activity::default(),
-        chosen: RwSignal::default(),
+        chosen: view.fields,
+        zoom: view.fields_zoom,
         plots: RwSignal::default(),
     };
+    Effect::watch(move || view.fields.track(), move |(), _, _| explorer.read_chosen(), true);
     view! {
         <ActivityPanel activity=listing />
         <div hidden=move || listing.is_running() || names.read().is_some()>
@@ -88,6 +93,9 @@ impl Explorer {
             Some(place) => _ = chosen.remove(place),
             None => chosen.push(name.into()),
         });
+    }
+
+    fn read_chosen(self) {
         let mut missing = self.chosen.get_untracked();
         self.plots.write().retain(|name, _| missing.contains(name));
         missing.retain(|name| !self.plots.read_untracked().contains_key(name));
@@ -119,18 +127,13 @@ impl Explorer {
                 Ok(())
             });
         };
-        // The zoom outlives the set of plots, so that a field can be added to a close-up.
-        let (view, cursor) = (RwSignal::new(Span::new(0.0, 0.0)), RwSignal::new(None));
-        let zoomed_from = StoredValue::new(view.get_untracked());
         move || {
             let plots = self.plots.read();
             let plots: Vec<&TimePlot> =
                 self.chosen.read_untracked().iter().filter_map(|name| plots.get(name)).collect();
             let spans = plots.iter().filter_map(|plot| plot.span());
             let whole = spans.reduce(|a, b| Span::new(a.start_s.min(b.start_s), a.end_s.max(b.end_s)))?;
-            let (axis, shown) = (TimeAxis { whole, view, cursor }, view.get_untracked());
-            axis.show(if shown == zoomed_from.get_value() { whole } else { shown });
-            zoomed_from.set_value(whole);
+            let axis = TimeAxis::kept(whole, whole, self.zoom);
             let charts = plots.iter().map(|&plot| view! { <TimeChart plot=plot.clone() axis height=160 /> });
             Some(view! {
                 <div class="row spread">

@@ -16,7 +16,7 @@ use crate::components::{Icon, Notice, Tone};
 pub fn LogView(opened: Arc<Opened>) -> impl IntoView {
     let session = expect_context::<Session>();
     let log = opened.clone();
-    let number = Memo::new(move |_| log.flight(session.flight.get()).map(|report| report.flight));
+    let number = Memo::new(move |_| log.flight(session.view.flight.get()).map(|report| report.flight));
     let chip = |report: &Arc<FlightReport>| {
         let (flight, concern) = (report.flight, report.diagnosis.concern());
         let length = match report.diagnosis.airborne_s() {
@@ -28,7 +28,7 @@ pub fn LogView(opened: Arc<Opened>) -> impl IntoView {
                 class="chip"
                 title=concern.label()
                 aria-pressed=move || (number.get() == Some(flight)).to_string()
-                on:click=move |_| session.flight.set(Some(flight))
+                on:click=move |_| session.view.show_flight(Some(flight))
             >
                 <Icon glyph=Tone::from(concern).glyph() />
                 {format!("Flight {flight}, {length}")}
@@ -52,7 +52,7 @@ pub fn LogView(opened: Arc<Opened>) -> impl IntoView {
 
 fn flight_view(opened: &Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
     let session = expect_context::<Session>();
-    let focus = Focus::on(&report);
+    let focus = Focus::on(&report, session.view);
     let crashed = report.diagnosis.outcome.kind.is_bad();
     let faults: Vec<String> = opened.task.options.faults.iter().map(inject::describe).collect();
     let injected = (!faults.is_empty()).then(|| {
@@ -71,7 +71,7 @@ fn flight_view(opened: &Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
     let saving = save::flight_buttons(opened.clone(), report.clone());
     let (read, flight) = (opened.task.options.read.clone(), report.flight - 1);
     let source = opened.file.clone().map(|file| explorer::Source { file, read, flight });
-    let ending = || plots::ending(report.clone());
+    let ending = || plots::ending(report.clone(), session.view);
     view! {
         {injected}
         {verdict::card(&report, saving)}
@@ -88,7 +88,7 @@ fn flight_view(opened: &Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
         {inject::panel(&report, focus)}
         {(!crashed).then(ending)}
         {details::sections(report.clone())}
-        {source.map(explorer::section)}
+        {source.map(|source| explorer::section(source, session.view))}
     }
     .into_any()
 }

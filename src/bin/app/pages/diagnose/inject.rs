@@ -52,7 +52,7 @@ pub fn panel(report: &FlightReport, focus: Focus) -> Option<AnyView> {
         }
     };
     let inject = move |_| {
-        session.flight.set(Some(number));
+        session.view.flight.set(Some(number));
         session.change_log(|options| options.faults.push(fault.get()));
     };
     let section = view! {

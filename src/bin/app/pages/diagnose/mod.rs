@@ -10,12 +10,13 @@ mod mapping;
 mod plots;
 mod save;
 mod session;
+mod shared;
 mod verdict;
 
+use lapwing::job::share::Page;
 use lapwing::sim::Sample;
 use leptos::prelude::*;
 
-use super::Page;
 use super::sensor_settings::{SensorSettings, estimator_label};
 use crate::components::{ActivityPanel, Choice, DropZone, Folded};
 use session::Session;
@@ -27,6 +28,7 @@ const FORMATS: &str = "PX4 .ulg, ArduPilot .bin, .log and .tlog, Betaflight and 
 pub fn DiagnosePage() -> impl IntoView {
     let session = Session::new();
     provide_context(session);
+    shared::attach(session);
     let has_batch = Memo::new(move |_| !session.batch.read().is_empty());
     let has_file = Memo::new(move |_| session.file.read().is_some());
     let in_use = Memo::new(move |_| {

@@ -9,25 +9,32 @@ use lapwing::job::operator::{FlightReport, figures};
 use leptos::html;
 use leptos::prelude::*;
 
+use super::shared::View;
 use crate::components::{Chart, Folded, TimeAxis, TimeChart, ZoomButtons};
 
 /// What the plots of one flight are looking at.
 #[derive(Clone, Copy)]
 pub struct Focus {
-    pub channel: RwSignal<Option<Channel>>,
+    pub channel: Memo<Option<Channel>>,
+    pub chosen: RwSignal<Option<Channel>>,
     pub axis: TimeAxis,
     card: NodeRef<html::Section>,
 }
 
 impl Focus {
-    /// The whole flight, on the first finding's channel or else on the first sensor.
-    pub fn on(report: &FlightReport) -> Self {
+    /// What the user chose, or else the whole flight, on the first finding's channel or else on the first sensor.
+    pub fn on(report: &Arc<FlightReport>, view: View) -> Self {
         const GROUND_SHOWN_S: f64 = 3.0;
         let logged = report.evidence.as_ref().map_or(Span::new(0.0, 1.0), |evidence| evidence.span);
         let flown = report.diagnosis.flown().and_then(|flown| widened(flown, GROUND_SHOWN_S).overlap(logged));
         let faulty = report.diagnosis.findings.iter().map(|explained| explained.finding.sensor);
-        let channel = faulty.chain(Sensor::ALL).find_map(|sensor| Self::channel_of(report, sensor));
-        Self { channel: RwSignal::new(channel), axis: TimeAxis::new(flown.unwrap_or(logged)), card: NodeRef::new() }
+        let first = faulty.chain(Sensor::ALL).find_map(|sensor| Self::channel_of(report, sensor));
+        let (report, whole) = (report.clone(), flown.unwrap_or(logged));
+        let is_plotted = move |&channel: &Channel| {
+            report.evidence.iter().flat_map(|evidence| &evidence.traces).any(|trace| trace.channel == channel)
+        };
+        let channel = Memo::new(move |_| view.channel.get().filter(&is_plotted).or(first));
+        Self { channel, chosen: view.channel, axis: TimeAxis::kept(whole, whole, view.zoom), card: NodeRef::new() }
     }
 
     /// The channel of a sensor that is most worth a look, if it has any plot.
@@ -41,7 +48,7 @@ impl Focus {
 
     pub fn show_onset(self, finding: &Finding) {
         const AROUND_S: f64 = 6.0;
-        self.channel.set(Some(finding.channel));
+        self.chosen.set(Some(finding.channel));
         self.axis.show(widened(Span::new(finding.start_s, finding.detected_s), AROUND_S));
         if let Some(card) = self.card.get_untracked() {
             card.scroll_into_view();
@@ -59,7 +66,7 @@ pub fn evidence(report: Arc<FlightReport>, focus: Focus) -> Option<AnyView> {
     let sensor = Memo::new(move |_| focus.channel.get().map(Channel::sensor));
     let chip = move |&channel: &Channel| {
         let pressed = move || (focus.channel.get() == Some(channel)).to_string();
-        view! { <button class="chip" aria-pressed=pressed on:click=move |_| focus.channel.set(Some(channel))>{channel.label()}</button> }
+        view! { <button class="chip" aria-pressed=pressed on:click=move |_| focus.chosen.set(Some(channel))>{channel.label()}</button> }
     };
     let chips =
         move || plotted.iter().filter(|channel| Some(channel.sensor()) == sensor.get()).map(chip).collect_view();
@@ -114,12 +121,13 @@ pub fn track(report: &FlightReport, focus: Focus) -> Option<AnyView> {
     Some(card.into_any())
 }
 
-pub fn ending(report: Arc<FlightReport>) -> Option<AnyView> {
+pub fn ending(report: Arc<FlightReport>, view: View) -> Option<AnyView> {
     let gathered = report.evidence.as_ref().filter(|evidence| !evidence.ending_plots.is_empty())?;
     report.diagnosis.flown()?;
     let outcome = report.diagnosis.outcome.clone();
-    let (plots, axis) = (gathered.ending_plots.clone(), TimeAxis::new(gathered.ending));
-    let (open, note) = (outcome.kind.is_bad(), outcome.kind.label());
+    let (plots, axis) =
+        (gathered.ending_plots.clone(), TimeAxis::kept(gathered.ending, gathered.ending, view.ending_zoom));
+    let (open, note) = (outcome.kind.is_bad() || view.ending_zoom.get_untracked().is_some(), outcome.kind.label());
     let charts = move || {
         let chart =
             |plot| view! { <TimeChart plot=figures::ending_plot(plot, axis.whole, &outcome) axis height=150 /> };

@@ -7,19 +7,21 @@ use lapwing::diagnose::assess::Concern;
 use lapwing::job::JobError;
 use lapwing::job::logs::ProposeMapping;
 use lapwing::job::operator::{Diagnose, FlightReport, Options, Unreadable, worst_first};
+use lapwing::job::share::Fingerprint;
 use lapwing::log::Proposal;
 use lapwing::progress::Progress;
 use lapwing::sim::Sample;
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use web_sys::File;
 
+use super::shared::View;
 use crate::components::Activity;
+use crate::links::Links;
 use crate::pages::hangar::Hangar;
 use crate::workers;
 
 /// Everything but the files that decides what the page shows.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub options: Options,
     /// The name of a saved vehicle.
@@ -29,6 +31,7 @@ pub struct Request {
 /// One log or sample that has been diagnosed.
 pub struct Opened {
     pub task: Diagnose,
+    pub vehicle: Option<Fingerprint>,
     /// `None` for a sample.
     pub file: Option<File>,
     pub flights: Vec<Arc<FlightReport>>,
@@ -48,8 +51,7 @@ pub struct Session {
     /// The log that is on screen or being diagnosed.
     pub file: RwSignal<Option<File>>,
     pub opened: RwSignal<Option<Arc<Opened>>>,
-    /// The number of the flight that the user picked from that log.
-    pub flight: RwSignal<Option<usize>>,
+    pub view: View,
     /// Set if that log is a CSV whose columns are in doubt.
     pub proposal: RwSignal<Option<Arc<Proposal>>>,
     pub activity: Activity,
@@ -58,6 +60,7 @@ pub struct Session {
     pub rows: RwSignal<Vec<Row>>,
     pub batch_activity: Activity,
     pub hangar: Hangar,
+    pub links: Links,
 }
 
 impl Session {
@@ -66,13 +69,14 @@ impl Session {
             request: RwSignal::default(),
             file: RwSignal::default(),
             opened: RwSignal::default(),
-            flight: RwSignal::default(),
+            view: View::default(),
             proposal: RwSignal::default(),
             activity: Activity::default(),
             batch: RwSignal::default(),
             rows: RwSignal::default(),
             batch_activity: Activity::default(),
             hangar: expect_context(),
+            links: expect_context(),
         }
     }
 
@@ -89,7 +93,7 @@ impl Session {
     pub fn open_file(self, file: File, flight: Option<usize>) {
         self.close_log();
         self.file.set(Some(file));
-        self.flight.set(flight);
+        self.view.show_flight(flight);
         self.diagnose_log();
     }
 
@@ -111,6 +115,7 @@ impl Session {
     pub fn change_log(self, change: impl FnOnce(&mut Options)) {
         self.forget_refused_faults();
         change(&mut self.request.write().options);
+        self.view.show_flight(self.view.flight.get_untracked());
         self.diagnose_log();
     }
 
@@ -119,7 +124,7 @@ impl Session {
         self.activity.cancel();
         self.file.set(None);
         self.opened.set(None);
-        self.flight.set(None);
+        self.view.set(Default::default());
         self.proposal.set(None);
         let options = &mut self.request.write().options;
         *options = Options { sensors: options.sensors.clone(), ..Options::default() };
@@ -137,7 +142,7 @@ impl Session {
         Ok(Diagnose { options, vehicle: vehicle.map(|name| self.hangar.vehicle(&name)).transpose()?, evidence })
     }
 
-    fn diagnose_log(self) {
+    pub fn diagnose_log(self) {
         let file = self.file.get_untracked();
         if file.is_none() && self.request.read_untracked().options.sample.is_none() {
             return;
@@ -147,8 +152,10 @@ impl Session {
             let task = self.task(true)?;
             match self.activity.run(task.clone(), file.as_slice()).await {
                 Ok(flights) => {
+                    self.links.recognise(file.as_ref(), &flights);
                     let flights = flights.into_iter().map(Arc::new).collect();
-                    self.opened.set(Some(Arc::new(Opened { task, file, flights })));
+                    let vehicle = task.vehicle.as_ref().map(Fingerprint::of_vehicle);
+                    self.opened.set(Some(Arc::new(Opened { task, vehicle, file, flights })));
                 }
                 Err(error) => {
                     let Some(proposal) = self.propose_mapping(&file).await else { return Err(named(&file, error)) };
@@ -173,7 +180,7 @@ impl Session {
         self.request.write().options.faults = accepted.unwrap_or_default();
     }
 
-    fn diagnose_batch(self) {
+    pub fn diagnose_batch(self) {
         let files = self.batch.get_untracked();
         if files.is_empty() {
             return;
@@ -185,7 +192,11 @@ impl Session {
             let total = files.len();
             let results = files.into_iter().enumerate().map(|(index, file)| {
                 let task = task.clone();
-                async move { (index, file.name(), workers::run(task, &[file], drop).await) }
+                async move {
+                    let result = workers::run(task, std::slice::from_ref(&file), drop).await;
+                    self.links.recognise(Some(&file), result.as_deref().unwrap_or_default());
+                    (index, file.name(), result)
+                }
             });
             let mut results = futures::stream::iter(results).buffer_unordered(workers::count());
             for done in 0.. {

@@ -105,7 +105,7 @@ pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
                 data-status=word(status.status)
                 disabled=channel.is_none()
                 aria-current=move || (focus.channel.get().is_some_and(|shown| shown.sensor() == sensor)).then_some("true")
-                on:click=move |_| focus.channel.set(channel)
+                on:click=move |_| focus.chosen.set(channel)
             >
                 <strong>{sensor.label()}</strong>
                 <Badge tone text=words::status(status.status) />

@@ -4,13 +4,13 @@ use lapwing::chart::Point;
 use lapwing::chart::fleet::Map;
 use lapwing::fleet::{FleetEvent, Happening};
 use lapwing::flight::units::clock;
+use lapwing::job::share::FleetView;
 use leptos::prelude::*;
 
 use super::State;
 use crate::components::{Canvas, Choice};
 use crate::shell::{page_is_showing, theme};
 
-const SPEEDS: [f64; 6] = [0.5, 1.0, 2.0, 5.0, 10.0, 30.0];
 /// How long a packet is seen in flight, on the viewer's clock.
 const HOP_S: f64 = 0.45;
 /// After a longer wait for a frame, as in a hidden tab, the fleet does not catch up.
@@ -27,8 +27,12 @@ fn animate(state: State, running: Signal<bool>) {
         let frame = move || {
             let now_ms = js_sys::Date::now();
             let passed_s = ((now_ms - before_ms.unwrap_or(now_ms)) / 1000.0).clamp(0.0, LONGEST_FRAME_S);
-            let speed = state.settings.read_untracked().speed.clamp(0.0, SPEEDS[SPEEDS.len() - 1]);
-            state.fleet.write().advance(passed_s * speed);
+            if state.catching_up_to_s.get_untracked().is_some() {
+                state.catch_up();
+            } else {
+                let speed = state.asked.read_untracked().view.speed;
+                state.fleet.write().advance(passed_s * speed);
+            }
             last_frame_ms.set(Some(now_ms));
         };
         if !running {
@@ -40,10 +44,10 @@ fn animate(state: State, running: Signal<bool>) {
 }
 
 pub fn map_card(state: State) -> AnyView {
-    let State { settings, fleet, .. } = state;
+    let State { asked, fleet, .. } = state;
     let showing = page_is_showing();
-    let playing = Memo::new(move |_| settings.read().playing);
-    animate(state, Signal::derive(move || playing.get() && showing.get()));
+    let playing = Memo::new(move |_| asked.read().view.paused_at_s.is_none());
+    animate(state, Signal::derive(move || (playing.get() || state.catching_up_to_s.read().is_some()) && showing.get()));
 
     let size = RwSignal::new(Point::default());
     let under = move |event: &web_sys::MouseEvent| {
@@ -56,7 +60,7 @@ pub fn map_card(state: State) -> AnyView {
     let click = move |event| {
         let Some(vehicle) = under(&event) else { return };
         let is_healthy = fleet.read_untracked().members[vehicle].fault.is_none();
-        let fault = settings.read_untracked().next_fault;
+        let fault = asked.read_untracked().view.next_fault;
         state.set_fault(vehicle, is_healthy.then_some(fault));
     };
     let pointing = RwSignal::new(false);
@@ -73,14 +77,14 @@ pub fn map_card(state: State) -> AnyView {
     view! {
         <section class="card" aria-label="Map">
             <div class="row fleet-controls">
-                <button on:click=move |_| settings.write().playing ^= true>
+                <button on:click=move |_| state.pause(playing.get())>
                     {move || if playing.get() { "Pause" } else { "Play" }}
                 </button>
                 <Choice
                     label="Speed"
-                    options=SPEEDS.map(|speed| (speed, format!("{speed}×"))).into()
-                    value=Signal::derive(move || settings.read().speed)
-                    on_change=move |speed| settings.write().speed = speed
+                    options=FleetView::SPEEDS.map(|speed| (speed, format!("{speed}×"))).into()
+                    value=Signal::derive(move || asked.read().view.speed)
+                    on_change=move |speed| asked.write().view.speed = speed
                 />
                 <span class="muted" role="timer" aria-label="Time">{move || clock(seconds.get())}</span>
             </div>
@@ -95,8 +99,8 @@ pub fn map_card(state: State) -> AnyView {
                     height=MAP_HEIGHT
                     size
                     draw=move |sheet| {
-                        let settings = settings.read();
-                        Map { fleet: &fleet.read(), chosen: settings.chosen, hop_s: HOP_S * settings.speed }.draw(sheet);
+                        let asked = asked.read();
+                        Map { fleet: &fleet.read(), chosen: asked.view.chosen, hop_s: HOP_S * asked.view.speed }.draw(sheet);
                     }
                 />
             </div>

@@ -8,19 +8,27 @@ mod vehicle;
 use futures::future::try_join;
 use lapwing::fleet::{Fleet, FleetModel, GainFault, Kind, PerKind, Settings};
 use lapwing::job::fleet::{Experiment, FleetReport, Train, combine};
+use lapwing::job::share::{self, FleetState, Injection, Page};
 use lapwing::job::{Job, JobError, Task};
 use leptos::prelude::*;
 
 use crate::components::{Activity, ActivityPanel};
-use crate::shell::page_is_showing;
+use crate::links::Links;
 use crate::workers;
-use settings::PageSettings;
+
+/// How much of a frame may go to catching up.
+const CATCHING_UP_MS: f64 = 25.0;
 
 /// What the parts of the page share.
 #[derive(Clone, Copy)]
 struct State {
-    settings: RwSignal<PageSettings>,
+    asked: RwSignal<FleetState>,
+    /// The settings and the number of squads that the fleet was launched with.
+    launched: StoredValue<Option<(Settings, usize)>>,
     fleet: RwSignal<Fleet>,
+    /// How many of the injections the fleet has had.
+    injected: StoredValue<usize>,
+    catching_up_to_s: RwSignal<Option<f64>>,
     report: RwSignal<Option<FleetReport>>,
     training: Activity,
     experiment: Activity,
@@ -28,56 +36,105 @@ struct State {
 
 impl State {
     fn new() -> Self {
-        let settings = PageSettings::default();
-        let fleet = settings.launch().expect("the default settings are within their limits");
-        Self {
-            settings: RwSignal::new(settings),
-            fleet: RwSignal::new(fleet),
-            report: RwSignal::default(),
-            training: Activity::default(),
-            experiment: Activity::default(),
+        let asked = FleetState::default();
+        let fleet = Fleet::new(&asked.settings, asked.squads).expect("the default settings are within their limits");
+        let (launched, injected, catching_up_to_s, report, training, experiment) = Default::default();
+        let (asked, fleet) = (RwSignal::new(asked), RwSignal::new(fleet));
+        Self { asked, launched, fleet, injected, catching_up_to_s, report, training, experiment }
+    }
+
+    fn time_s(self) -> f64 {
+        self.catching_up_to_s.get_untracked().unwrap_or_else(|| self.fleet.read_untracked().time_s())
+    }
+
+    /// Plays the fleet again from its start, so that what it shows never depends on when its training ended.
+    fn replay(self, model: Option<FleetModel>, until_s: f64) {
+        let FleetState { settings, squads, injections, .. } = self.asked.get_untracked();
+        // Settings beyond a limit leave the fleet as it is; training then names the limit.
+        let Ok(mut fleet) = Fleet::new(&settings, squads) else { return self.injected.set_value(injections.len()) };
+        model.into_iter().for_each(|model| fleet.install(model));
+        self.fleet.set(fleet);
+        self.injected.set_value(0);
+        self.catching_up_to_s.set(Some(until_s));
+        self.catch_up();
+    }
+
+    fn catch_up(self) {
+        let (until_s, deadline_ms) = (self.time_s(), js_sys::Date::now() + CATCHING_UP_MS);
+        let (asked, mut fleet) = (self.asked.read_untracked(), self.fleet.write());
+        while asked.replay_step(&mut fleet, &mut self.injected.write_value(), until_s) {
+            if js_sys::Date::now() > deadline_ms {
+                return;
+            }
+        }
+        self.catching_up_to_s.set(None);
+    }
+
+    /// Brings the fleet and its training in line with what is asked.
+    fn launch(self) {
+        let asked = self.asked.get_untracked();
+        let before = self.launched.write_value().replace((asked.settings.clone(), asked.squads));
+        let is_same = before.is_some_and(|(settings, _)| settings == asked.settings);
+        let model = self.fleet.read_untracked().model().filter(|_| is_same).cloned();
+        let is_trained = model.is_some() || (is_same && self.training.is_running());
+        self.replay(model, asked.time_s());
+        if !is_same || !asked.experiment {
+            self.experiment.cancel();
+            self.report.set(None);
+        }
+        if asked.experiment && self.report.read_untracked().is_none() {
+            self.run_experiment();
+        } else if !is_trained {
+            self.train();
         }
     }
 
-    /// Starts the fleet afresh, with the model that it has until a new one is trained.
-    fn relaunch(self) {
-        // Settings beyond a limit leave the fleet as it is; training then names the limit.
-        let Ok(mut fleet) = self.settings.read_untracked().launch() else { return };
-        if let Some(model) = self.fleet.read_untracked().model() {
-            fleet.install(model.clone());
-        }
-        self.fleet.set(fleet);
+    fn install(self, model: FleetModel) {
+        self.replay(Some(model), self.time_s());
+    }
+
+    fn pause(self, paused: bool) {
+        self.asked.write().view.paused_at_s = paused.then(|| self.time_s());
     }
 
     fn set_fault(self, vehicle: usize, fault: Option<GainFault>) {
-        self.settings.update(|settings| {
-            settings.faults.retain(|&(faulty, _)| faulty != vehicle);
-            settings.faults.extend(fault.map(|fault| (vehicle, fault)));
-            settings.chosen = vehicle;
+        self.asked.update(|asked| {
+            asked.injections.push(Injection { time_s: self.time_s(), vehicle, fault });
+            asked.view.chosen = vehicle;
         });
-        self.fleet.write().inject(vehicle, fault);
+        self.catch_up();
     }
 
-    fn train(self, settings: Settings) {
-        self.experiment.cancel();
-        self.report.set(None);
+    fn train(self) {
+        let settings = self.asked.read_untracked().settings.clone();
         self.training.start(async move {
             let kinds = run_both(self.training, |kind| Train { settings: settings.clone(), kind }).await?;
-            self.fleet.write().install(FleetModel { noise: settings.noise, kinds });
+            self.install(FleetModel { noise: settings.noise, kinds });
             Ok(())
         });
     }
 
     fn run_experiment(self) {
-        let settings = self.settings.read_untracked().experiment.clone();
+        let settings = self.asked.read_untracked().settings.clone();
         self.training.cancel();
         self.experiment.start(async move {
             let outputs = run_both(self.experiment, |kind| Experiment { settings: settings.clone(), kind }).await?;
             let (model, report) = combine(settings, outputs);
-            self.fleet.write().install(model);
+            self.install(model);
             self.report.set(Some(report));
             Ok(())
         });
+    }
+
+    /// `None` between a change of the settings and the launch that follows it.
+    fn shared(self) -> Option<share::State> {
+        let (asked, experiment) = (self.asked.get(), self.experiment.is_running() || self.report.read().is_some());
+        self.is_launched().then_some(share::State::Fleet(FleetState { experiment, ..asked }))
+    }
+
+    fn is_launched(self) -> bool {
+        let asked = self.asked.read();
+        *self.launched.read_value() == Some((asked.settings.clone(), asked.squads))
     }
 }
 
@@ -93,17 +150,25 @@ async fn run_both<T: Task + Into<Job>>(
 #[component]
 pub fn FleetPage() -> impl IntoView {
     let state = State::new();
-    let experiment = Memo::new(move |_| state.settings.read().experiment.clone());
-    let world = Memo::new(move |_| {
-        let settings = state.settings.read();
-        (settings.squads, settings.experiment.seed, settings.experiment.noise, settings.experiment.radio)
+    let restore = move |shared, _| {
+        if let share::State::Fleet(asked) = shared {
+            state.asked.set(asked);
+            state.launch();
+        }
+    };
+    expect_context::<Links>().attach(Page::Fleet, move || state.shared(), restore);
+    Effect::new(move || {
+        if !state.is_launched() {
+            untrack(|| {
+                let settings = state.launched.get_value().map(|(settings, _)| settings);
+                state.asked.update(|asked| {
+                    asked.rewind();
+                    asked.experiment = Some(&asked.settings) == settings.as_ref() && state.report.read().is_some();
+                });
+                state.launch();
+            });
+        }
     });
-    Effect::watch(move || world.get(), move |_, _, _| state.relaunch(), false);
-    // Nothing is trained until someone looks.
-    let showing = page_is_showing();
-    let seen = Memo::new(move |seen: Option<&bool>| showing.get() || seen == Some(&true));
-    let wanted = move || seen.get().then(|| experiment.get());
-    Effect::watch(wanted, move |wanted, _, _| wanted.clone().map(|settings| state.train(settings)), true);
 
     view! {
         <div class="stack">
@@ -116,7 +181,7 @@ pub fn FleetPage() -> impl IntoView {
                 {live::map_card(state)} <div class="stack">{vehicle::card(state)} <ActivityPanel activity=state.training /> {live::radio_card(state)}</div>
             </div>
             {live::events_card(state)}
-            {settings::form(state.settings)}
+            {settings::form(state.asked)}
             {results::section(state)}
         </div>
     }

@@ -2,25 +2,26 @@
 
 use lapwing::chart::fleet::trigger_scores;
 use lapwing::fleet::{Class, Quantity};
+use lapwing::job::share::FleetView;
 use leptos::prelude::*;
 
 use super::State;
 use crate::components::{Badge, Chart, Choice, NumberField, Tone};
 
-const LARGEST_PERCENT: f64 = 9.0;
+const LARGEST_PERCENT: f64 = (100.0 * FleetView::LARGEST_FAULT).round() as f64;
 
 pub fn card(state: State) -> AnyView {
-    let State { settings, fleet, .. } = state;
+    let State { asked, fleet, .. } = state;
     let count = Memo::new(move |_| fleet.read().members.len());
     // The fleet may shrink before the choice follows.
-    let place = move || settings.read().chosen.min(fleet.read().members.len() - 1);
+    let place = move || asked.read().view.chosen.min(fleet.read().members.len() - 1);
     let chosen = Memo::new(move |_| place());
     let names = move || {
         let (count, fleet) = (count.get(), fleet.read_untracked());
         let names =
             fleet.members.iter().take(count).map(|member| format!("{}, {}", member.name, member.mission.name()));
         let options = names.enumerate().collect();
-        view! { <Choice label="Vehicle" options value=chosen on_change=move |vehicle| settings.write().chosen = vehicle /> }
+        view! { <Choice label="Vehicle" options value=chosen on_change=move |vehicle| asked.write().view.chosen = vehicle /> }
     };
 
     let fault = Memo::new(move |_| fleet.read().members[place()].fault);
@@ -37,22 +38,22 @@ pub fn card(state: State) -> AnyView {
         let level = latest.get().2;
         untrack(|| trigger_scores(&fleet.read().members[place()], level))
     });
-    let next = Memo::new(move |_| settings.read().next_fault);
+    let next = Memo::new(move |_| asked.read().view.next_fault);
     // The vehicles know only the faults that they were trained on.
-    let either_sign = Memo::new(move |_| settings.read().experiment.either_sign);
+    let either_sign = Memo::new(move |_| asked.read().settings.either_sign);
     let size = move || {
         view! {
             <NumberField
                 label="Gain error, %"
                 value=Signal::derive(move || f64::from(100.0 * next.get().size))
-                on_change=move |percent: f64| settings.write().next_fault.size = (percent / 100.0) as f32
+                on_change=move |percent: f64| asked.write().view.next_fault.size = (percent / 100.0) as f32
                 min=if either_sign.get() { -LARGEST_PERCENT } else { 0.0 }
                 max=LARGEST_PERCENT
             />
         }
     };
     let is_idle = move || opinion.read().is_none() && !state.training.is_running() && !state.experiment.is_running();
-    let train = move |_| state.train(settings.get_untracked().experiment);
+    let train = move |_| state.train();
     view! {
         <section class="card" aria-label="Chosen vehicle">
             {names}
@@ -68,7 +69,7 @@ pub fn card(state: State) -> AnyView {
                     label="Faulty sensor"
                     options=Quantity::ALL.map(|quantity| (quantity, quantity.to_string())).into()
                     value=Signal::derive(move || next.get().quantity)
-                    on_change=move |quantity| settings.write().next_fault.quantity = quantity
+                    on_change=move |quantity| asked.write().view.next_fault.quantity = quantity
                 />
                 {size}
             </div>

@@ -20,7 +20,10 @@ pub fn FlightView(outcome: Arc<Outcome>) -> impl IntoView {
     let session = expect_context::<Session>();
     let chosen = session.part(|request| request.flight);
     let names = outcome.flights.iter().map(|flight| flight.name.clone()).enumerate().collect();
-    let choose = move |flight| session.request.update(|request| (request.flight, request.view) = (flight, None));
+    let choose = move |flight| {
+        session.request.write().flight = flight;
+        session.zoom.set(None);
+    };
     let plots =
         move || outcome.flights.get(chosen.get()).map(|flight| view! { <Plots axis=axis_of(flight, session) /> });
     let share = |value: f32| format!("{:.0}%", 100.0 * value);
@@ -78,15 +81,11 @@ fn Slider(
     }
 }
 
-/// The flight's time axis, whose view is kept in the request.
 fn axis_of(flight: &TestFlight, session: Session) -> TimeAxis {
     let stream = &flight.telemetry;
-    let axis = TimeAxis::new(Span::new(stream.start_s, stream.time_s(stream.packets.len() - 1)));
+    let whole = Span::new(stream.start_s, stream.time_s(stream.packets.len() - 1));
     let first = Span::new(stream.start_s, stream.start_s + FIRST_VIEW_PACKETS * f64::from(stream.period_s));
-    axis.show(session.request.read_untracked().view.unwrap_or(first));
-    let keep = move |view: &Span, _: Option<&Span>, _| session.request.update(|request| request.view = Some(*view));
-    Effect::watch(move || axis.view.get(), keep, false);
-    axis
+    TimeAxis::kept(whole, first, session.zoom)
 }
 
 #[component]

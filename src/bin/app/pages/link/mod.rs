@@ -5,6 +5,7 @@ mod scores;
 mod session;
 mod settings;
 
+use lapwing::job::share::Page;
 use leptos::prelude::*;
 use web_sys::File;
 
@@ -13,9 +14,11 @@ use session::Session;
 
 #[component]
 pub fn LinkPage() -> impl IntoView {
-    let session = Session::default();
+    let session = Session::new();
     provide_context(session);
-    session.train();
+    if !session.links.attach(Page::Link, move || session.state(), move |state, files| session.restore(state, files)) {
+        session.train();
+    }
     let shown = session.part(|request| (request.flight, request.settings.impairment));
     Effect::new(move || {
         // A memo that is tracked but never read is never computed, and so never changes.

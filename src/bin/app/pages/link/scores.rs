@@ -97,7 +97,7 @@ pub fn Downloads(outcome: Arc<Outcome>) -> impl IntoView {
     view! {
         <div class="row">
             <button on:click=move |_| save("link.lapwing", |outcome| Ok(model_file::save(&outcome.model)?))>"Save the model"</button>
-            <button on:click=move |_| save("link.json", |outcome| Ok(serde_json::to_vec(&outcome.report)?))>"Save the figures"</button>
+            <button on:click=move |_| session.save_figures(outcome.get_value())>"Save the figures"</button>
             <button on:click=move |_| session.save_filled(&outcome.read_value())>"Save the flights, gaps filled"</button>
         </div>
         <ActivityPanel activity=session.saving />

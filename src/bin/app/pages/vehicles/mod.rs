@@ -5,23 +5,22 @@ mod card;
 use lapwing::diagnose::assess::words;
 use lapwing::diagnose::sensors::Settings;
 use lapwing::job::JobError;
-use lapwing::job::model_file::{self, ModelFileError};
-use lapwing::job::operator::{LeftOut, Train};
+use lapwing::job::operator::{LeftOut, Train, Vehicle};
+use lapwing::job::share::{Fingerprint, Page, State, VehiclesState};
 use leptos::prelude::*;
 use web_sys::File;
 
-use super::hangar::Hangar;
+use super::hangar::{Hangar, is_model, read_vehicle};
 use super::sensor_settings::{SensorSettings, estimator_label};
-use crate::browser::bytes_of;
 use crate::components::{Activity, ActivityPanel, DropZone, FileButton, Folded, Notice, Table, Tone, cells};
-
-const UNNAMED: &str = "My vehicle";
+use crate::links::Links;
 
 /// What the latest training or loading came to.
 #[derive(Clone)]
 struct News {
     text: String,
     left_out: Vec<LeftOut>,
+    vehicle: Option<Fingerprint>,
 }
 
 #[component]
@@ -29,23 +28,45 @@ pub fn VehiclesPage() -> impl IntoView {
     let (hangar, activity) = (expect_context::<Hangar>(), Activity::default());
     let request = RwSignal::new(Train::default());
     let news = RwSignal::new(None::<News>);
-    let take = move |files: Vec<File>| {
+    let links = expect_context::<Links>();
+    // Those that the latest vehicle learned from, for as long as the settings are the ones that it learned with.
+    let taught_by = RwSignal::new(Vec::new());
+    let start = move |files: Vec<File>, are_models: bool| {
         news.set(None);
+        taught_by.set(Vec::new());
         activity.start(async move {
-            let is_model = |file: &File| file.name().to_lowercase().ends_with(&format!(".{}", model_file::EXTENSION));
-            let logs: Vec<File> = files.iter().filter(|file| !is_model(file)).cloned().collect();
-            news.set(Some(if logs.is_empty() {
+            news.set(Some(if are_models {
                 load(hangar, &files).await?
             } else {
-                train(hangar, activity, request.get_untracked(), &logs).await?
+                taught_by.set(links.identify(activity, &files).await?);
+                train(hangar, activity, request.get_untracked(), &files).await?
             }));
             Ok(())
         });
     };
-    let load_chosen = move |files: Vec<File>| {
-        news.set(None);
-        activity.start(async move { load(hangar, &files).await.map(|loaded| news.set(Some(loaded))) });
+    let take = move |files: Vec<File>| {
+        let logs: Vec<File> = files.iter().filter(|file| !is_model(file)).cloned().collect();
+        if logs.is_empty() { start(files, true) } else { start(logs, false) }
     };
+    let load_chosen = move |files| start(files, true);
+    let state = move || {
+        let vehicle = news.read().as_ref().and_then(|news| news.vehicle).filter(|&kept| hangar.name_of(kept).is_some());
+        let logs = if vehicle.is_some() { taught_by.get() } else { Vec::new() };
+        let sensors = request.read().sensors.clone();
+        (!activity.is_running()).then_some(State::Vehicles(VehiclesState { sensors, logs, vehicle }))
+    };
+    let restore = move |state, files: Vec<File>| {
+        let State::Vehicles(VehiclesState { sensors, logs, vehicle }) = state else { return };
+        request.write().sensors = sensors;
+        let name = vehicle.and_then(|vehicle| hangar.name_of(vehicle));
+        if name.is_none() && !files.is_empty() {
+            return start(files, false);
+        }
+        activity.cancel();
+        taught_by.set(logs);
+        news.set(name.map(|name| News { text: format!("{name} is saved here."), left_out: Vec::new(), vehicle }));
+    };
+    links.attach(Page::Vehicles, state, restore);
     let saved = move || match hangar.all() {
         none if none.is_empty() => view! { <p class="muted">"No vehicle is saved in this browser yet."</p> }.into_any(),
         all => all.into_iter().map(card::vehicle).collect_view().into_any(),
@@ -65,7 +86,7 @@ pub fn VehiclesPage() -> impl IntoView {
             <div class="fields">
                 <label class="field">
                     <span>"Name"</span>
-                    <input placeholder=UNNAMED maxlength="100" on:input=move |event| request.write().name = event_target_value(&event) />
+                    <input placeholder=Vehicle::UNNAMED maxlength="100" on:input=move |event| request.write().name = event_target_value(&event) />
                 </label>
             </div>
             <DropZone
@@ -82,7 +103,10 @@ pub fn VehiclesPage() -> impl IntoView {
             <div class="fields">
                 <SensorSettings
                     settings=Signal::derive(move || request.read().sensors.clone())
-                    on_change=move |sensors: Settings| request.write().sensors = sensors
+                    on_change=move |sensors: Settings| {
+                        request.write().sensors = sensors;
+                        taught_by.set(Vec::new());
+                    }
                 />
             </div>
         </Folded>
@@ -91,27 +115,28 @@ pub fn VehiclesPage() -> impl IntoView {
 
 async fn train(hangar: Hangar, activity: Activity, mut task: Train, logs: &[File]) -> Result<News, JobError> {
     if task.name.trim().is_empty() {
-        task.name = UNNAMED.into();
+        task.name = Vehicle::UNNAMED.into();
     }
     let trained = activity.run(task, logs).await?;
     let flights = words::count(trained.vehicle.history.len(), "flight");
     let name = hangar.add(trained.vehicle).await?;
-    Ok(News { text: format!("{name} has learned from {flights}."), left_out: trained.left_out })
+    Ok(News {
+        text: format!("{name} has learned from {flights}."),
+        left_out: trained.left_out,
+        vehicle: hangar.fingerprint_of(&name),
+    })
 }
 
 async fn load(hangar: Hangar, files: &[File]) -> Result<News, JobError> {
     let mut names = Vec::new();
     for file in files {
-        let named = |error: ModelFileError| JobError(format!("{}: {error}", file.name()));
-        if file.size() > model_file::SIZE_LIMIT as f64 {
-            return Err(named(ModelFileError::TooLarge));
-        }
-        names.push(hangar.add(model_file::load(&bytes_of(file).await?).map_err(named)?).await?);
+        names.push(hangar.add(read_vehicle(file).await?).await?);
     }
-    Ok(News { text: format!("Loaded {}.", words::list(names)), left_out: Vec::new() })
+    let vehicle = names.last().and_then(|name| hangar.fingerprint_of(name));
+    Ok(News { text: format!("Loaded {}.", words::list(names)), left_out: Vec::new(), vehicle })
 }
 
-fn news_view(News { text, left_out }: News) -> impl IntoView {
+fn news_view(News { text, left_out, .. }: News) -> impl IntoView {
     window().scroll_to_with_x_and_y(0.0, 0.0);
     let table = (!left_out.is_empty()).then(|| {
         view! {

@@ -1,0 +1,115 @@
+//! What stands in for a page while its link cannot be opened: the reason, or a request for the link's files.
+
+use lapwing::diagnose::assess::words;
+use lapwing::job::share::{Fingerprint, State};
+use leptos::prelude::*;
+use web_sys::File;
+
+use super::{Hold, Links};
+use crate::components::{ActivityPanel, Badge, DropZone, Notice, Tone, sentence};
+use crate::pages::hangar::{is_model, read_vehicle};
+
+const NAMED_AT_MOST: usize = 12;
+
+pub fn gate(links: Links) -> AnyView {
+    let held = Memo::new(move |_| links.held.get());
+    let card = move || {
+        let (title, body) = match held.get()? {
+            Hold::Refused(error) => ("This link cannot be opened", alert(Tone::Bad, sentence(&error.to_string()))),
+            Hold::Waiting(state) => ("This link needs its files", untrack(|| request(links, *state))),
+        };
+        Some(view! {
+            <section class="card gate" aria-label="Link">
+                <h1>{title}</h1>
+                {body}
+                <div><button on:click=move |_| links.dismiss()>{format!("Go to {} without the link", links.page.get())}</button></div>
+            </section>
+        })
+    };
+    let caveat = move || links.caveat.get().map(|text| alert(Tone::Warn, text));
+    view! { <div class="stack above-page">{caveat} {card}</div> }.into_any()
+}
+
+fn alert(tone: Tone, text: String) -> AnyView {
+    view! { <div role="alert"><Notice tone>{text}</Notice></div> }.into_any()
+}
+
+fn request(links: Links, state: State) -> AnyView {
+    let state = StoredValue::new(state);
+    // The latest files that were given and are not the link's.
+    let (names, other_logs) = (RwSignal::new(Vec::new()), RwSignal::new(Vec::new()));
+    let take = move |files: Vec<File>| {
+        links.finding.start(async move {
+            let (state, mut others) = (state.get_value(), Vec::new());
+            let (models, logs): (Vec<File>, Vec<File>) = files.into_iter().partition(is_model);
+            for file in models {
+                let vehicle = read_vehicle(&file).await?;
+                if Some(Fingerprint::of_vehicle(&vehicle)) != state.vehicle() {
+                    others.push(file.name());
+                } else if untrack(|| links.missing_vehicle(&state)).is_some() {
+                    links.hangar.add(vehicle).await?;
+                }
+            }
+            let found = links.identify(links.finding, &logs).await?.into_iter().zip(logs);
+            let (hashes, logs): (_, Vec<File>) = found.filter(|(hash, _)| !state.logs().contains(hash)).unzip();
+            other_logs.set(hashes);
+            others.extend(logs.iter().map(File::name));
+            names.set(others);
+            untrack(|| links.open_if_complete(&state));
+            Ok(())
+        });
+    };
+    let wanted = move || {
+        let state = state.read_value();
+        let logs = state.logs().iter().map(|&log| ("Log with a SHA-256 that begins ", log, links.file(log).is_some()));
+        let vehicle = state.vehicle().map(|vehicle| {
+            let either = matches!(*state, State::Vehicles(_)) && !state.logs().is_empty();
+            let what = if either { "Or just the .lapwing file of vehicle " } else { "The .lapwing file of vehicle " };
+            (what, vehicle, links.missing_vehicle(&state).is_none())
+        });
+        let line = |(what, hash, found): (&'static str, Fingerprint, bool)| {
+            let (tone, text) = if found { (Tone::Good, "Found") } else { (Tone::Plain, "Needed") };
+            view! { <li><Badge tone text /> " " {what} <code>{hash.to_string()}</code></li> }
+        };
+        logs.chain(vehicle).map(line).collect_view()
+    };
+    let mismatch = move || {
+        let names = names.get();
+        let subject = match names.len() {
+            0 => return None,
+            1 => format!("{} is", names[0]),
+            2..=NAMED_AT_MOST => format!("{} are", words::list(names)),
+            count => format!("{count} of those files are"),
+        };
+        Some(alert(Tone::Warn, format!("{subject} not what this link was made with, so the numbers would differ.")))
+    };
+    // The link with other logs in the place of its missing ones, if there are just enough, and no missing vehicle.
+    let substitute = move || {
+        let (state, mut others) = (state.get_value(), other_logs.get().into_iter());
+        let logs = state.logs().iter().map(|&log| links.file(log).map_or_else(|| others.next(), |_| Some(log)));
+        let logs: Vec<Fingerprint> = logs.collect::<Option<_>>()?;
+        let vehicle = state.vehicle().filter(|_| links.missing_vehicle(&state).is_none());
+        others.next().is_none().then(|| state.with_files(logs, vehicle))
+    };
+    let going_on =
+        move || if other_logs.read().is_empty() { "Go on without the vehicle" } else { "Use what I gave anyway" };
+    let go_on = move |_| {
+        if let Some(state) = substitute() {
+            links.caveat.set(Some(
+                "These are the link's settings with other files, so the numbers differ from its author's.".into(),
+            ));
+            links.open_if_complete(&state);
+            links.history.replace(state);
+        }
+    };
+    view! {
+        <p class="muted">"A link holds no log data, so ask its author for these. It knows them by their hashes, whatever they are called."</p>
+        <ul class="wanted" tabindex="0" aria-label="Files">{wanted}</ul>
+        {mismatch}
+        <DropZone prompt="Drop the files here, or a folder that holds them" hint="Nothing is uploaded." whole_page=true on_files=take>
+            <button hidden=move || substitute().is_none() on:click=go_on>{going_on}</button>
+        </DropZone>
+        <ActivityPanel activity=links.finding />
+    }
+    .into_any()
+}

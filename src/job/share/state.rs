@@ -1,0 +1,197 @@
+//! What each page has been asked, and the limits on it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CompareState, Fingerprint, FleetState, FleetView};
+use crate::diagnose::sensors;
+use crate::flight::{Channel, Span};
+use crate::job::link;
+use crate::job::operator::Options;
+use crate::sim::Scenario;
+
+const MOST_LOGS: usize = 2000;
+const MOST_FIELDS: usize = 64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, strum::Display, strum::EnumString, strum::VariantArray)]
+#[strum(ascii_case_insensitive)]
+pub enum Page {
+    #[default]
+    Diagnose,
+    Vehicles,
+    Fleet,
+    Link,
+    Compare,
+}
+
+impl Page {
+    pub fn name(self) -> String {
+        self.to_string().to_ascii_lowercase()
+    }
+
+    /// Only the fragment names a page, so any static host can serve them all.
+    pub fn address(self) -> String {
+        format!("#{}", self.name())
+    }
+}
+
+/// In each, `view` holds what changes no result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Diagnose(DiagnoseState),
+    Vehicles(VehiclesState),
+    Fleet(FleetState),
+    Link(LinkState),
+    Compare(CompareState),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DiagnoseState {
+    pub options: Options,
+    /// One log, or those of a table.
+    pub logs: Vec<Fingerprint>,
+    pub vehicle: Option<Fingerprint>,
+    pub view: DiagnoseView,
+}
+
+/// `None` leaves the choice to the page.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DiagnoseView {
+    /// From 1.
+    pub flight: Option<usize>,
+    pub channel: Option<Channel>,
+    pub zoom: Option<Span>,
+    /// In the plots of the last ten seconds.
+    pub ending_zoom: Option<Span>,
+    /// The log's own fields that are plotted.
+    pub fields: Vec<String>,
+    pub fields_zoom: Option<Span>,
+}
+
+/// Either the vehicle or the logs that it learned from will do.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct VehiclesState {
+    pub sensors: sensors::Settings,
+    pub logs: Vec<Fingerprint>,
+    pub vehicle: Option<Fingerprint>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LinkState {
+    pub settings: link::Settings,
+    /// Those that teach, and then those that test.
+    pub logs: Vec<Fingerprint>,
+    pub test_logs: usize,
+    pub view: LinkView,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LinkView {
+    /// Among the test flights, from 0.
+    pub flight: usize,
+    pub commands: bool,
+    pub zoom: Option<Span>,
+}
+
+impl State {
+    /// The page as it is first seen.
+    pub fn new(page: Page) -> Self {
+        match page {
+            Page::Diagnose => Self::Diagnose(Default::default()),
+            Page::Vehicles => Self::Vehicles(Default::default()),
+            Page::Fleet => Self::Fleet(Default::default()),
+            Page::Link => Self::Link(Default::default()),
+            Page::Compare => Self::Compare(Default::default()),
+        }
+    }
+
+    pub fn page(&self) -> Page {
+        match self {
+            Self::Diagnose(_) => Page::Diagnose,
+            Self::Vehicles(_) => Page::Vehicles,
+            Self::Fleet(_) => Page::Fleet,
+            Self::Link(_) => Page::Link,
+            Self::Compare(_) => Page::Compare,
+        }
+    }
+
+    pub fn logs(&self) -> &[Fingerprint] {
+        match self {
+            Self::Diagnose(DiagnoseState { logs, .. })
+            | Self::Vehicles(VehiclesState { logs, .. })
+            | Self::Link(LinkState { logs, .. })
+            | Self::Compare(CompareState { logs, .. }) => logs,
+            Self::Fleet(_) => &[],
+        }
+    }
+
+    pub fn vehicle(&self) -> Option<Fingerprint> {
+        match self {
+            Self::Diagnose(DiagnoseState { vehicle, .. }) | Self::Vehicles(VehiclesState { vehicle, .. }) => *vehicle,
+            _ => None,
+        }
+    }
+
+    /// The same experiment on other logs, and with another vehicle or none.
+    pub fn with_files(mut self, other_logs: Vec<Fingerprint>, other_vehicle: Option<Fingerprint>) -> Self {
+        match &mut self {
+            Self::Diagnose(DiagnoseState { logs, vehicle, .. })
+            | Self::Vehicles(VehiclesState { logs, vehicle, .. }) => (*logs, *vehicle) = (other_logs, other_vehicle),
+            Self::Link(LinkState { logs, .. }) | Self::Compare(CompareState { logs, .. }) => *logs = other_logs,
+            Self::Fleet(_) => {}
+        }
+        self
+    }
+
+    /// What is left when zoom and the like are put back.
+    pub fn without_view(mut self) -> Self {
+        match &mut self {
+            Self::Diagnose(state) => state.view = DiagnoseView::default(),
+            Self::Fleet(state) => state.view = FleetView::default(),
+            Self::Link(state) => state.view = LinkView::default(),
+            Self::Vehicles(_) | Self::Compare(_) => {}
+        }
+        self
+    }
+
+    /// Holds every setting to the limit that the engine sets on it.
+    pub fn check(&self) -> Result<(), String> {
+        at_most(self.logs().len(), MOST_LOGS, "logs")?;
+        match self {
+            Self::Diagnose(state) => state.check(),
+            Self::Vehicles(state) => state.sensors.check(),
+            Self::Fleet(state) => state.check(),
+            Self::Compare(state) => state.check(),
+            Self::Link(state) => {
+                state.settings.check().map_err(|error| error.to_string())?;
+                at_most(state.test_logs, MOST_LOGS, "test logs")?;
+                check_zoom(state.view.zoom)
+            }
+        }
+    }
+}
+
+impl DiagnoseState {
+    fn check(&self) -> Result<(), String> {
+        let (Options { sample, read, flight, faults, sensors }, view) = (&self.options, &self.view);
+        sensors.check()?;
+        at_most(faults.len(), Scenario::MAX_FAULTS, "faults")?;
+        faults.iter().try_for_each(|fault| fault.check()).map_err(|error| error.to_string())?;
+        at_most(view.fields.len(), MOST_FIELDS, "plotted fields")?;
+        if sample.is_some() && !self.logs.is_empty() {
+            return Err("give either logs or a sample flight".into());
+        } else if self.logs.len() > 1 && (read.mapping.is_some() || flight.is_some() || !faults.is_empty()) {
+            return Err("faults, a flight and a mapping are for one log; name that log alone".into());
+        }
+        [view.zoom, view.ending_zoom, view.fields_zoom].into_iter().try_for_each(check_zoom)
+    }
+}
+
+pub(super) fn at_most(count: usize, limit: usize, what: &str) -> Result<(), String> {
+    if count <= limit { Ok(()) } else { Err(format!("a link holds at most {limit} {what}, not {count}")) }
+}
+
+fn check_zoom(zoom: Option<Span>) -> Result<(), String> {
+    let is_sound = zoom.is_none_or(|span| span.start_s < span.end_s && span.seconds().is_finite());
+    if is_sound { Ok(()) } else { Err("a zoom must end after it starts".into()) }
+}

@@ -1,0 +1,85 @@
+use lapwing::job::share::{JSON_LIMIT, LINK_LIMIT, Page, ShareError, Shared, State};
+use serde_json::json;
+
+use crate::{forged, read, stored};
+
+#[test]
+fn a_link_cut_anywhere_is_refused() {
+    for (link, _) in stored::links() {
+        for end in 0..link.len() {
+            let error = Shared::from_link(&link[..end]).unwrap_err();
+            assert!(matches!(error, ShareError::Damaged | ShareError::NotALink), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_link_survives_mail_and_a_sentence() {
+    let (link, _) = &stored::links()[0];
+    let (start, end) = link.split_at(30);
+    for mangled in
+        [format!("<http://a/{link}>."), format!("{start}\r\n {end}"), format!("{start}%20{end})"), link[1..].into()]
+    {
+        assert_eq!(Shared::from_link(&mangled), Ok(Shared::from_link(link).unwrap()));
+    }
+}
+
+#[test]
+fn a_newer_format_says_so() {
+    let link = State::new(Page::Fleet).to_link().unwrap();
+    assert_eq!(Shared::from_link(&link.replace("/1.", "/2.")), Err(ShareError::Newer(2)));
+    assert_eq!(Shared::from_json(r#"{"format": 2, "anything": 0}"#), Err(ShareError::Newer(2)));
+}
+
+#[test]
+fn size_and_nesting_are_limited() {
+    let bomb = forged("fleet", &vec![b' '; 64 * JSON_LIMIT]);
+    assert!(bomb.len() < LINK_LIMIT);
+    assert_eq!(Shared::from_link(&bomb), Err(ShareError::TooLarge));
+    assert_eq!(Shared::from_link(&format!("#fleet/1.{}.0", "A".repeat(LINK_LIMIT))), Err(ShareError::TooLarge));
+    assert_eq!(Shared::from_link(&forged("fleet", &[b'['; 100_000])), Err(ShareError::Damaged));
+}
+
+#[test]
+fn a_setting_beyond_its_limit_is_named() {
+    let fault = json!({"channel": "roll", "kind": "stuck", "start_s": 1});
+    let injection = |time_s, vehicle| json!({"injections": [{"time_s": time_s, "vehicle": vehicle, "fault": null}]});
+    for (page, state, words) in [
+        ("diagnose", json!({"options": {"faults": vec![fault; 33]}}), "at most 32 faults"),
+        (
+            "diagnose",
+            json!({"options": {"faults": [{"channel": "roll", "kind": "stuck", "start_s": 1, "end": 2}]}}),
+            "faults.end",
+        ),
+        ("diagnose", json!({"options": {"sensors": {"threshold_scale": 0}}}), "from 0.25 to 4"),
+        ("diagnose", json!({"options": {"sensors": {"seed": "one"}}}), "sensors.seed must be a whole number"),
+        ("diagnose", json!({"logs": ["flight.bin"]}), "hexadecimal"),
+        ("diagnose", json!({"view": {"zoom": {"start_s": 2, "end_s": 1}}}), "zoom"),
+        ("vehicles", json!({"logs": vec!["0123456789abcdef"; 2001]}), "at most 2000 logs"),
+        ("fleet", json!({"settings": {"samples": 1_000_000}}), "from 2000 to 60000"),
+        ("fleet", json!({"squads": 251}), "at most 250 squads"),
+        ("fleet", json!({"view": {"paused_at_s": 1e12}}), "24 hours"),
+        ("fleet", json!({"view": {"speed": 1e9}}), "speed"),
+        ("fleet", injection(-1, 0), "in order"),
+        ("fleet", injection(1, 16), "on the map"),
+        ("link", json!({"settings": {"network": {"passes": 201}}}), "from 1 to 200"),
+        ("compare", json!({"preset": "fleet", "seeds": 21}), "from 1 to 20"),
+        ("compare", json!({"preset": "fleet", "settings": {"samples": 1e9}}), "from 2000 to 60000"),
+        (
+            "compare",
+            json!({"preset": "link", "seeds": 20, "settings": {"layers": 8, "units": 128}}),
+            "minutes of one core",
+        ),
+        ("compare", json!({"preset": "fleet", "only": [1]}), "runs 0 to 0"),
+        ("settings", json!({}), "no page"),
+    ] {
+        let error = read(page, state.clone()).unwrap_err().to_string();
+        assert!(error.contains(words), "{state}: {error}");
+    }
+}
+
+#[test]
+fn a_message_quotes_little_and_no_control_character() {
+    let error = read("fleet", json!({"\u{1b}[2J".repeat(5000): 1})).unwrap_err().to_string();
+    assert!(error.len() < 400 && !error.contains(char::is_control), "{error}");
+}
