@@ -1,5 +1,4 @@
-// Times each feature in the page and on the command line, at the usual size and at ten times that:
-// scripts/build && cargo build --release && LAPWING_COMMAND=target/release/lapwing node bench/features/run.js
+// Times each feature in the page and on the command line, at the usual size and at ten times that: bench/run features
 
 import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
@@ -63,8 +62,8 @@ async function timeCommand(column, { healthy, faulty, many }) {
 
 /** @param {Page} page @param {string} column @param {ReturnType<typeof writeLogs>} logs */
 async function timePage(page, column, { healthy, faulty, many }) {
-  const button = (/** @type {string | RegExp} */ name) => page.getByRole("button", { name }).first();
-  const save = (/** @type {string | RegExp} */ name) => Promise.all([page.waitForEvent("download"), button(name).click()]);
+  const button = (/** @type {string} */ name) => page.getByRole("button", { name }).first();
+  const save = (/** @type {string} */ name) => Promise.all([page.waitForEvent("download"), button(name).click()]);
   /** @param {string | string[]} files @param {import("@playwright/test").Locator} result */
   const choose = async (files, result) => {
     await page.locator("main > :not([hidden]) input[type=file]").first().setInputFiles(files);
@@ -80,8 +79,8 @@ async function timePage(page, column, { healthy, faulty, many }) {
   await page.getByRole("navigation").getByRole("link", { name: "Vehicles" }).click();
   await time("train", column, () => choose(healthy, page.locator(".vehicle")));
   await time("export to C", column, async () => {
-    await page.getByText("Export").first().click();
-    await save(/zip/i);
+    await page.getByText("C or Rust for a microcontroller").first().click();
+    await save("Download the zip");
   });
 }
 

@@ -1,4 +1,4 @@
-// Times Lapwing's training against TensorFlow.js, interleaved on one thread of one Chromium: bench/training/run [ROUNDS]
+// Times Lapwing's training against TensorFlow.js, interleaved on one thread of one Chromium: bench/run training
 // Work is counted against the thread's CPU time, so other programs on the machine matter little.
 
 import { chromium } from "@playwright/test";
