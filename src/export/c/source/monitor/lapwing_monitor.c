@@ -54,9 +54,7 @@ static bool agrees_lately(lapwing_monitor *monitor, const lapwing_tick *tick, in
 
 static void judge(lapwing_monitor *monitor, const lapwing_tick *tick) {
     lapwing_scene scenes[LAPWING_VIEWS];
-    for (int view = 0; view < LAPWING_VIEWS; view++) {
-        lapwing_views_scene(&monitor->views, tick, view, &scenes[view]);
-    }
+    lapwing_views_scenes(&monitor->views, tick, scenes);
     lapwing_judge_step(&monitor->judge, tick, scenes,
                        lapwing_jump(monitor->jumps, &monitor->views, &tick->params->limits));
     for (int source = 0; source < LAPWING_SOURCES; source++) {

@@ -116,7 +116,7 @@ typedef struct {
 
 void lapwing_views_init(lapwing_views *views, const lapwing_params *params);
 void lapwing_views_step(lapwing_views *views, const lapwing_tick *tick);
-void lapwing_views_scene(const lapwing_views *views, const lapwing_tick *tick, int view, lapwing_scene *scene);
+void lapwing_views_scenes(const lapwing_views *views, const lapwing_tick *tick, lapwing_scene *scenes);
 
 /* jump: a step of the attitude past its threshold, in earth axes, or an unknown vector. */
 void lapwing_jumps_push(vec3 *jumps, const lapwing_tick *tick);

@@ -158,37 +158,43 @@ static float caution(const lapwing_views *views, int relation, int view) {
     return follows * (1.0f + UNSETTLED_FACTOR * views->unsettled[relation][view]);
 }
 
-/* Part 0 is horizontal and part 1 vertical. NaN where the relation is turned off. */
+/* The horizontal or the vertical threshold. NaN where the relation is turned off. */
 static float threshold_of(const lapwing_views *views, const lapwing_limits *limits, int relation, int view, int part) {
     const float calm = limits->calm[relation][view][part];
-    float slack = relation == AIR ? 3.0f * views->airspeed_sigma : 0.0f;
-    for (int kind = 0; kind < LAPWING_MANOEUVRES; kind++) {
-        slack += looseness[relation][part][kind] * views->manoeuvres[view][kind];
-    }
+    const float *shares = looseness[relation][part], *amounts = views->manoeuvres[view];
+    const float unknown_wind = relation == AIR ? 3.0f * views->airspeed_sigma : 0.0f;
+    const float slack = unknown_wind + shares[0] * amounts[0] + shares[1] * amounts[1] + shares[2] * amounts[2] +
+                        shares[3] * amounts[3];
     return calm > 0.0f ? (calm + limits->manoeuvre * slack) * caution(views, relation, view) : NAN;
 }
 
-void lapwing_views_scene(const lapwing_views *views, const lapwing_tick *tick, int view, lapwing_scene *scene) {
-    scene->speaking = 0;
-    scene->field = vec_at(tick->params->physics.field);
-    scene->force = vec_or(tick->motion.force, vec(0.0f, 0.0f, -GRAVITY));
+static bool is_live(const lapwing_band *band) { return band->ticks > 0 && band->missing_ticks == 0; }
+
+static inline void show(lapwing_scene *scene, int relation, int axis, float residual, float threshold) {
+    if (is_known(residual + threshold)) {
+        scene->weights[relation].at[axis] = 1.0f / threshold;
+        scene->ratios[relation].at[axis] = residual / threshold;
+        scene->speaking |= MEMBER(relation);
+    }
+}
+
+void lapwing_views_scenes(const lapwing_views *views, const lapwing_tick *tick, lapwing_scene *scenes) {
+    const lapwing_limits *limits = &tick->params->limits;
+    memset(scenes, 0, LAPWING_VIEWS * sizeof *scenes);
+    for (int view = 0; view < LAPWING_VIEWS; view++) {
+        scenes[view].field = vec_at(tick->params->physics.field);
+        scenes[view].force = vec_or(tick->motion.force, vec(0.0f, 0.0f, -GRAVITY));
+    }
     for (int relation = 0; relation < LAPWING_RELATIONS; relation++) {
-        float threshold = NAN;
-        scene->ratios[relation] = scene->weights[relation] = vec_zero();
-        for (int axis = 0; axis < 3; axis++) {
-            const lapwing_band *band = &views->mismatches[relation][axis];
-            if (band->ticks == 0 || band->missing_ticks > 0) {
-                continue;
-            }
-            /* North and east share a threshold. */
-            if (axis != 1 || is_nan(threshold)) {
-                threshold = threshold_of(views, &tick->params->limits, relation, view, axis / 2);
-            }
-            if (is_known(band->output[view] + threshold)) {
-                scene->weights[relation].at[axis] = 1.0f / threshold;
-                scene->ratios[relation].at[axis] = band->output[view] / threshold;
-                scene->speaking |= MEMBER(relation);
-            }
+        const lapwing_band *bands = views->mismatches[relation];
+        const bool has_north = is_live(&bands[0]), has_east = is_live(&bands[1]), has_down = is_live(&bands[2]);
+        for (int view = 0; view < LAPWING_VIEWS && (has_north || has_east); view++) {
+            const float threshold = threshold_of(views, limits, relation, view, 0);
+            show(&scenes[view], relation, 0, has_north ? bands[0].output[view] : NAN, threshold);
+            show(&scenes[view], relation, 1, has_east ? bands[1].output[view] : NAN, threshold);
+        }
+        for (int view = 0; view < LAPWING_VIEWS && has_down; view++) {
+            show(&scenes[view], relation, 2, bands[2].output[view], threshold_of(views, limits, relation, view, 1));
         }
     }
 }
