@@ -71,6 +71,8 @@ pub struct Intake {
     just_heard: u16,
     attitude: Rotation,
     gyro_turn: Rotation,
+    /// The last sample that went into `gyro_turn`.
+    gyro_rate: Vec3,
     excused_ticks: i32,
     phase: Phase,
     poor_reception: bool,
@@ -91,6 +93,7 @@ impl Intake {
         just_heard: 0,
         attitude: Rotation::IDENTITY,
         gyro_turn: Rotation::IDENTITY,
+        gyro_rate: Vec3::ZERO,
         excused_ticks: 0,
         phase: Phase::Grounded,
         poor_reception: false,
@@ -168,6 +171,8 @@ impl Intake {
     fn restart(&mut self, time_us: u32) {
         (self.started, self.now_us, self.tick_us) = (true, time_us, time_us);
         self.sums = [[0.0; LANES]; OPEN_TICKS];
+        // An empty first tick keeps what changed during a break from passing for one tick's change.
+        self.sums[self.oldest] = [f32::NAN; LANES];
         self.last.iter_mut().for_each(|point| point.value = f32::NAN);
         self.excused_ticks = 1;
     }
@@ -181,17 +186,19 @@ impl Intake {
         }
     }
 
+    /// A sample that lacks an axis is passed over whole, so that the next one's step covers its time.
     fn integrate_gyro(&mut self, time_us: u32, rate: Vec3, join_us: i32) {
-        let first = Channel::GyroX as usize;
-        let last_rate = Vec3(from_fn(|axis| self.last[first + axis].value));
-        let step_us = time_us.wrapping_sub(self.last[first].time_us) as i32;
-        let turn = (rate + last_rate) * (step_us as f32 * 0.5e-6);
+        let last = self.last[GYRO_TURN_LANE];
+        let step_us = if last.value.is_nan() { i32::MAX } else { time_us.wrapping_sub(last.time_us) as i32 };
+        if !rate.is_known() || (-BREAK_US..=0).contains(&step_us) {
+            return;
+        }
+        let turn = (rate + self.gyro_rate) * (step_us as f32 * 0.5e-6);
         if (1..=join_us).contains(&step_us) && turn.dot(turn) < 4.0 {
             self.gyro_turn = (self.gyro_turn * Rotation::from_turn(turn)).normalised();
         }
-        if rate.is_known() {
-            self.draw_rotation(GYRO_TURN_LANE, time_us, self.gyro_turn, join_us);
-        }
+        self.gyro_rate = rate;
+        self.draw_rotation(GYRO_TURN_LANE, time_us, self.gyro_turn, join_us);
     }
 
     fn draw_rotation(&mut self, first_lane: usize, time_us: u32, rotation: Rotation, join_us: i32) {

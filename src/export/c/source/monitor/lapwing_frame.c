@@ -9,11 +9,8 @@
 const uint8_t lapwing_first_lane[LAPWING_SOURCES + 1] = {0, 3, 6, 9, 12, 13, 19, 20, 23, 26, 29, 32, 33, 39, 40};
 
 int lapwing_sensor_of_channel(int channel) {
-    int sensor = 0;
-    while (lapwing_first_lane[sensor + 1] <= channel) {
-        sensor++;
-    }
-    return sensor;
+    static const uint8_t sensors[LAPWING_CHANNELS] = {0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 5, 5, 5, 5, 5, 5, 6};
+    return sensors[channel];
 }
 
 bool lapwing_has(const lapwing_timing *timing, int source) {

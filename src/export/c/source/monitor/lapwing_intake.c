@@ -17,8 +17,6 @@ static int32_t micros(float seconds) { return (int32_t)(seconds * 1e6f); }
 /* Samples further apart than this are not joined. */
 static int32_t longest_join_us(float period_s) { return micros(2.6f * period_s + 0.05f); }
 
-static float usable(float value) { return fabsf(value) < LARGEST_VALUE ? value : NAN; }
-
 void lapwing_intake_init(lapwing_intake *intake) {
     memset(intake, 0, sizeof *intake);
     intake->attitude.w = intake->gyro_turn.w = 1.0f;
@@ -32,6 +30,8 @@ void lapwing_intake_restart(lapwing_intake *intake, uint32_t time_us) {
     intake->now_us = intake->tick_us = time_us;
     intake->excused_ticks = 1;
     memset(intake->sums, 0, sizeof intake->sums);
+    /* An empty first tick keeps what changed during a break from passing for one tick's change. */
+    fill(intake->sums[intake->oldest], LAPWING_LANES, NAN);
     for (int lane = 0; lane < LAPWING_LANES; lane++) {
         intake->last[lane].value = NAN;
     }
@@ -67,32 +67,55 @@ static void draw_across(lapwing_intake *intake, int lane, int32_t at, int32_t en
     }
 }
 
+/* The sums of the open tick that holds all of a line, as a fast sensor's nearly always does. Otherwise NULL. */
+static inline float *sums_holding(lapwing_intake *intake, uint32_t from_us, int32_t length, int32_t join_us) {
+    const int32_t start = since(from_us, intake->tick_us);
+    const bool holds =
+        length > 0 && length <= join_us && start >= 0 && start < OPEN_US && start % TICK_US + length <= TICK_US;
+    return holds ? sum_of(intake, start / TICK_US, 0) : NULL;
+}
+
 /* Adds the area under the line from a lane's last sample to this one to the ticks that it crosses. */
 static void draw(lapwing_intake *intake, int lane, uint32_t time_us, float value, int32_t join_us) {
     const lapwing_point from = intake->last[lane];
-    const int32_t start = since(from.time_us, intake->tick_us), end = since(time_us, intake->tick_us);
-    const int32_t length = since(time_us, from.time_us);
+    const int32_t start = since(from.time_us, intake->tick_us), length = since(time_us, from.time_us);
     const bool has_start = !is_nan(from.value);
     if (is_nan(value) || (has_start && length <= 0 && length >= -BREAK_US)) {
         return;
     }
     intake->last[lane].time_us = time_us;
     intake->last[lane].value = value;
-    const bool is_joined = has_start && length > 0 && length <= join_us;
-    /* A fast sensor's samples nearly always share a tick. */
-    if (is_joined && start >= 0 && start < OPEN_US && end <= (start / TICK_US + 1) * TICK_US) {
-        *sum_of(intake, start / TICK_US, lane) += 0.5f * (value + from.value) * (float)length;
+    float *sums = sums_holding(intake, from.time_us, length, join_us);
+    if (has_start && sums) {
+        sums[lane] += 0.5f * (value + from.value) * (float)length;
     } else {
-        const float slope = is_joined ? (value - from.value) / (float)length : NAN;
-        draw_across(intake, lane, has_start && start > 0 ? start : 0, end, value, slope);
+        const float slope = has_start && length > 0 && length <= join_us ? (value - from.value) / (float)length : NAN;
+        draw_across(intake, lane, has_start && start > 0 ? start : 0, since(time_us, intake->tick_us), value, slope);
     }
 }
 
-static void draw_quaternion(lapwing_intake *intake, int first_lane, uint32_t time_us, rotation turn, int32_t join_us) {
-    draw(intake, first_lane, time_us, turn.w, join_us);
-    for (int axis = 0; axis < 3; axis++) {
-        draw(intake, first_lane + 1 + axis, time_us, turn.xyz.at[axis], join_us);
+/* The same for lanes that are sampled together, whose tick need be found only once. */
+static void draw_together(lapwing_intake *intake, int first, int count, uint32_t time_us, const float *values,
+                          int32_t join_us) {
+    const uint32_t from_us = intake->last[first].time_us;
+    const int32_t length = since(time_us, from_us);
+    float *sums = sums_holding(intake, from_us, length, join_us);
+    for (int lane = first; lane < first + count; lane++) {
+        lapwing_point *last = &intake->last[lane];
+        const float value = values[lane - first], area = 0.5f * (value + last->value) * (float)length;
+        if (sums && last->time_us == from_us && !is_nan(area)) {
+            sums[lane] += area;
+            last->time_us = time_us;
+            last->value = value;
+        } else {
+            draw(intake, lane, time_us, value, join_us);
+        }
     }
+}
+
+static void draw_quaternion(lapwing_intake *intake, int first, uint32_t time_us, rotation turn, int32_t join_us) {
+    const float parts[4] = {turn.w, turn.xyz.at[0], turn.xyz.at[1], turn.xyz.at[2]};
+    draw_together(intake, first, 4, time_us, parts, join_us);
 }
 
 static void take_attitude(lapwing_intake *intake, uint32_t time_us, vec3 angles, int32_t join_us) {
@@ -104,17 +127,19 @@ static void take_attitude(lapwing_intake *intake, uint32_t time_us, vec3 angles,
     }
 }
 
+/* A sample that lacks an axis is passed over whole, so that the next one's step covers its time. */
 static void integrate_gyro(lapwing_intake *intake, uint32_t time_us, vec3 rate, int32_t join_us) {
-    const lapwing_point *last = &intake->last[LAPWING_GYRO_X];
-    const int32_t step_us = since(time_us, last->time_us);
-    const vec3 last_rate = vec(last[0].value, last[1].value, last[2].value);
-    const vec3 turn = vec_times(vec_add(rate, last_rate), (float)step_us * 0.5e-6f);
+    const lapwing_point last = intake->last[GYRO_TURN_LANE];
+    const int32_t step_us = is_nan(last.value) ? INT32_MAX : since(time_us, last.time_us);
+    if (!vec_is_known(rate) || (step_us <= 0 && step_us >= -BREAK_US)) {
+        return;
+    }
+    const vec3 turn = vec_times(vec_add(rate, intake->gyro_rate), (float)step_us * 0.5e-6f);
     if (step_us > 0 && step_us <= join_us && vec_dot(turn, turn) < 4.0f) {
         intake->gyro_turn = lapwing_normalised(lapwing_compose(intake->gyro_turn, lapwing_from_turn(turn)));
     }
-    if (vec_is_known(rate)) {
-        draw_quaternion(intake, GYRO_TURN_LANE, time_us, intake->gyro_turn, join_us);
-    }
+    intake->gyro_rate = rate;
+    draw_quaternion(intake, GYRO_TURN_LANE, time_us, intake->gyro_turn, join_us);
 }
 
 void lapwing_intake_sample(lapwing_intake *intake, const lapwing_timing *timing, int source, uint32_t time_us,
@@ -127,8 +152,9 @@ void lapwing_intake_sample(lapwing_intake *intake, const lapwing_timing *timing,
     float sample[MOST_AXES];
     bool has_value = false;
     for (int axis = 0; axis < axes; axis++) {
-        sample[axis] = usable(values[axis]);
-        has_value = has_value || !is_nan(sample[axis]);
+        const bool is_usable = fabsf(values[axis]) < LARGEST_VALUE;
+        sample[axis] = is_usable ? values[axis] : NAN;
+        has_value |= is_usable;
     }
     if (!has_value) {
         return;
@@ -137,29 +163,33 @@ void lapwing_intake_sample(lapwing_intake *intake, const lapwing_timing *timing,
     intake->heard_us[source] = time_us;
     intake->just_heard |= (uint16_t)MEMBER(source);
 
-    const float *lags_s = is_spare(source) ? timing->spare_lag_s : timing->lag_s;
-    if (source == LAPWING_GYRO) {
-        integrate_gyro(intake, time_us - (uint32_t)micros(lags_s[LAPWING_GYRO_X]), vec_at(sample), join_us);
-    } else if (source == LAPWING_ATTITUDE) {
-        take_attitude(intake, time_us, vec_at(sample), join_us);
+    const int first = lapwing_first_lane[source];
+    if (since_us < 0 || since_us > join_us) {
+        lapwing_pulses_interrupt(intake->pulses + first, axes);
     }
-    for (int axis = 0; axis < axes; axis++) {
-        const int lane = lapwing_first_lane[source] + axis, channel = lapwing_first_lane[sensor] + axis;
-        if (since_us < 0 || since_us > join_us) {
-            lapwing_pulse_interrupt(&intake->pulses[lane]);
+    lapwing_pulses_push(intake->pulses + first, source, sample, timing);
+    if (sensor == LAPWING_ATTITUDE) {
+        if (!is_spare(source)) {
+            take_attitude(intake, time_us, vec_at(sample), join_us);
         }
-        if (!is_nan(sample[axis])) {
-            lapwing_pulse_push(&intake->pulses[lane], sample[axis], channel, period_s, timing);
-            if (sensor != LAPWING_ATTITUDE) {
-                draw(intake, lane, time_us - (uint32_t)micros(lags_s[channel]), sample[axis], join_us);
-            }
+        return;
+    }
+    const float *lags_s = (is_spare(source) ? timing->spare_lag_s : timing->lag_s) + lapwing_first_lane[sensor];
+    if (source == LAPWING_GYRO) {
+        integrate_gyro(intake, time_us - (uint32_t)micros(lags_s[0]), vec_at(sample), join_us);
+    }
+    for (int axis = 0, end = 1; axis < axes; axis = end++) {
+        while (end < axes && lags_s[end] == lags_s[axis]) {
+            end++;
         }
+        const uint32_t lagged_us = time_us - (uint32_t)micros(lags_s[axis]);
+        draw_together(intake, first + axis, end - axis, lagged_us, sample + axis, join_us);
     }
 }
 
 void lapwing_intake_power(lapwing_intake *intake, const lapwing_timing *timing, int lane, uint32_t time_us,
                           float value) {
-    draw(intake, lane, time_us, usable(value), longest_join_us(timing->power_period_s));
+    draw(intake, lane, time_us, fabsf(value) < LARGEST_VALUE ? value : NAN, longest_join_us(timing->power_period_s));
 }
 
 /* Silence counts only while other sensors speak, so that a gap in the whole stream is not a dropout. */

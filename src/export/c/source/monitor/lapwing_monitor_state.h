@@ -53,6 +53,8 @@ typedef struct {
     lapwing_phase phase;
     bool started, poor_reception;
     lapwing_rotation attitude, gyro_turn;
+    /* The last sample that went into `gyro_turn`. */
+    lapwing_vec3 gyro_rate;
     uint32_t heard_us[LAPWING_SOURCES];
     float silent_s[LAPWING_SOURCES];
     lapwing_point last[LAPWING_LANES];

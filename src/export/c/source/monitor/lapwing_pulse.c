@@ -19,11 +19,15 @@
 void lapwing_pulse_init(lapwing_pulse *pulse) {
     memset(pulse, 0, sizeof *pulse);
     pulse->repeat_share = 0.7f;
-    lapwing_pulse_interrupt(pulse);
+    lapwing_pulses_interrupt(pulse, 1);
 }
 
 /* Forgets the last samples, which are too old to compare with. */
-void lapwing_pulse_interrupt(lapwing_pulse *pulse) { pulse->last = pulse->last_level = pulse->last_change = NAN; }
+void lapwing_pulses_interrupt(lapwing_pulse *pulses, int count) {
+    for (int i = 0; i < count; i++) {
+        pulses[i].last = pulses[i].last_level = pulses[i].last_change = NAN;
+    }
+}
 
 static void count_repeats(lapwing_pulse *pulse, float value, float period_s) {
     const float change = value - pulse->last, repeats = pulse->repeats;
@@ -46,12 +50,8 @@ static void count_repeats(lapwing_pulse *pulse, float value, float period_s) {
     }
 }
 
-void lapwing_pulse_push(lapwing_pulse *pulse, float value, int channel, float period_s, const lapwing_timing *timing) {
-    count_repeats(pulse, value, period_s);
-    const float sum = pulse->block_sum += value, count = pulse->block_count += 1.0f;
-    if (channel > LAPWING_YAW && (count + 0.5f) * period_s < BLOCK_S) {
-        return;
-    }
+static void end_block(lapwing_pulse *pulse, int channel, float period_s, float fault_size) {
+    const float sum = pulse->block_sum, count = pulse->block_count;
     /* Dividing by the root leaves white noise at its own size. */
     const float level = sum / lapwing_sqrt(count);
     const float change = difference(channel, level, pulse->last_level);
@@ -61,9 +61,26 @@ void lapwing_pulse_push(lapwing_pulse *pulse, float value, int channel, float pe
     pulse->last_change = change;
     if (is_known(bend)) {
         /* A step bends only two samples, and clipping keeps them from passing for noise. */
-        const float clipped = smaller(bend, 2.5f * lapwing_fault_size(timing, channel) + 2.0f * pulse->roughness);
+        const float clipped = smaller(bend, 2.5f * fault_size + 2.0f * pulse->roughness);
         const float share = smaller(count * period_s / ROUGHNESS_S, 1.0f / ROUGHNESS_SAMPLES);
         pulse->roughness += (clipped - pulse->roughness) * share;
+    }
+}
+
+void lapwing_pulses_push(lapwing_pulse *pulses, int source, const float *values, const lapwing_timing *timing) {
+    const int sensor = sensor_of(source), first = lapwing_first_lane[sensor], axes = axes_of(source);
+    const float period_s = timing->period_s[source], block_s = sensor == LAPWING_ATTITUDE ? 0.0f : BLOCK_S;
+    for (int axis = 0; axis < axes; axis++) {
+        lapwing_pulse *pulse = &pulses[axis];
+        if (is_nan(values[axis])) {
+            continue;
+        }
+        count_repeats(pulse, values[axis], period_s);
+        pulse->block_sum += values[axis];
+        pulse->block_count += 1.0f;
+        if ((pulse->block_count + 0.5f) * period_s >= block_s) {
+            end_block(pulse, first + axis, period_s, lapwing_fault_size(timing, first + axis));
+        }
     }
 }
 

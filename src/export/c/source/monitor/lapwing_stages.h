@@ -6,8 +6,9 @@
 
 /* pulse: the raw samples of one channel. */
 void lapwing_pulse_init(lapwing_pulse *pulse);
-void lapwing_pulse_interrupt(lapwing_pulse *pulse);
-void lapwing_pulse_push(lapwing_pulse *pulse, float value, int channel, float period_s, const lapwing_timing *timing);
+/* These two take the pulses of all of a source's channels. */
+void lapwing_pulses_interrupt(lapwing_pulse *pulses, int count);
+void lapwing_pulses_push(lapwing_pulse *pulses, int source, const float *values, const lapwing_timing *timing);
 float lapwing_pulse_frozen(const lapwing_pulse *pulse, float period_s);
 
 /* intake: samples at mixed rates become frames. */

@@ -138,10 +138,10 @@ static void add_relation(equations *sums, const lapwing_scene *scene, const erro
     const vec3 weights = scene->weights[relation], ratios = scene->ratios[relation];
     if (signature->bend == UNBENT || !(BENDABLE & member)) {
         /* Each axis of the error shows in that axis alone. */
-        for (int axis = 0; axis < 3; axis++) {
-            sums->pull.at[axis] += factor * weights.at[axis] * ratios.at[axis];
-            sums->normal[axis].at[axis] += square(weights.at[axis]);
-        }
+        sums->pull = vec_add(sums->pull, vec_scaled(vec_times(weights, factor), ratios));
+        sums->normal[0].at[0] += square(weights.at[0]);
+        sums->normal[1].at[1] += square(weights.at[1]);
+        sums->normal[2].at[2] += square(weights.at[2]);
         return;
     }
     vec3 responses[3];
@@ -171,10 +171,10 @@ static vec3 solve(const equations *sums) {
     return vec_times(vec_through(adjugate, sums->pull), 1.0f / (vec_dot(rows[0], adjugate[0]) * trace));
 }
 
-/* Adds a set of relations, and returns the largest of `loudest` and their squared ratios. */
+/* Adds a set's relations from `first` on, and returns the largest of `loudest` and their squared ratios. */
 static float add_each(equations *sums, const lapwing_scene *scene, const error_signature *signature, unsigned set,
-                      float loudest) {
-    for (int relation = 0; set >> relation != 0; relation++) {
+                      int first, float loudest) {
+    for (int relation = first; set >> relation != 0; relation++) {
         if (set & MEMBER(relation)) {
             add_relation(sums, scene, signature, relation);
             loudest = larger(loudest, vec_dot(scene->ratios[relation], scene->ratios[relation]));
@@ -186,15 +186,18 @@ static float add_each(equations *sums, const lapwing_scene *scene, const error_s
 static lapwing_fit fit_to(const lapwing_scene *scene, const error_signature *signature, int view) {
     const unsigned shown = signature->adds_to | signature->takes_from | (signature->bend == UNBENT ? 0u : BENDABLE);
     const unsigned heard = shown & scene->speaking, without_spares = MEMBER(GYRO_PAIR) - 1;
+    lapwing_fit fit = {vec_zero(), 0.0f, 0.0f, 0.0f};
+    if (heard == 0) {
+        return fit;
+    }
     equations alone = {{vec_zero(), vec_zero(), vec_zero()}, vec_zero()};
-    float loudest = add_each(&alone, scene, signature, heard & without_spares, 0.0f);
+    float loudest = add_each(&alone, scene, signature, heard & without_spares, 0, 0.0f);
     equations all = alone;
-    loudest = add_each(&all, scene, signature, heard & ~without_spares, loudest);
+    loudest = add_each(&all, scene, signature, heard, GYRO_PAIR, loudest);
 
     const vec3 error = solve(&all);
     const float level = 1.0f / signature->least->horizontal[view], down = 1.0f / signature->least->vertical[view];
     const float size = vec_length(vec_scaled(error, vec(level, level, down)));
-    lapwing_fit fit;
     fit.error = error;
     fit.explained = vec_dot(error, all.pull);
     fit.explained_alone = vec_dot(error, vec_sub(vec_times(alone.pull, 2.0f), vec_through(alone.normal, error)));
