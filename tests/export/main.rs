@@ -5,6 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod c;
 mod command;
 mod damaged;
 mod int8;

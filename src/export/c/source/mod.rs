@@ -89,7 +89,7 @@ pub struct Footprint {
 }
 
 pub const MONITOR_FOOTPRINT: Footprint =
-    Footprint { code: 32_000, ram: 10_500, ram_per_unit: 0, stack: 3850, stack_per_unit: 2 };
+    Footprint { code: 33_000, ram: 10_600, ram_per_unit: 0, stack: 3850, stack_per_unit: 2 };
 pub const FLEET_FOOTPRINT: Footprint =
     Footprint { code: 10_800, ram: 2600, ram_per_unit: 4, stack: 1450, stack_per_unit: 0 };
 /// For a receiver. The stack is that of a network with one layer, whose gates take the most.

@@ -42,7 +42,7 @@ vec3 lapwing_jump(const vec3 *jumps, const lapwing_views *views, const lapwing_l
     const float tilt = vec_length(vec_with_z(step, 0.0f)) / threshold_of(limits->jump[0], views);
     const float yaw = fabsf(step.at[2]) / threshold_of(limits->jump[1], views);
     const float most = (limits->attitude_is_white ? WIDE_FLATNESS : NARROW_FLATNESS) * vec_dot(step, step);
-    const bool is_jump = larger(tilt, yaw) >= 1.0f && fabsf(vec_dot(weighted(jumps, before), step)) < most &&
-                         fabsf(vec_dot(weighted(jumps, after), step)) < most;
-    return is_jump ? step : vec_unknown();
+    const bool is_sudden = larger(tilt, yaw) >= 1.0f && fabsf(vec_dot(weighted(jumps, before), step)) < most &&
+                           fabsf(vec_dot(weighted(jumps, after), step)) < most;
+    return is_sudden ? step : vec_unknown();
 }

@@ -142,9 +142,9 @@ static vec3 latest_angles(const lapwing_monitor *monitor) {
     for (int axis = 0; axis < 3; axis++) {
         angles.at[axis] = lapwing_stand_in_estimate(&monitor->stand_in, LAPWING_ROLL + axis);
     }
-    const rotation at_frame = lapwing_rotation_at(monitor->previous + GYRO_TURN_LANE);
-    const rotation since_frame = lapwing_compose(rotation_inverse(at_frame), monitor->intake.gyro_turn);
-    return lapwing_to_angles(lapwing_compose(lapwing_from_angles(angles), since_frame));
+    const rotation then = lapwing_rotation_at(monitor->previous + GYRO_TURN_LANE);
+    const rotation turned = lapwing_compose(rotation_inverse(then), monitor->intake.gyro_turn);
+    return lapwing_to_angles(lapwing_compose(lapwing_from_angles(angles), turned));
 }
 
 lapwing_replacement lapwing_monitor_replacement(const lapwing_monitor *monitor, lapwing_channel channel) {

@@ -162,9 +162,9 @@ static float caution(const lapwing_views *views, int relation, int view) {
 static float threshold_of(const lapwing_views *views, const lapwing_limits *limits, int relation, int view, int part) {
     const float calm = limits->calm[relation][view][part];
     const float *shares = looseness[relation][part], *amounts = views->manoeuvres[view];
-    const float unknown_wind = relation == AIR ? 3.0f * views->airspeed_sigma : 0.0f;
-    const float slack = unknown_wind + shares[0] * amounts[0] + shares[1] * amounts[1] + shares[2] * amounts[2] +
-                        shares[3] * amounts[3];
+    const float wind_doubt = relation == AIR ? 3.0f * views->airspeed_sigma : 0.0f;
+    const float slack =
+        wind_doubt + shares[0] * amounts[0] + shares[1] * amounts[1] + shares[2] * amounts[2] + shares[3] * amounts[3];
     return calm > 0.0f ? (calm + limits->manoeuvre * slack) * caution(views, relation, view) : NAN;
 }
 
