@@ -169,10 +169,12 @@ impl Intake {
     }
 
     fn restart(&mut self, time_us: u32) {
-        (self.started, self.now_us, self.tick_us) = (true, time_us, time_us);
         self.sums = [[0.0; LANES]; OPEN_TICKS];
-        // An empty first tick keeps what changed during a break from passing for one tick's change.
-        self.sums[self.oldest] = [f32::NAN; LANES];
+        if self.started {
+            // An empty tick keeps what changed during the break from passing for one tick's change.
+            self.sums[self.oldest] = [f32::NAN; LANES];
+        }
+        (self.started, self.now_us, self.tick_us) = (true, time_us, time_us);
         self.last.iter_mut().for_each(|point| point.value = f32::NAN);
         self.excused_ticks = 1;
     }

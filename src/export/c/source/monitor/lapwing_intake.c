@@ -26,12 +26,14 @@ void lapwing_intake_init(lapwing_intake *intake) {
 }
 
 void lapwing_intake_restart(lapwing_intake *intake, uint32_t time_us) {
+    memset(intake->sums, 0, sizeof intake->sums);
+    if (intake->started) {
+        /* An empty tick keeps what changed during the break from passing for one tick's change. */
+        fill(intake->sums[intake->oldest], LAPWING_LANES, NAN);
+    }
     intake->started = true;
     intake->now_us = intake->tick_us = time_us;
     intake->excused_ticks = 1;
-    memset(intake->sums, 0, sizeof intake->sums);
-    /* An empty first tick keeps what changed during a break from passing for one tick's change. */
-    fill(intake->sums[intake->oldest], LAPWING_LANES, NAN);
     for (int lane = 0; lane < LAPWING_LANES; lane++) {
         intake->last[lane].value = NAN;
     }
