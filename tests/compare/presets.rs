@@ -12,7 +12,7 @@ fn the_dbn_follows_unseen_flights_and_names_their_faults_where_holding_cannot() 
     }
     // Copying the last angle looks good one step ahead, which is why that score alone proves little.
     assert!(figure("One step", "Hold-last", "R²") > 0.97 && figure("Running free", "Hold-last", "R²") < 0.5);
-    assert!(figure("Diagnosis", "Hold-last", "Right, %") < 50.0);
+    assert!(figure("Diagnosis", "Hold-last", "Bias, %") < 20.0 && figure("Diagnosis", "Hold-last", "Stuck, %") > 90.0);
 }
 
 #[test]

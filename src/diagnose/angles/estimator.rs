@@ -11,6 +11,9 @@ use crate::progress::OnProgress;
 
 const YAW: usize = 2;
 const INPUTS: usize = 8;
+/// Turning the signs of two angles and their rates gives a flight that obeys the same kinematics.
+const MIRRORS: [Vec3; 4] =
+    [Vec3([1.0, 1.0, 1.0]), Vec3([-1.0, 1.0, -1.0]), Vec3([1.0, -1.0, -1.0]), Vec3([-1.0, -1.0, 1.0])];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Learns {
@@ -27,6 +30,8 @@ pub struct Design {
     pub learns: Learns,
     /// Otherwise it reads the three body rates, roll and pitch, and their products.
     pub published_inputs: bool,
+    /// Whether it also learns from the mirror images of the training flights.
+    pub mirrored: bool,
     pub network: DbnParams,
 }
 
@@ -80,7 +85,12 @@ impl Design {
 
     pub fn fit_angle(&self, training: &[Stretch], axis: usize, progress: OnProgress) -> Result<Network, LearnError> {
         let (mut inputs, mut targets) = (Vec::new(), Vec::new());
-        for ticks in training.iter().flat_map(|stretch| stretch.0.windows(2)) {
+        let pairs = training.iter().flat_map(|stretch| stretch.0.windows(2));
+        let mirrors = MIRRORS.into_iter().take(if self.mirrored { MIRRORS.len() } else { 1 });
+        for (signs, pair) in mirrors.flat_map(|signs| pairs.clone().map(move |pair| (signs, pair))) {
+            let mirror =
+                |tick: Tick| Tick { angles: tick.angles.scaled(signs), rates: tick.rates.scaled(signs), ..tick };
+            let ticks = &[mirror(pair[0]), mirror(pair[1])];
             let (previous, angle) = (ticks[0].angles[axis], ticks[1].angles[axis]);
             inputs.extend(self.inputs(ticks, axis, previous));
             match self.is_on_circle(axis) {

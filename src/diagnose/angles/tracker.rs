@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{ANGLES, Estimator, Stretch, ticks};
 use crate::diagnose::misfit::Misfit;
+use crate::flight::Channel;
 use crate::flight::statistics::{mean, quantile};
 use crate::onboard::math::wrap_angle;
 use crate::sim::fault::{Fault, FaultKind};
@@ -12,6 +13,8 @@ use crate::sim::fault::{Fault, FaultKind};
 const SMOOTHING_TICKS: usize = 5;
 /// Resampling can spread a step over this many ticks.
 const STEP_TICKS: usize = 2;
+/// A reading that repeats exactly for this many ticks raises an alarm, whatever the estimator.
+const FROZEN_TICKS: usize = 20;
 /// A fitted threshold is a margin times the peak that this share of healthy runs stay below.
 const HEALTHY_SHARE: f32 = 0.99;
 /// A gain is read from changes over this many ticks, in which a run's drift is slight.
@@ -158,8 +161,16 @@ impl<'a> Tracker<'a> {
         })
     }
 
+    fn is_constant(&self, axis: usize, span: Range<usize>) -> bool {
+        self.stretch.0[span].windows(2).all(|pair| pair[0].angles[axis] == pair[1].angles[axis])
+    }
+
     pub fn first_alarm(&self, span: Range<usize>) -> Option<Alarm> {
-        let mut first: Option<Alarm> = None;
+        let frozen = |tick: usize| {
+            let start = tick - FROZEN_TICKS;
+            (0..3).find(|&axis| self.is_constant(axis, start..tick + 1)).map(|axis| Alarm { axis, tick, start })
+        };
+        let mut first = span.clone().skip(FROZEN_TICKS).find_map(frozen);
         for start in self.starts(span.clone()) {
             for axis in 0..3 {
                 let end = first.map_or(span.end, |alarm| alarm.tick);
@@ -176,7 +187,7 @@ impl<'a> Tracker<'a> {
     pub fn name(&self, Alarm { axis, tick, start }: Alarm) -> FaultKind {
         let after = self.run_free(axis, start).skip(tick - start - 1).take(ticks(self.detector.fit_s));
         let pairs: Vec<_> = after.map(|(_, reading, estimate)| (reading, estimate)).collect();
-        if (tick..tick + pairs.len()).all(|later| self.stretch.angle(axis, later) == self.stretch.angle(axis, tick)) {
+        if self.is_constant(axis, tick..tick + pairs.len()) {
             return FaultKind::Stuck;
         }
         let later = pairs.iter().skip(GAIN_LAG_TICKS);
@@ -186,7 +197,8 @@ impl<'a> Tracker<'a> {
         let motion = mean(changes.iter().map(|change| (change.1 - usual) * (change.1 - usual))).unwrap_or(0.0);
         let [noise, _] = self.detector.thresholds[axis];
         let gain_error = (Line::through(&changes).gain - 1.0) * motion / (motion + noise * noise);
-        let is_gain = gain_error.abs() > self.detector.gain_tolerance;
+        // Yaw has no zero for a gain to act about.
+        let is_gain = gain_error.abs() > self.detector.gain_tolerance && ANGLES[axis] != Channel::Yaw;
         if is_gain { FaultKind::Gain } else { FaultKind::Bias }
     }
 }

@@ -5,7 +5,7 @@ use super::learner::{Learner, Recipe};
 use super::rebuild::{Predictions, distrust};
 use super::training::Training;
 use crate::diagnose::misfit::Misfit;
-use crate::flight::{Channel, Flight, Sensor, Span};
+use crate::flight::{Flight, Sensor, Span};
 use crate::onboard::monitor::frame::{CHANNELS, Source};
 
 /// For each channel, the misfit one step ahead and running free.
@@ -53,12 +53,9 @@ impl Rehearsal {
                         free.extend(run.clone().filter_map(|tick| pair(tick, estimate[tick], run.start - 1)));
                     }
                 }
-                add(&mut misfits[channel as usize], channel, [ahead, free]);
+                misfits[channel as usize][0].add(channel, &ahead);
+                misfits[channel as usize][1].add(channel, &free);
             }
         }
     }
-}
-
-fn add(misfits: &mut [Misfit; 2], channel: Channel, pairs: [Vec<(f32, f32)>; 2]) {
-    misfits.iter_mut().zip(pairs).for_each(|(misfit, pairs)| misfit.add(channel, &pairs));
 }

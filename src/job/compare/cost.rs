@@ -32,6 +32,12 @@ impl Load {
         )
     }
 
+    /// Lapwing's network for an angle, which may see each row in four mirror images.
+    fn own_angle(values: &Values, depth: f64) -> Self {
+        let load = Self::own(values, depth);
+        Self { row_s: load.row_s * if values.count("mirrored") == 0 { 4.0 } else { 1.0 }, ..load }
+    }
+
     fn published(values: &Values, depth: f64, tuning_passes: f64) -> Self {
         let passes = values.get("published_rbm_passes") * (0.5 + values.get("published_gibbs_steps"));
         Self::new(depth, values.get("published_units"), passes + tuning_passes, values.get("published_batch"))
@@ -40,7 +46,7 @@ impl Load {
     fn chosen(values: &Values, [depth, published_depth]: [f64; 2]) -> Self {
         match values.count("design") {
             2 => Self::published(values, published_depth, values.get("published_passes")),
-            _ => Self::own(values, depth),
+            _ => Self::own_angle(values, depth),
         }
     }
 
@@ -64,7 +70,7 @@ pub fn seconds(study: Study, values: &Values) -> f64 {
             get("flights") * (get("faults") + 3.0) * get("flight_s") * (8.0 * 2.0 * FLYING_S + 20.0 * row_s)
         }
         Study::AgainstBp => {
-            let (own, passes) = (Load::own(values, get("depth")), get("published_passes"));
+            let (own, passes) = (Load::own_angle(values, get("depth")), get("published_passes"));
             let shallow = Load::new(1.0, get("published_units"), passes, get("published_batch"));
             let loads = [Load::published(values, get("published_depth"), passes), shallow, own, own, own, own];
             flying_s() + loads.map(|load| load.angles(values, get("training_s"), get("cases"))).iter().sum::<f64>()
@@ -104,7 +110,9 @@ pub fn seconds(study: Study, values: &Values) -> f64 {
         Study::Link => {
             const ROWS: f64 = 24_000.0;
             let weights = (8.0 * get("layers") * get("units") + 4.0 * get("embedding") + 300.0) * (get("units") + 24.0);
-            let passes = if get("simulated_passes") > 0.0 { get("simulated_passes") } else { get("passes") };
+            // Logs are taken to hold a quarter as much flight as the simulator gives.
+            let over_logs = get("passes") / if get("simulated_passes") > 0.0 { 4.0 } else { 1.0 };
+            let passes = get("simulated_passes").max(over_logs);
             6.0 * (1.0 + weights * ROWS * (passes * (1.0 + 8.0 / get("batch")) + 4.0) / (2.0 * WEIGHT_ROWS_PER_S))
         }
     }

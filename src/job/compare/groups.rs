@@ -50,6 +50,7 @@ pub const TRAINING: &[Setting] = &[whole("training_s", "Flight to train on, s", 
 pub const ANGLE_DETECTOR: &[Setting] = &[
     whole("test_flights", "Simulated test flights for each seed", 6, 1, 50),
     choice("inputs", "Inputs of Lapwing's network", &["rates", "published"]),
+    choice("mirrored", "Lapwing's network also learns mirrored flights", &["yes", "no"]),
     number("roll_threshold", "Roll threshold, °; 0 fits it", 0.0, 0.0, 90.0),
     number("pitch_threshold", "Pitch threshold, °; 0 fits it", 0.0, 0.0, 90.0),
     number("yaw_threshold", "Yaw threshold, °; 0 fits it", 0.0, 0.0, 90.0),

@@ -88,7 +88,7 @@ const DBN_PRESET: Preset = Preset {
         PUBLISHED_RBMS,
         PUBLISHED_TUNING,
     ],
-    defaults: &[],
+    defaults: &[("passes", 20.0)],
 };
 
 const FLEET_PRESET: Preset = Preset {
@@ -146,7 +146,7 @@ pub static PRESETS: &[Preset] = &[
         title: "Accuracy by depth and training size",
         summary: "Diagnosis with 0 to 10 hidden layers, trained on a tenth, three tenths and all of the flight.",
         note: "The published figures come from other data, which are not public. The default network is Lapwing's, \
-               since the paper's takes hours over this grid; the design setting chooses it.",
+               since the paper's takes many minutes over this grid; the design setting chooses it.",
         study: Study::Depth,
         groups: &[
             GRID,
@@ -160,7 +160,7 @@ pub static PRESETS: &[Preset] = &[
             PUBLISHED_RBMS,
             PUBLISHED_TUNING,
         ],
-        defaults: &[("cases", 30.0), ("test_flights", 4.0)],
+        defaults: &[("cases", 30.0), ("test_flights", 4.0), ("passes", 10.0)],
         ..DBN_PRESET
     },
     Preset {
@@ -186,6 +186,7 @@ pub static PRESETS: &[Preset] = &[
         defaults: &[
             ("noise", 2.0),
             ("design", 1.0),
+            ("passes", 10.0),
             ("doubling_rate", 0.0),
             ("pitch_threshold", 1.8),
             ("roll_threshold", 0.3),

@@ -46,7 +46,7 @@ fn published_rbms(Place { values, seed, .. }: &Place, depth: usize) -> Design {
         seed: (*seed).into(),
         ..DbnParams::published()
     };
-    Design { learns: Learns::Angle, published_inputs: true, network }
+    Design { learns: Learns::Angle, published_inputs: true, mirrored: false, network }
 }
 
 pub fn published(place @ Place { values, .. }: &Place, depth: usize) -> Design {
@@ -58,7 +58,12 @@ pub fn published(place @ Place { values, .. }: &Place, depth: usize) -> Design {
 }
 
 pub fn own(place: &Place, learns: Learns, depth: usize) -> Design {
-    Design { learns, published_inputs: place.values.count("inputs") == 1, network: network(place, depth) }
+    Design {
+        learns,
+        published_inputs: place.values.count("inputs") == 1,
+        mirrored: place.values.count("mirrored") == 0,
+        network: network(place, depth),
+    }
 }
 
 /// The design that the setting of that name chooses, at these depths for Lapwing's network and the paper's.
@@ -196,7 +201,7 @@ pub fn by_depth(place: &Place, split: &Split, report: &mut Report, progress: OnP
         let detector = detector(place, &estimator, &split);
         let trackers = trackers(&estimator, &detector, &split);
         // Logs may hold less than was asked for, and another amount for each seed.
-        let label = format!("{}% of the training", 100.0 * share);
+        let label = format!("{:.0}% of the training", 100.0 * share);
         let right = percent(Accuracy::of(&cases, &trackers).overall());
         let fit = figure(mean(misfits(&trackers, ticks(place.values.number("free_s"))).map(Misfit::r_squared)));
         report.put(table, &row, (&label, 1, if share == 1.0 { Role::Headline } else { Role::Measured }), right);
