@@ -170,7 +170,7 @@ test("Link: logs, a spoiled link and a zoom", async ({ page, reader, firefox }) 
 });
 
 test("Compare: a sweep, whose runs end in any order", async ({ page, reader, firefox }) => {
-  await page.goto(linkTo("compare", { preset: "fleet", settings: { samples: "2000" } }));
+  await page.goto(linkTo("compare", { preset: "fleet", settings: { samples: 2000 } }));
   await page.getByText("samples = 2000").click();
   await page.getByRole("combobox", { name: "Sweep" }).selectOption("Retries");
   await set(page, "Values, such as 1, 2, 5 or 0..10 or 0.5..2:0.25", "0..2");

@@ -25,6 +25,12 @@ fn a_link_survives_mail_and_a_sentence() {
 }
 
 #[test]
+fn json_may_be_written_by_hand() {
+    let typed = Shared::from_json(r#"{"format": 1.0, "page": "Fleet", "state": {"squads": 2.0}}"#).unwrap();
+    assert_eq!(Ok(typed.state), read("fleet", json!({"squads": 2})));
+}
+
+#[test]
 fn a_newer_format_says_so() {
     let link = State::new(Page::Fleet).to_link().unwrap();
     assert_eq!(Shared::from_link(&link.replace("/1.", "/2.")), Err(ShareError::Newer(2)));

@@ -30,10 +30,10 @@ impl Shared {
             return Err(ShareError::TooLarge);
         }
         let file: Value = serde_json::from_slice(text.as_bytes()).map_err(|error| not_json(&error.to_string()))?;
-        match file["format"].as_u64() {
+        match whole(&file["format"]) {
             Some(FORMAT) => {}
             Some(format) if format > FORMAT => return Err(ShareError::Newer(format)),
-            _ => return Err(not_json(&format!("it lacks \"format\": {FORMAT}"))),
+            _ => return Err(not_json(&format!("its format must be the number {FORMAT}"))),
         }
         let mut names = file.as_object().into_iter().flat_map(Map::keys);
         if let Some(name) = names.find(|name| !["format", "release", "page", "state"].contains(&name.as_str())) {
@@ -41,7 +41,11 @@ impl Shared {
         }
         let page = file["page"].as_str().ok_or_else(|| not_json("it names no page"))?;
         let release = file.get("release").map_or(crate::VERSION, |release| release.as_str().unwrap_or_default());
-        Self::from_parts(release, page, file.get("state").cloned().unwrap_or(Map::new().into()))
+        Self::from_parts(
+            release,
+            &page.trim().to_ascii_lowercase(),
+            file.get("state").cloned().unwrap_or(Map::new().into()),
+        )
     }
 }
 
@@ -100,7 +104,10 @@ pub fn overlay(value: &mut Value, changes: &Value, path: &str) -> Result<(), Str
             });
         }
         (Value::Object(_), _) => "an object",
-        (Value::Number(number), _) if !number.is_f64() && !changes.is_u64() => "a whole number, 0 or more",
+        (Value::Number(number), _) if !number.is_f64() => {
+            *number = whole(changes).ok_or_else(|| format!("{path} must be a whole number, 0 or more"))?.into();
+            return Ok(());
+        }
         (Value::Number(_), _) if !changes.is_number() => "a number",
         (Value::Bool(_), _) if !changes.is_boolean() => "true or false",
         (Value::String(text), Value::Number(number)) => {
@@ -115,6 +122,13 @@ pub fn overlay(value: &mut Value, changes: &Value, path: &str) -> Result<(), Str
         }
     };
     Err(format!("{path} must be {wanted}"))
+}
+
+/// Some programs write 7 as 7.0.
+fn whole(value: &Value) -> Option<u64> {
+    value
+        .as_u64()
+        .or_else(|| value.as_f64().filter(|&number| f64::from(number as u32) == number).map(|number| number as u64))
 }
 
 /// A field that was passed over in silence would give other numbers than its author saw.
