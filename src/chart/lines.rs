@@ -64,15 +64,14 @@ impl Line {
         Self { dots: Dots::All, ..self }
     }
 
-    /// The two ends of each whisker that is drawn.
-    fn whiskers(&self) -> impl Iterator<Item = [Point; 2]> + Clone {
-        let dotted = self.points.iter().zip(&self.spreads).step_by(self.dot_step());
-        dotted.filter(|(_, spread)| **spread > 0.0).map(|(&(x, y), spread)| [(x, y - spread), (x, y + spread)])
-    }
-
-    fn dot_step(&self) -> usize {
+    /// The points that get a symbol, each with its spread. Few are shifted by `phase`, from 0 to 1, so that lines
+    /// that coincide can all be seen.
+    fn dotted(&self, phase: f64) -> impl Iterator<Item = (Point, f64)> + Clone {
         const FEW: usize = 6;
-        if self.dots == Dots::Few { self.points.len().div_ceil(FEW).max(1) } else { 1 }
+        let step = if self.dots == Dots::Few { self.points.len().div_ceil(FEW).max(1) } else { 1 };
+        let first = if self.dots == Dots::None { self.points.len() } else { (phase * step as f64) as usize };
+        let places = (first..self.points.len()).step_by(step);
+        places.map(|place| (self.points[place], self.spreads.get(place).copied().unwrap_or(0.0)))
     }
 }
 
@@ -90,11 +89,17 @@ impl LinePlot {
     pub fn frame(&self, (width, height): Point) -> Frame {
         const X_LABEL_HEIGHT: f64 = 16.0;
         let points = self.lines.iter().flat_map(|line| &line.points).chain(self.markers.iter().map(|mark| &mark.at));
-        let points =
-            points.copied().chain(self.lines.iter().flat_map(Line::whiskers).flatten()).map(|point| self.scaled(point));
+        let whiskers = self.dotted().flat_map(|(_, (x, y), spread)| [(x, y - spread), (x, y + spread)]);
+        let points = points.copied().chain(whiskers).map(|point| self.scaled(point));
         let (x, y) = (Range::around(points.clone().map(|point| point.0)), Range::around(points.map(|point| point.1)));
         let frame = Frame::new((width, height - X_LABEL_HEIGHT), x, y);
         if self.same_scale { frame.to_same_scale() } else { frame }
+    }
+
+    fn dotted(&self) -> impl Iterator<Item = (&Line, Point, f64)> + Clone {
+        self.lines.iter().enumerate().flat_map(|(index, line)| {
+            line.dotted(index as f64 / self.lines.len() as f64).map(move |(point, spread)| (line, point, spread))
+        })
     }
 
     fn scaled(&self, (x, y): Point) -> Point {
@@ -120,17 +125,21 @@ impl Figure for LinePlot {
         for line in &self.lines {
             let points: Vec<Point> = line.points.iter().map(|&point| self.scaled(point)).collect();
             for run in points.split(|point| !(point.0.is_finite() && point.1.is_finite())) {
-                let placed = run.iter().map(|&point| frame.place(point));
-                sheet.line(placed.clone(), line.colour, line.stroke);
-                if line.dots != Dots::None {
-                    let radius = if line.dots == Dots::All && points.len() > CROWD { 1.6 } else { 3.8 };
-                    placed.step_by(line.dot_step()).for_each(|point| sheet.symbol(point, radius, line.colour));
-                }
+                sheet.line(run.iter().map(|&point| frame.place(point)), line.colour, line.stroke);
             }
-            for ends in line.whiskers().map(|ends| ends.map(|end| self.scaled(end))) {
-                // On a scale of logarithms, one that reaches zero runs to the bottom.
-                sheet.line(ends.map(|(x, y)| frame.place((x, y.max(f64::MIN)))), line.colour, Stroke::Thin);
+        }
+        for (line, (x, y), spread) in self.dotted() {
+            let point = self.scaled((x, y));
+            if !(point.0.is_finite() && point.1.is_finite()) {
+                continue;
             }
+            if spread > 0.0 {
+                // On a scale of logarithms, a whisker that reaches zero runs to the bottom.
+                let ends = [y - spread, y + spread].map(|end| frame.place((x, self.scaled((x, end)).1.max(f64::MIN))));
+                sheet.line(ends, line.colour, Stroke::Thin);
+            }
+            let radius = if line.dots == Dots::All && line.points.len() > CROWD { 1.6 } else { 3.8 };
+            sheet.symbol(frame.place(point), radius, line.colour);
         }
         let mut labelled: Vec<Point> = Vec::new();
         for marker in &self.markers {

@@ -1,6 +1,6 @@
 //! Figures as SVG, which is drawn by the same code as the page's canvases.
 
-use lapwing::chart::{Colour, Curve, Frame, HeatMap, Line, LinePlot, Mark, TimePlot, Times, number, svg};
+use lapwing::chart::{Colour, Curve, Dots, Frame, HeatMap, Line, LinePlot, Mark, TimePlot, Times, number, svg};
 use lapwing::flight::{Signal, Span};
 
 fn plot_of(values: Vec<f32>) -> TimePlot {
@@ -48,6 +48,16 @@ fn degenerate_data_still_draws() {
             assert!(drawn.ends_with("</svg>\n") && !drawn.contains("NaN"), "{values:?} in {view:?}");
         }
     }
+}
+
+#[test]
+fn lines_that_coincide_show_their_own_shapes_in_different_places() {
+    let points: Vec<_> = (0..60).map(|index| (f64::from(index), 1.0)).collect();
+    let line = |colour| Line { dots: Dots::Few, ..Line::new("", colour, points.clone()) };
+    let drawn = svg(&LinePlot::new("", "", vec![line(Colour::Blue), line(Colour::Green), line(Colour::Red)]), 800, 200);
+    let circles: std::collections::BTreeSet<_> =
+        drawn.split("<circle").skip(1).map(|circle| circle.split("r=").next()).collect();
+    assert_eq!((circles.len(), drawn.matches("<polygon").count()), (12, 6));
 }
 
 #[test]
