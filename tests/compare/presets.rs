@@ -56,6 +56,16 @@ fn the_fitted_lines_give_back_the_biases() {
 }
 
 #[test]
+fn a_stuck_yaw_is_drawn_flat_however_far_the_vehicle_turns() {
+    let report = report("cases", "training_s=60 test_flights=1 fit_s=30", [0]);
+    let chart = report.charts.iter().find(|chart| chart.title.starts_with("Yaw stuck")).unwrap();
+    let stuck = chart.series[0].points[0].y.mean;
+    let furthest =
+        |series: usize| chart.series[series].points.iter().map(|at| (at.y.mean - stuck).abs()).fold(0.0, f64::max);
+    assert!(furthest(0) < 0.01 && furthest(1) > 180.0, "{} and {}", furthest(0), furthest(1));
+}
+
+#[test]
 fn the_estimators_meet_the_same_faults() {
     let report = report("estimators", "flights=1 flight_s=70 faults=2 passes=5 lstm_passes=5", 0..8);
     let figure = |table, row, column| cell(&report, table, row, column).mean;

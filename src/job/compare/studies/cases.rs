@@ -36,7 +36,10 @@ impl Outcome {
         let alarm = tracker.first_alarm(watched).filter(|alarm| alarm.axis == axis && alarm.tick >= onset);
         let run: Vec<_> = tracker.run_free(axis, onset - EARLY_TICKS - 1).take(EARLY_TICKS + length).collect();
         let level = mean(run[..EARLY_TICKS].iter().map(|(_, reading, estimate)| reading - estimate)).unwrap_or(0.0);
-        let sample = |&(tick, reading, estimate): &(usize, f32, f32)| {
+        let mut reading = run[EARLY_TICKS].1;
+        let sample = |&(tick, beside_estimate, estimate): &(usize, f32, f32)| {
+            // A stuck yaw must stay put while the estimate turns away from it.
+            reading += wrap_angle(beside_estimate - reading);
             let truth = estimate + wrap_angle(healthy.stretch.angle(axis, tick) - estimate);
             [tick as f32 / 10.0, reading.to_degrees(), (estimate + level).to_degrees(), truth.to_degrees()]
         };
