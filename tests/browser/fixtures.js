@@ -60,7 +60,7 @@ export async function drop(page, ...files) {
 
 /** Types a value into a field, and leaves it. */
 export async function set(page, label, value) {
-  const field = page.getByLabel(label).filter({ visible: true });
+  const field = page.getByLabel(label).and(page.locator("input:visible"));
   await field.fill(String(value));
   await field.press("Tab");
 }

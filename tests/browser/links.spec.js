@@ -139,6 +139,14 @@ test("Vehicles: the same logs teach the same vehicle, which a Diagnose link then
   await firefox.give([logs[0]], { dropped: true });
   await expect.poll(() => firefox.evaluate(textOf, ".verdict")).toEqual(await page.evaluate(textOf, ".verdict"));
   expect(run(judged, logs[0], model).vehicle).toBe("My vehicle");
+
+  reader.on("dialog", (dialog) => dialog.accept());
+  await press(reader, "Delete");
+  await expect(reader.locator(".vehicle")).toBeHidden();
+  await reader.goto(judged);
+  await expect(reader.locator(".wanted li")).toContainText(["Found", "Needed"]);
+  await drop(reader, model);
+  await expect(reader.locator(".verdict")).toContainText("judged as My vehicle");
 });
 
 test("Fleet: a paused fleet with a fault, and its experiment", async ({ page, reader, firefox }) => {
