@@ -12,8 +12,8 @@ use crate::components::Activity;
 use crate::links::Links;
 use crate::workers;
 
-/// A link that asks for more seconds of one core than this waits for its reader to press Run.
-const UNASKED_SECONDS: f64 = 120.0;
+/// A link that asks for more seconds of one core than this, and so than any preset, waits for its reader to press Run.
+const UNASKED_SECONDS: f64 = 300.0;
 
 #[derive(Clone, Copy)]
 pub struct Session {
