@@ -26,6 +26,20 @@ fn a_fault_from_take_off_is_found_on_a_flight_that_training_never_saw() {
         let flight = with(unseen.clone(), &[&format!("{channel}:bias@453s")]);
         assert_near(only(findings(&examine(&flight, Some(&model)).0), channel, Kind::Bias).offset, size, 0.15 * size);
     }
+    for noise in ["accel_z:noise@453s", "accel_z:noise@500s"] {
+        only(findings(&examine(&with(unseen.clone(), &[noise]), Some(&model)).0), Channel::AccelZ, Kind::Noise);
+    }
+}
+
+/// The first shakes twice as hard as the second, and never turns.
+#[test]
+fn two_unlike_healthy_flights_are_healthy_by_each_others_model() {
+    let logs = ["ulog/octo_v1.14_cube_a.ulg", "ulog/octo_v1.14_cube_b.ulg"].map(real_flight);
+    let [Some(first), Some(second)] = logs else { return };
+    for (taught, judged, alone) in [(&first, &second, true), (&second, &first, false)] {
+        let (diagnosis, _) = examine(judged, Some(&train(std::slice::from_ref(taught))));
+        assert_eq!((diagnosis.verdict, diagnosis.self_trained), (Status::Healthy, alone), "{}", diagnosis.headline);
+    }
 }
 
 #[test]

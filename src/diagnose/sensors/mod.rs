@@ -7,6 +7,7 @@ mod angles;
 mod calibrate;
 mod examination;
 pub mod feed;
+mod headings;
 mod hindsight;
 pub(super) mod hold_last;
 mod learner;

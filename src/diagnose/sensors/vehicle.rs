@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calibrate::{Rule, calibrate};
 use super::feed::{Feed, Recording, is_judged};
+use super::headings::Headings;
 use super::learner::{Learner, Panel, Recipe};
 use super::stored::{StoredLimits, StoredParams, is_sound};
 use super::training::Training;
@@ -52,6 +53,8 @@ pub struct VehicleModel {
     pub learned: Vec<Learned>,
     airframe: Option<Airframe>,
     motors: usize,
+    #[serde(default)]
+    headings: Headings,
     calibration: BTreeMap<String, f32>,
 }
 
@@ -97,6 +100,7 @@ impl VehicleModel {
             learned: taught.learned,
             airframe: first.flight.airframe_at(f64::NEG_INFINITY),
             motors: motors(first.flight),
+            headings: Headings::of(flights),
             calibration: calibration.map(|(name, &value)| (name.clone(), value)).collect(),
         };
         model.check().map_err(|_| "the logs hold values that no sensor gives; check their units".to_string())?;
@@ -181,10 +185,15 @@ impl VehicleModel {
         let demands = (1..=count as u8).filter_map(|motor| flight.context(Context::Motor(motor)));
         let in_flight =
             demands.filter_map(|demand| median(judged.iter().flat_map(|&span| demand.within(span).values).copied()));
-        let (here, saved) = (mean(in_flight)?, self.params.physics.hover_throttle);
-        (airframe == Some(Airframe::Multirotor) && apart(here, saved) > THROTTLE_FACTOR).then(|| {
-            differs(here, saved, format!("it hovers at {:.0}% throttle, not {:.0}%", 100.0 * here, 100.0 * saved))
-        })
+        let (here, saved) = (mean(in_flight).unwrap_or(0.0), self.params.physics.hover_throttle);
+        if airframe == Some(Airframe::Multirotor) && apart(here, saved) > THROTTLE_FACTOR {
+            let what = format!("it hovers at {:.0}% throttle, not {:.0}%", 100.0 * here, 100.0 * saved);
+            return Some(differs(here, saved, what));
+        }
+        let [value, limit] = self.headings.degrees();
+        let text = "The saved vehicle only ever faced one way, so it cannot judge the compass in a flight that faces \
+                    another; train it again with a flight that turns.";
+        (!self.headings.cover(flight, judged)).then(|| ModelMismatch { value, limit, text: text.into() })
     }
 
     /// The sensors that have been calibrated anew since training.

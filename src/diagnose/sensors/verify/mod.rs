@@ -95,7 +95,8 @@ impl Hindsight<'_> {
             Kind::Dropout => self.is_dropout(episode),
             Kind::Stuck => lasts(3.0) && self.recording.closed_s[raised.ticks.start] - episode.span.start_s > 0.3,
             Kind::Noise if matches!(sensor, Sensor::Gyro | Sensor::Accel) => {
-                has_baseline && self.is_noise(episode, lasts(LASTING_IMU_NOISE_S))
+                let is_vibration = self.params.anchored && self.is_vibration_of_the_day(episode, flown_s);
+                has_baseline && !is_vibration && self.is_noise(episode, lasts(LASTING_IMU_NOISE_S))
             }
             Kind::Noise => self.is_noise(episode, lasts(LASTING_S) && has_baseline),
             _ if self.begins_in_aerobatics(episode) => false,

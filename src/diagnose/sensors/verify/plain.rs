@@ -1,9 +1,11 @@
 //! Verifies the faults that show in a sensor's own samples.
 
+use super::HEALTHY_S;
+use crate::diagnose::sensors::feed::is_judged;
 use crate::diagnose::sensors::hindsight::{Episode, Hindsight};
 use crate::diagnose::sensors::samples::silence_at;
-use crate::flight::Sensor;
-use crate::flight::statistics::{median, quantile};
+use crate::flight::statistics::{median, quantile, rms};
+use crate::flight::{Sensor, Span};
 use crate::onboard::monitor::noise::{added_noise, neighbours_rise};
 
 impl Hindsight<'_> {
@@ -20,6 +22,20 @@ impl Hindsight<'_> {
         let mut silences = others.filter_map(|sensor| Some(silence_at(self.feed.flight.stream(sensor, 0)?, middle_s)));
         seconds >= TELEMETRY_GAP_S / if episode.lasts { 2.5 } else { 1.0 }
             && silences.all(|silence| silence.seconds() < 0.5 * seconds)
+    }
+
+    /// A vehicle shakes more on some days than on others, but then from take-off, and no longer once it has landed.
+    pub(super) fn is_vibration_of_the_day(&self, episode: &Episode, flown_s: f64) -> bool {
+        const SAMPLES: usize = 32;
+        let Some(stream) = self.feed.stream(episode.source) else { return false };
+        let after = stream.signal(episode.channel.axis()).within(Span::new(episode.span.end_s, f64::INFINITY));
+        let threshold = self.params.limits.noise[usize::from(episode.source.spare)][episode.channel as usize];
+        let steps = |run: &[f32]| rms(run.windows(2).map(|pair| pair[1] - pair[0]));
+        let before =
+            self.recording.frames[..self.recording.ticks(episode.span).start].iter().filter(|it| is_judged(it));
+        let added = before.map(|frame| added_noise(frame, episode.source, episode.channel.axis(), self.params));
+        (flown_s < HEALTHY_S || median(added) > Some(0.5 * threshold))
+            && after.values.chunks_exact(SAMPLES).filter_map(steps).any(|step| step < 0.5 * threshold)
     }
 
     /// Noise in one channel alone. Vibration shows in its neighbours too.
