@@ -23,6 +23,13 @@ pub enum Align {
     Right,
 }
 
+impl Stroke {
+    /// In CSS pixels.
+    pub(super) fn width(self) -> f64 {
+        if self == Self::Thick { 2.3 } else { 1.2 }
+    }
+}
+
 /// Neither a canvas nor a string can fail to be drawn on, so the methods return nothing.
 pub struct Sheet<B: DrawingBackend> {
     area: DrawingArea<B, Shift>,
@@ -48,7 +55,7 @@ impl<B: DrawingBackend> Sheet<B> {
 
     pub fn line(&self, points: impl IntoIterator<Item = Point>, colour: Colour, stroke: Stroke) {
         let points = self.pixels(points);
-        let width = if stroke == Stroke::Thick { 2.3 } else { 1.2 };
+        let width = stroke.width();
         let style = self.theme.rgb(colour).stroke_width(self.length(width));
         _ = match (stroke, &points[..]) {
             (Stroke::Area, _) => Ok(()),

@@ -9,7 +9,7 @@ use super::{Align, Colour, Figure, Frame, Key, Point, Range, Sheet, Stroke, Time
 use crate::flight::{Signal, Span};
 
 /// With more samples than this in each column of pixels, a curve is drawn as the area that it covers.
-const DENSE_SAMPLES: f64 = 8.0;
+const DENSE_SAMPLES: f64 = 4.0;
 
 /// Cheap to clone: the samples are shared.
 #[derive(Clone, Debug)]
@@ -184,7 +184,7 @@ impl Figure for TimePlot {
         for (curve, runs) in layers {
             let is_dense = curve.times.around(view, curve.values.len()).len() as f64 > DENSE_SAMPLES * columns;
             for run in runs {
-                if is_dense {
+                if is_dense && curve.stroke != Stroke::Dashed {
                     draw_envelope(sheet, &frame, run, curve);
                 } else {
                     let points = run.iter().flat_map(|column| column.in_time_order());
@@ -207,14 +207,22 @@ impl Figure for TimePlot {
 
 /// Looks like a line through every sample, which a browser would take many times longer to stroke.
 fn draw_envelope<B: DrawingBackend>(sheet: &Sheet<B>, frame: &Frame, run: &[Column], curve: &Curve) {
-    let bar = |column: &Column, value: f64| {
-        let (x, y) = frame.place((column.low.0, value));
-        [(x.floor(), y), (x.floor() + 1.0, y)]
+    let half_width = curve.stroke.width() / 2.0;
+    let extent = |column: &Column| {
+        let (x, bottom) = frame.place(column.low);
+        (x.floor(), frame.place(column.high).1, bottom)
     };
-    let (top, bottom) = (run.iter().flat_map(|it| bar(it, it.high.1)), run.iter().flat_map(|it| bar(it, it.low.1)));
-    sheet.polygon(top.chain(bottom.rev()), curve.colour, 1.0);
-    let middle = run.iter().map(|it| frame.place(((it.low.0 + it.high.0) / 2.0, (it.low.1 + it.high.1) / 2.0)));
-    sheet.line(middle, curve.colour, curve.stroke);
+    let (mut upper, mut lower) = (Vec::new(), Vec::new());
+    for (column, before) in run.iter().zip(run.iter().take(1).chain(run)) {
+        let ((x, mut top, mut bottom), (x_before, top_before, bottom_before)) = (extent(column), extent(before));
+        // Reaching to its neighbour keeps a step visible.
+        if x - x_before <= 1.0 {
+            (top, bottom) = (top.min(bottom_before), bottom.max(top_before));
+        }
+        upper.extend([(x, top - half_width), (x + 1.0, top - half_width)]);
+        lower.extend([(x, bottom + half_width), (x + 1.0, bottom + half_width)]);
+    }
+    sheet.polygon(upper.into_iter().chain(lower.into_iter().rev()), curve.colour, 1.0);
 }
 
 /// Holds every line, and the bands where they are of their usual height: one that balloons would flatten the lines.

@@ -108,7 +108,7 @@ const LINK_PRESET: Preset = Preset {
     id: "link",
     title: "Link: LSTM against GRU",
     summary: "Both cells forecast lost packets at periods of 1, 2 and 3 s, beside a Kalman filter and dead reckoning.",
-    note: "The paper gives no figures, and its data are not public. Ours are from flights that training never saw.",
+    note: "The paper gives no figures, and its data are not public. Ours are from flying that training never saw.",
     takes_logs: true,
     seeds: 3,
     study: Study::Link,
