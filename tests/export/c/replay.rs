@@ -126,7 +126,7 @@ fn a_real_copter_with_two_imus() {
 
 #[test]
 fn a_real_octocopter_with_a_200_hz_imu() {
-    replay_real("ulog/octo_v1.14_cube_a.ulg", "ulog/octo_v1.14_cube_b.ulg", &[&["baro_height:bias=15@575s"]]);
+    replay_real("ulog/octo_v1.14_cube_b.ulg", "ulog/octo_v1.14_cube_a.ulg", &[&["baro_height:bias=15@1065s"]]);
 }
 
 #[test]
