@@ -24,7 +24,11 @@ fn logs_take_the_place_of_the_simulator_in_any_order_and_tables_are_saved() {
     assert_eq!((&row[0], cell["seeds"].as_u64()), ("Depth 0, margin = 2", Some(2)));
     assert_eq!(row[1].parse::<f32>().unwrap(), cell["mean"].as_f64().unwrap() as f32);
 
-    for (line, message) in [("compare dbn notes.txt", "no log can be used"), ("compare fleet a.csv", "takes no logs")] {
+    for (line, message) in [
+        ("compare dbn notes.txt", "no log can be used"),
+        ("compare fleet a.csv", "takes no logs"),
+        ("compare cases a.csv --sweep noise=typical,rough", "only simulated flights"),
+    ] {
         let run = run(line);
         assert!(run.status == 2 && run.stderr.contains(message), "{line}: {}", run.stderr);
     }

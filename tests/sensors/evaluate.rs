@@ -68,6 +68,9 @@ fn our_own_alarms_score_the_same_from_a_csv_and_the_written_flights_hold_the_fau
         }
     }
 
+    let refused = run(&format!("{CASES} --write out"));
+    assert!(refused.status == 2 && refused.stderr.contains("already holds files"), "{}", refused.stderr);
+
     let read = |name: &str| fs::read_to_string(folder.path().join("out").join(name)).unwrap();
     let (labels, splits) = (read("labels.csv"), read("splits.csv"));
     assert_eq!(labels.lines().count(), 1 + 1 + 4);
@@ -96,6 +99,11 @@ fn alarms_from_elsewhere_are_read_as_people_save_them_or_refused_with_the_cause(
     assert_eq!((mine["found"].as_f64(), mine["false_alarms"]["findings"].as_u64()), (Some(0.25), Some(1)));
     assert_near(mine["median_delay_s"].as_f64().unwrap(), 2.5, 1e-4);
     assert!(mine["right_kind"].is_null() && mine["right_channel"].is_null());
+
+    let rows = format!("a;{case};{late};gyro;gyro_x;bias\nb;{case};{late};gyro;;\nb;{healthy};0,5;mag;;");
+    let both = &score(format!("method;case;detected_s;sensor;channel;kind\n{rows}")).json()["methods"];
+    assert!(both[0]["right_kind"].is_number() && both[1]["right_kind"].is_null() && both[1]["right_channel"].is_null());
+    assert_eq!(both[1]["false_alarms"]["findings"], 0, "an alarm before take-off is not scored");
 
     for (row, message) in [
         ("case_0,30,gyro,".into(), "line 2: \"case_0\" is not a case"),

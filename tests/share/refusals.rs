@@ -4,6 +4,19 @@ use serde_json::json;
 use crate::{forged, read, stored};
 
 #[test]
+fn settings_that_are_each_allowed_but_take_hours_together_are_refused() {
+    let network = json!({"layers": 8, "units": 128, "passes": 200, "simulated_passes": 200, "batch": 1});
+    let states = [
+        ("link", json!({"settings": {"network": network}})),
+        ("fleet", json!({"squads": 200, "view": {"paused_at_s": 86_000.0}})),
+    ];
+    for (page, state) in states {
+        let error = read(page, state).unwrap_err().to_string();
+        assert!(error.contains("minutes of one core"), "{error}");
+    }
+}
+
+#[test]
 fn a_link_cut_anywhere_is_refused() {
     for (link, _) in stored::links() {
         for end in 0..link.len() {

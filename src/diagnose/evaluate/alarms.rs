@@ -16,14 +16,22 @@ const COLUMNS: [&str; 9] =
 /// The method of a file that names none.
 const UNNAMED: &str = "alarms";
 const MOST_BYTES: u64 = 64 << 20;
+/// An alarm about the end of a flight may come this long after it.
+const LATE_S: f64 = 2.0;
 const MOST_METHODS: usize = 32;
 /// The header is among so many first rows.
 const TITLE_ROWS: usize = 100;
 
 #[derive(Clone, Debug, Default)]
 pub struct Alarms {
-    /// Each one's name, and its findings in each case.
-    methods: Vec<(String, BTreeMap<String, Vec<Finding>>)>,
+    methods: Vec<Outsider>,
+}
+
+/// One method's alarms.
+#[derive(Clone, Debug, Default)]
+struct Outsider {
+    name: String,
+    findings_by_case: BTreeMap<String, Vec<Finding>>,
     names_channels: bool,
     names_kinds: bool,
 }
@@ -81,7 +89,7 @@ impl Alarms {
             alarms.add_row(cells(row, columns), decimal, cases).map_err(|error| format!("line {line}: {error}"))?;
         }
         if alarms.methods.is_empty() {
-            alarms.methods.push((UNNAMED.into(), BTreeMap::new()));
+            alarms.methods.push(Outsider { name: UNNAMED.into(), ..Outsider::default() });
         }
         Ok(alarms)
     }
@@ -89,12 +97,15 @@ impl Alarms {
     fn add_row(&mut self, cells: Cells, decimal: Decimal, cases: &BTreeMap<String, Span>) -> Result<(), String> {
         let [method, case, detected_s, sensor, instance, channel, kind, offset, alternative] = cells;
         let method = method.map_or(UNNAMED.into(), |cell| String::from_utf8_lossy(cell).replace(char::is_control, " "));
-        let index =
-            self.methods.iter().position(|(name, _)| name.eq_ignore_ascii_case(&method)).unwrap_or(self.methods.len());
+        let index = self
+            .methods
+            .iter()
+            .position(|known| known.name.eq_ignore_ascii_case(&method))
+            .unwrap_or(self.methods.len());
         if index == MOST_METHODS {
             return Err(format!("the file names over {MOST_METHODS} methods; split it"));
         } else if index == self.methods.len() {
-            self.methods.push((method, BTreeMap::new()));
+            self.methods.push(Outsider { name: method, ..Outsider::default() });
         }
         let case = word(case.ok_or("the row names no case; give one from labels.csv, or remove the row")?);
         let case = case.strip_suffix(".csv").unwrap_or(&case);
@@ -130,8 +141,9 @@ impl Alarms {
         if f64::from(instance as u8) != instance {
             return Err(format!("the instance is {instance}; give 0 for the sensor in use, or a spare's number"));
         }
-        self.names_channels |= channel.is_some();
-        self.names_kinds |= kind.is_some();
+        let method = &mut self.methods[index];
+        method.names_channels |= channel.is_some();
+        method.names_kinds |= kind.is_some();
         let finding = Finding {
             instance: instance as u8,
             offset: offset.map_or(Ok(f64::NAN), |cell| number(cell, "offset"))? as f32,
@@ -142,29 +154,33 @@ impl Alarms {
                 detected_s,
             )
         };
-        self.methods[index].1.entry(case.into()).or_default().push(finding);
+        method.findings_by_case.entry(case.into()).or_default().push(finding);
         Ok(())
     }
 
     pub fn methods(&self) -> impl Iterator<Item = String> {
-        self.methods.iter().map(|(name, _)| name.clone())
+        self.methods.iter().map(|method| method.name.clone())
     }
 
-    /// What each method says of one case.
-    pub fn checks(&self, case: &str) -> impl Iterator<Item = SensorCheck> {
-        self.methods.iter().map(move |(_, cases)| {
-            let mut all = cases.get(case).cloned().unwrap_or_default();
+    /// What each method says of one case. As with our own methods, only alarms in `judged` flight count.
+    pub fn checks(&self, case: &str, judged: &[Span]) -> impl Iterator<Item = SensorCheck> {
+        self.methods.iter().map(move |method| {
+            let mut all = method.findings_by_case.get(case).cloned().unwrap_or_default();
+            all.retain(|alarm| {
+                judged.iter().any(|span| (span.start_s..span.end_s + LATE_S).contains(&alarm.detected_s))
+            });
             tiny_sort::stable::sort_by(&mut all, |a, b| a.detected_s.total_cmp(&b.detected_s));
             let (findings, spare_findings) = all.into_iter().partition(|finding| finding.instance == 0);
             SensorCheck { findings, spare_findings, ..SensorCheck::default() }
         })
     }
 
-    /// Blanks the scores for what these alarms never say.
+    /// Blanks the scores for what their method never says, if it is one of these.
     pub fn limit(&self, scores: &mut Scores) {
+        let Some(method) = self.methods.iter().find(|method| method.name == scores.method) else { return };
         for score in scores.by_sensor_and_kind.iter_mut().map(|tally| &mut tally.score).chain([&mut scores.overall]) {
-            score.right_channel = score.right_channel.filter(|_| self.names_channels);
-            score.right_kind = score.right_kind.filter(|_| self.names_kinds);
+            score.right_channel = score.right_channel.filter(|_| method.names_channels);
+            score.right_kind = score.right_kind.filter(|_| method.names_kinds);
         }
     }
 

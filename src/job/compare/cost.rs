@@ -2,6 +2,10 @@
 
 use super::presets::{Study, TRAINING_SHARES};
 use super::setting::Values;
+use super::{Experiment, studies};
+use crate::fleet;
+use crate::learn::broad::BroadParams;
+use crate::link::{Cell, LinkParams};
 
 /// What training gets through in a second, with each weight counted once for each row.
 const WEIGHT_ROWS_PER_S: f64 = 3e9;
@@ -58,7 +62,7 @@ impl Load {
 }
 
 /// For one seed, on one core.
-pub fn seconds(study: Study, values: &Values) -> f64 {
+pub(super) fn seconds(study: Study, values: &Values) -> f64 {
     let get = |key: &str| values.get(key);
     let flying_s = || (get("training_s") + 120.0 * get("test_flights")) * FLYING_S * study.parts(values) as f64;
     match study {
@@ -93,27 +97,47 @@ pub fn seconds(study: Study, values: &Values) -> f64 {
             let load = Load::chosen(values, [get("depth"), get("published_depth")]);
             flying_s() + 2.0 * load.angles(values, get("training_s"), 2.0 * get("test_flights"))
         }
-        Study::Fleet => {
-            let samples = get("samples");
-            let broad = |nodes: f64| nodes * nodes * (samples + nodes) / 6e9;
-            let diagnosers = broad(get("uav_feature_nodes") + get("uav_enhancement_nodes"))
-                + broad(get("ugv_feature_nodes") + get("ugv_enhancement_nodes"));
-            let trigger = get("uav_trigger_nodes").max(get("ugv_trigger_nodes")) + get("trigger_enhancement_nodes");
-            let autoencoder = get("sae_units") * (get("sae_units") + 50.0) * samples / WEIGHT_ROWS_PER_S;
-            let svm = samples * samples / 2e8 * (1.0 + get("svm_cost") / 20.0 + 4.0 / get("svm_sigma"));
-            samples / 4000.0
-                + svm
-                + 1.5 * diagnosers
-                + 4.0 * broad(trigger)
-                + 2.0 * autoencoder * (get("sae_pre_training_passes") + get("sae_passes"))
-        }
-        Study::Link => {
-            const ROWS: f64 = 24_000.0;
-            let weights = (8.0 * get("layers") * get("units") + 4.0 * get("embedding") + 300.0) * (get("units") + 24.0);
-            // Logs are taken to hold a quarter as much flight as the simulator gives.
-            let over_logs = get("passes") / if get("simulated_passes") > 0.0 { 4.0 } else { 1.0 };
-            let passes = get("simulated_passes").max(over_logs);
-            6.0 * (1.0 + weights * ROWS * (passes * (1.0 + 8.0 / get("batch")) + 4.0) / (2.0 * WEIGHT_ROWS_PER_S))
-        }
+        Study::Fleet => fleet_seconds(&studies::fleet::settings(values, 0)),
+        Study::Link => 6.0 * link_seconds(&studies::link::settings(values, 0, Cell::Lstm, 1).network),
     }
+}
+
+/// The fleet's whole experiment.
+pub fn fleet_seconds(settings: &fleet::Settings) -> f64 {
+    let fleet::Settings { trigger, diagnoser, svm, autoencoder, .. } = settings;
+    let samples = settings.samples as f64;
+    let broad = |params: &BroadParams| {
+        let nodes = (params.feature_nodes + params.enhancement_nodes) as f64;
+        nodes * nodes * (samples + nodes) / 6e9
+    };
+    let weights = autoencoder.layers.iter().map(|&units| units as f64 * (units as f64 + 10.0)).sum::<f64>();
+    let passes = (autoencoder.pretraining_passes + autoencoder.tuning_passes) as f64;
+    samples / 4000.0
+        + samples * samples / 2e8 * f64::from(1.0 + svm.cost / 20.0 + 4.0 / svm.sigma)
+        + 1.5 * (broad(&diagnoser.uav) + broad(&diagnoser.ugv))
+        + 4.0 * broad(&trigger.uav).max(broad(&trigger.ugv))
+        + 2.0 * weights * passes * samples / WEIGHT_ROWS_PER_S
+}
+
+/// To train and score one of the link's models.
+pub fn link_seconds(network: &LinkParams) -> f64 {
+    const ROWS: f64 = 24_000.0;
+    let [layers, units, embedding, batch, passes, simulated_passes] =
+        [network.layers, network.units, network.embedding, network.batch, network.passes, network.simulated_passes]
+            .map(|count| count as f64);
+    let weights = (8.0 * layers * units + 4.0 * embedding + 300.0) * (units + 24.0);
+    // Logs are taken to hold a quarter as much flight as the simulator gives.
+    let passes = simulated_passes.max(passes / if simulated_passes > 0.0 { 4.0 } else { 1.0 });
+    1.0 + weights * ROWS * (passes * (1.0 + 8.0 / batch) + 4.0) / (2.0 * WEIGHT_ROWS_PER_S)
+}
+
+/// Refuses more work than [`Experiment::MOST_SECONDS`]. `fewer` names what would lessen it.
+pub fn check(seconds: f64, fewer: &str) -> Result<(), String> {
+    let (minutes, most) = ((seconds / 60.0).ceil(), Experiment::MOST_SECONDS / 60.0);
+    if minutes > most {
+        return Err(format!(
+            "this would take about {minutes} minutes of one core, and the limit is {most}; use fewer {fewer}"
+        ));
+    }
+    Ok(())
 }

@@ -75,14 +75,7 @@ impl Experiment {
 
     /// Refuses what is unknown, outside its limits, or too much work in all.
     pub fn check(&self) -> Result<(), String> {
-        let (minutes, most) = ((self.seconds()? / 60.0).ceil(), Self::MOST_SECONDS / 60.0);
-        if minutes > most {
-            return Err(format!(
-                "this would take about {minutes} minutes of one core, and the limit is {most}; \
-                 use fewer seeds, swept values, passes or units"
-            ));
-        }
-        Ok(())
+        cost::check(self.seconds()?, "seeds, swept values, passes or units")
     }
 
     /// Roughly how long all its runs take on one core, with simulated flights.

@@ -3,7 +3,7 @@
 //! An [`Experiment`] is a [`Preset`] with some settings changed. [`Experiment::plan`] splits it into [`Run`]s, which may
 //! finish in any order and on any worker, and [`Experiment::report`] sums up whichever have finished.
 
-mod cost;
+pub(super) mod cost;
 mod experiment;
 mod figure;
 mod groups;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{CompareState, Fingerprint, FleetState, FleetView};
 use crate::diagnose::sensors;
 use crate::flight::{Channel, Span};
+use crate::job::compare::cost;
 use crate::job::link;
 use crate::job::operator::Options;
 use crate::sim::Scenario;
@@ -164,6 +165,7 @@ impl State {
             Self::Compare(state) => state.check(),
             Self::Link(state) => {
                 state.settings.check().map_err(|error| error.to_string())?;
+                cost::check(cost::link_seconds(&state.settings.network), "layers, cells or passes")?;
                 at_most(state.test_logs, MOST_LOGS, "test logs")?;
                 check_zoom(state.view.zoom)
             }

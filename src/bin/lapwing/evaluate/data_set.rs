@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use lapwing::diagnose::evaluate::{Alarms, Course};
 use lapwing::diagnose::sensors::blocks;
 use lapwing::flight::{Flight, Span};
@@ -21,6 +21,9 @@ pub struct DataSet<'a> {
 
 impl<'a> DataSet<'a> {
     pub fn new(folder: &'a Path, logs: &'a [PathBuf]) -> Result<Self> {
+        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            bail!("{} already holds files; choose a new or empty folder", folder.display());
+        }
         let made = std::fs::create_dir_all(folder.join("flights"));
         made.with_context(|| format!("cannot make the folder {}", folder.display())).map(|()| Self { folder, logs })
     }

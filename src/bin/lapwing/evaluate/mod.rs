@@ -159,7 +159,8 @@ fn attempt(
     };
     let untouched = courses.par_iter().map(|course| {
         let (case, ours) = (course.case_name(None), methods.iter().map(|&method| course.untouched(method)));
-        let all: Vec<_> = ours.chain(alarms.checks(&case).map(|check| course.untouched_by(check))).collect();
+        let all: Vec<_> =
+            ours.chain(alarms.checks(&case, &course.judged).map(|check| course.untouched_by(check))).collect();
         Ok((all, write(case, &course.flight, &course.judged)?))
     });
     let (untouched, healthy_splits): (Vec<_>, Vec<_>) = untouched.collect::<Result<_>>()?;
@@ -170,7 +171,7 @@ fn attempt(
         let (name, mut split) = (course.case_name(Some(case.fault)), Ok(None));
         let attempts = course.attempt(case, methods, |flight, judged| {
             split = write(name.clone(), flight, judged);
-            alarms.checks(&name).collect()
+            alarms.checks(&name, judged).collect()
         });
         bar.inc(1);
         Ok((attempts, split?))

@@ -1,6 +1,7 @@
 //! The fleet's tables and sweeps.
 
 use super::super::experiment::Place;
+use super::super::setting::Values;
 use super::super::{Report, Role, Style};
 use super::percent;
 use crate::fleet::{Kind, PerKind, Profile, RadioSettings, Results, Settings, run_experiment};
@@ -8,7 +9,7 @@ use crate::job::JobError;
 use crate::learn::broad::{BroadParams, SparseAutoencoderParams, SvmParams};
 use crate::progress::OnProgress;
 
-fn settings(Place { values, seed, .. }: &Place) -> Settings {
+pub fn settings(values: &Values, seed: u32) -> Settings {
     let broad = |features: &str, enhancement: &str| BroadParams {
         feature_nodes: values.count(features),
         enhancement_nodes: values.count(enhancement),
@@ -17,7 +18,7 @@ fn settings(Place { values, seed, .. }: &Place) -> Settings {
         whiten: true,
     };
     Settings {
-        seed: (*seed).into(),
+        seed: seed.into(),
         noise: Profile::ALL[values.count("noise")],
         samples: values.count("samples"),
         either_sign: values.is_on("either_sign"),
@@ -50,7 +51,7 @@ fn settings(Place { values, seed, .. }: &Place) -> Settings {
 }
 
 pub fn run(place: &Place, report: &mut Report, progress: OnProgress) -> Result<(), JobError> {
-    let settings = settings(place);
+    let settings = settings(&place.values, place.seed);
     let uav = run_experiment(&settings, Kind::Uav, progress)?.1;
     let results = Results::new(PerKind { uav, ugv: run_experiment(&settings, Kind::Ugv, progress)?.1 });
     for (table, figures, role) in [

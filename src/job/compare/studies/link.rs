@@ -1,6 +1,7 @@
 //! LSTM against GRU, at each period.
 
 use super::super::experiment::Place;
+use super::super::setting::Values;
 use super::super::{Report, Role, Style};
 use super::{figure, percent};
 use crate::job::link::{Experiment, Settings};
@@ -10,7 +11,7 @@ use crate::link::{Cell, Decoding, LinkParams};
 use crate::log::LogFile;
 use crate::progress::OnProgress;
 
-fn settings(Place { values, seed, .. }: &Place, cell: Cell, period_s: u32) -> Settings {
+pub fn settings(values: &Values, seed: u32, cell: Cell, period_s: u32) -> Settings {
     let decodings = [Decoding::Mean, Decoding::Median, Decoding::Greedy, Decoding::Sampled];
     Settings {
         network: LinkParams {
@@ -28,7 +29,7 @@ fn settings(Place { values, seed, .. }: &Place, cell: Cell, period_s: u32) -> Se
             passes: values.count("passes"),
             simulated_passes: values.count("simulated_passes"),
             rate: values.number("rate"),
-            seed: (*seed).into(),
+            seed: seed.into(),
         },
         impairment: Impairment {
             loss: values.number("loss"),
@@ -36,7 +37,7 @@ fn settings(Place { values, seed, .. }: &Place, cell: Cell, period_s: u32) -> Se
             burst_s: values.number("burst_s"),
             delay_s: values.number("delay_s"),
             corruption: values.number("corruption"),
-            seed: (*seed).into(),
+            seed: seed.into(),
         },
         tolerance_m: values.number("tolerance_m"),
         tolerance_deg: values.number("tolerance_deg"),
@@ -45,7 +46,8 @@ fn settings(Place { values, seed, .. }: &Place, cell: Cell, period_s: u32) -> Se
 
 pub fn run(place: &Place, files: &[&dyn LogFile], report: &mut Report, progress: OnProgress) -> Result<(), JobError> {
     let ((cell, name), period_s) = ([(Cell::Lstm, "LSTM"), (Cell::Gru, "GRU")][place.part % 2], place.part / 2 + 1);
-    let experiment = Experiment { settings: settings(place, cell, period_s as u32), ..Experiment::default() };
+    let experiment =
+        Experiment { settings: settings(&place.values, place.seed, cell, period_s as u32), ..Experiment::default() };
     let outcome = experiment.run(files, progress)?.report;
     outcome.notes.iter().for_each(|note| report.note(note));
     let (scores, period) = (&outcome.scores.telemetry, format!("{period_s} s period"));

@@ -3,8 +3,8 @@
 mod angles;
 mod cases;
 mod estimators;
-mod fleet;
-mod link;
+pub(super) mod fleet;
+pub(super) mod link;
 
 use super::Report;
 use super::experiment::Place;
@@ -17,7 +17,12 @@ use crate::learn::DbnParams;
 use crate::log::{self, LogFile, ReadOptions};
 use crate::progress::OnProgress;
 
+const OF_THE_SIMULATOR: [&str; 5] = ["noise", "airframe", "flights", "flight_s", "test_flights"];
+
 pub fn run(place: &Place, files: &[&dyn LogFile], progress: OnProgress) -> Result<Report, JobError> {
+    if let Some(swept) = place.swept.filter(|swept| !files.is_empty() && OF_THE_SIMULATOR.contains(&swept.key)) {
+        return Err(JobError(format!("{} changes only simulated flights; sweep it without logs", swept.key)));
+    }
     // In the order of their hashes, so that neither their names nor the order in which they came changes a figure.
     let mut logs = Vec::new();
     for &file in files {

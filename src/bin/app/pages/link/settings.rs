@@ -26,6 +26,11 @@ pub fn NetworkSettings() -> impl IntoView {
         };
         view! { <button class="chip" aria-pressed=move || (network.get() == kept()).to_string() on:click=choose>{label}</button> }
     };
+    // The packets' seed follows only now, since the scores on screen were made with the earlier one.
+    let train = move |_| {
+        session.request.update(|request| request.settings.set_seed(request.settings.network.seed));
+        session.train();
+    };
     let cells = [(Cell::Lstm, "LSTM"), (Cell::Gru, "GRU")];
     let decodings = [
         (Decoding::Mean, "Mean"),
@@ -57,13 +62,13 @@ pub fn NetworkSettings() -> impl IntoView {
                 <NumberField
                     label="Seed"
                     value=Signal::derive(move || network.read().seed as f64)
-                    on_change=move |seed: f64| session.request.update(|request| request.settings.set_seed(seed as u64))
+                    on_change=move |seed: f64| session.request.update(|request| request.settings.network.seed = seed as u64)
                     min=0.0
                     max=1e9
                     step=1.0
                 />
             </div>
-            <div><button class="primary" on:click=move |_| session.train()>"Train again"</button></div>
+            <div><button class="primary" on:click=train>"Train again"</button></div>
         </Folded>
     }
 }
