@@ -172,7 +172,7 @@ fn tick_label(tick: f64, step: f64) -> String {
 pub fn number(value: f64) -> String {
     match value.abs() {
         0.0 => "0".into(),
-        size @ 1e-4..1e12 => format!("{value:.*}", decimals(size / 100.0)),
+        size @ 1e-3..1e12 => format!("{value:.*}", decimals(size / 100.0)),
         size if size.is_finite() => format!("{value:.1e}"),
         _ => "–".into(),
     }
