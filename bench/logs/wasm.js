@@ -10,9 +10,12 @@ import { runInThisContext } from "node:vm";
 
 const require = createRequire(import.meta.url);
 const { MessageType, ULog } = require("@foxglove/ulog");
-const { decode, encode } = require("@msgpack/msgpack");
 
 const RUNS = 5;
+/** Jobs in postcard, where a variant is its index: `Job::Logs`, the task, and its fields. */
+const JOBS = { inspect: Uint8Array.of(0, 0, 0), proposeMapping: Uint8Array.of(0, 1) };
+/** The index of `Reply::Done`. */
+const DONE = 2;
 const [site, ...logs] = process.argv.slice(2);
 const dialect = readFileSync(new URL("../../src/log/px4/mod.rs", import.meta.url), "utf8");
 const TOPICS = new Set([...dialect.matchAll(/want\("([^"]+)"/g)].flatMap((match) => match[1].split(" ")));
@@ -29,10 +32,10 @@ function startWorker() {
     },
   });
   runInThisContext(`${built(/^worker.*\.js$/)}; wasm_bindgen`).initSync({ module: built(/^worker.*\.wasm$/) });
-  return (/** @type {string} */ job, /** @type {ArrayBuffer} */ bytes) => {
+  return (/** @type {Uint8Array} */ job, /** @type {ArrayBuffer} */ bytes) => {
     const file = { name: "log", size: bytes.byteLength, slice: bytes.slice.bind(bytes) };
-    Reflect.apply(Object(scope.onmessage), scope, [{ data: [encode({ logs: { [job]: {} } }), file] }]);
-    if (!Object(decode(last[0])).Done) throw new Error(JSON.stringify(decode(last[0])));
+    Reflect.apply(Object(scope.onmessage), scope, [{ data: [job, file] }]);
+    if (last[0][0] !== DONE) throw new Error(new TextDecoder().decode(last[0]));
   };
 }
 
@@ -61,7 +64,7 @@ const withLapwing = startWorker();
 const totals = [0, 0, 0];
 for (const log of logs) {
   const bytes = new Uint8Array(readFileSync(log)).buffer;
-  const works = [() => withFoxglove(bytes), () => withLapwing("propose_mapping", bytes), () => withLapwing("inspect", bytes)];
+  const works = [() => withFoxglove(bytes), () => withLapwing(JOBS.proposeMapping, bytes), () => withLapwing(JOBS.inspect, bytes)];
   const least = works.map(() => Infinity);
   for (let run = 0; run < RUNS; run++) {
     for (const [index, work] of works.entries()) least[index] = Math.min(least[index], await seconds(work));
