@@ -16,7 +16,7 @@ async function sweepSeconds(browser, url, workers) {
   await page.getByRole("button", { name: "Cancel" }).click();
   await page.locator("summary:visible").first().click();
   await page.getByLabel("Number of seeds").fill("2");
-  await page.getByRole("combobox", { name: "Sweep" }).selectOption("published_rbm_passes");
+  await page.getByRole("combobox", { name: "Sweep" }).selectOption({ label: "Published network: passes for each RBM" });
   await page.getByLabel("Values").fill("50, 51, 52, 53");
   await page.keyboard.press("Tab");
   const start = performance.now();

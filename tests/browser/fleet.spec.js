@@ -17,9 +17,13 @@ test("the fleet is already moving, and pauses", async ({ page }) => {
   const first = await picture();
   await expect.poll(picture).not.toBe(first);
   await page.getByRole("button", { name: "Pause" }).click();
-  const paused = await picture();
-  await page.waitForTimeout(300);
-  expect(await picture()).toBe(paused);
+  // The end of training redraws a paused map once.
+  const standsStill = async () => {
+    const before = await picture();
+    await page.waitForTimeout(500);
+    return before === (await picture());
+  };
+  await expect.poll(standsStill).toBe(true);
 });
 
 test("a click on a vehicle gives it a fault, which it names and shares", async ({ page }) => {
