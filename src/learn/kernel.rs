@@ -11,9 +11,10 @@ use wide::f32x4;
 /// A tile of 4 × 8 takes eight vector registers, which leaves room for the operands in x86-64's sixteen.
 const TILE_ROWS: usize = 4;
 const TILE_COLUMNS: usize = 8;
-/// A block of the right operand this deep and wide stays in the second-level cache.
-const BLOCK_DEPTH: usize = 256;
-const BLOCK_COLUMNS: usize = 512;
+/// The left operand is laid out in squares of this side. The deeper they are, the less often a tile is loaded and stored.
+const BLOCK_SIDE: usize = 1024;
+/// A block of the right operand with this many values stays in the second-level cache.
+const CACHED_VALUES: usize = 1 << 16;
 
 /// Row-major values as a matrix.
 pub fn matrix(values: &[f32], columns: usize) -> ArrayView2<'_, f32> {
@@ -98,17 +99,23 @@ impl Kernel {
         assert_eq!((a.ncols(), c.len()), (depth, a.nrows() * width), "the shapes do not fit");
         let (a, b) = (contiguous(a), contiguous(b.t()));
         let (a, b) = (Lines::rows_of(&a), Lines::rows_of(&b));
-        for depth in blocks(depth, BLOCK_DEPTH) {
-            self.left.resize(depth.len(), [0.0; TILE_ROWS]);
-            for columns in blocks(width, BLOCK_COLUMNS) {
-                self.right.set_block(&b, columns.clone(), depth.clone());
-                for (strip, rows) in c.chunks_mut(TILE_ROWS * width).enumerate() {
-                    let first = strip * TILE_ROWS;
-                    let diagonal = (first + TILE_ROWS).next_multiple_of(TILE_COLUMNS);
-                    let end = if lower_triangle { columns.end.min(diagonal) } else { columns.end };
-                    if end > columns.start {
-                        a.interleave(first, depth.clone(), &mut self.left, |slot, four| *slot = four.to_array());
-                        add_strip(&self.left, &self.right, rows, width, columns.start..end);
+        for depth in blocks(depth, BLOCK_SIDE) {
+            let block_columns = (CACHED_VALUES / depth.len()).next_multiple_of(TILE_COLUMNS);
+            for rows in blocks(a.count, BLOCK_SIDE) {
+                let firsts = rows.clone().step_by(TILE_ROWS);
+                self.left.resize(firsts.len() * depth.len(), [0.0; TILE_ROWS]);
+                for (strip, first) in self.left.chunks_exact_mut(depth.len()).zip(firsts.clone()) {
+                    a.interleave(first, depth.clone(), strip, |slot, four| *slot = four.to_array());
+                }
+                for columns in blocks(width, block_columns) {
+                    self.right.set_block(&b, columns.clone(), depth.clone());
+                    let strips = self.left.chunks_exact(depth.len()).zip(firsts.clone());
+                    for ((strip, first), sums) in strips.zip(c[rows.start * width..].chunks_mut(TILE_ROWS * width)) {
+                        let diagonal = (first + TILE_ROWS).next_multiple_of(TILE_COLUMNS);
+                        let end = if lower_triangle { columns.end.min(diagonal) } else { columns.end };
+                        if end > columns.start {
+                            add_strip(strip, &self.right, sums, width, columns.start..end);
+                        }
                     }
                 }
             }
@@ -240,7 +247,8 @@ fn add_tile(
     for (factors, right) in left.iter().zip(panel) {
         for row in 0..TILE_ROWS {
             let factor = f32x4::splat(factors[row]);
-            sums[row] = [sums[row][0] + factor * right[0], sums[row][1] + factor * right[1]];
+            let terms = [right[0] * factor, right[1] * factor];
+            sums[row] = [terms[0] + sums[row][0], terms[1] + sums[row][1]];
         }
     }
     [*a, *b, *c, *d] = wide::bytemuck::cast(sums);

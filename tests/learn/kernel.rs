@@ -17,7 +17,7 @@ fn every_shape_and_transpose_gives_the_plain_loops_bits() {
     let mut random = Random::seed_from_u64(1);
     let small = (0..150).map(|_| [(); 3].map(|()| random.random_range(0..21u32) as usize));
     let (mut kernel, mut packed) = (Kernel::default(), Packed::default());
-    for [m, k, n] in small.chain([[9, 600, 13], [5, 7, 1030], [32, 100, 100]]) {
+    for [m, k, n] in small.chain([[9, 1100, 70], [1030, 7, 9], [5, 70, 1030], [32, 100, 100]]) {
         let (a, turned_a, b, turned_b) = (noise(m, k, 1), noise(k, m, 2), noise(k, n, 3), noise(n, k, 4));
         let start = noise(m, n, 5);
         for (a, b) in [a.view(), turned_a.t()].into_iter().flat_map(|a| [(a, b.view()), (a, turned_b.t())]) {
@@ -41,7 +41,7 @@ fn strided_and_reversed_views_multiply_too() {
 #[test]
 fn the_gram_matrix_is_the_full_product() {
     let mut kernel = Kernel::default();
-    for (rows, columns) in [(1, 1), (300, 37), (6, 530)] {
+    for (rows, columns) in [(1, 1), (1100, 75), (6, 1030)] {
         let a = noise(rows, columns, 7);
         assert_eq!(kernel.gram(a.view()), kernel.product(a.t(), a.view()));
     }
