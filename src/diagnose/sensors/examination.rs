@@ -7,7 +7,7 @@ use super::feed::{Feed, Recording, is_judged};
 use super::hindsight::{Episode, Hindsight, SHAPES};
 use super::learner::Panel;
 use super::rebuild::{Predictions, distrust, known_anchor};
-use super::trial::{Raised, Trial, relations};
+use super::trial::{Raised, Trial};
 use super::{Finding, Kind, Level};
 use crate::flight::statistics::{median, rms};
 use crate::flight::{Channel, Sensor};
@@ -173,7 +173,7 @@ impl<'a> Examination<'a> {
             rms(ticks.clone().map(|tick| difference(channel, gap(tick), gap(ticks.start))))
         };
         let noise = || median(self.recording.ticks(span).map(|tick| frames[tick].roughness[lane]));
-        let involved = relations(raised.live)
+        let involved = Relation::members(raised.live)
             .filter(|&relation| (relation, source.sensor) != (Relation::Climb, Sensor::Attitude))
             .map(|relation| relation.sources())
             .filter(|sources| sources & source.bit() != 0);

@@ -1,7 +1,7 @@
 //! Says of each sensor whether it was checked, against what, and how finely.
 
 use super::examination::Examination;
-use super::trial::{GLANCE_TICKS, relations};
+use super::trial::GLANCE_TICKS;
 use super::verify::least_bias;
 use super::{SensorStatus, Status};
 use crate::flight::statistics::median;
@@ -57,7 +57,7 @@ fn witnesses(examination: &Examination, source: Source) -> String {
     let live = examination.trial.glances.iter().fold(0, |live, glance| live | glance.live);
     let is_own = |relation: &Relation| relation.sources() & source.bit() != 0;
     let mut names: Vec<&str> =
-        relations(live).filter(is_own).filter_map(|relation| witness(relation, source)).collect();
+        Relation::members(live).filter(is_own).filter_map(|relation| witness(relation, source)).collect();
     names.dedup();
     match names.split_last() {
         None => "Only its own samples could be checked.".into(),

@@ -93,11 +93,6 @@ impl Trial {
     }
 }
 
-/// The members of a set of relations.
-pub fn relations(set: u16) -> impl Iterator<Item = Relation> {
-    Relation::ALL.into_iter().filter(move |&relation| set & 1 << relation as usize != 0)
-}
-
 /// The most that each view shows of a unit step, or of the ramp that it integrates to.
 fn peak_responses(integrated: bool) -> [f32; VIEWS] {
     let (mut band, mut peaks) = (Band::default(), [0.0f32; VIEWS]);
@@ -151,9 +146,6 @@ fn glance(
     }
     Glance {
         visible,
-        live: Relation::ALL
-            .iter()
-            .filter(|relation| speaks(relation))
-            .fold(0, |live, &relation| live | 1 << relation as usize),
+        live: Relation::ALL.iter().filter(|relation| speaks(relation)).fold(0, |live, relation| live | relation.bit()),
     }
 }

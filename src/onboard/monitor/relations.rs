@@ -61,6 +61,20 @@ impl Relation {
         ]
     };
 
+    /// Its place in a set of relations.
+    pub const fn bit(self) -> u16 {
+        1 << self as usize
+    }
+
+    /// The members of a set, in order.
+    pub fn members(mut set: u16) -> impl Iterator<Item = Self> {
+        core::iter::from_fn(move || {
+            let lowest = *Self::ALL.get(set.trailing_zeros() as usize)?;
+            set &= set - 1;
+            Some(lowest)
+        })
+    }
+
     /// The sources whose faults can break it.
     pub const fn sources(self) -> u16 {
         use Sensor::*;

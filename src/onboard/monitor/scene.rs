@@ -10,6 +10,9 @@ use super::views::VIEWS;
 const UNSUPPORTED_CREDIT: f32 = 0.6;
 /// Relations that share a sensor share its noise, so together they count for at most this many of the loudest.
 const MOST_WITNESSES: f32 = 1.3;
+/// The relations that feel a wrong attitude.
+const BENT_BY_ATTITUDE: u16 =
+    Relation::Turn.bit() | Relation::Field.bit() | Relation::Accel.bit() | Relation::Tilt.bit();
 
 /// The residuals of one view, in units of their thresholds.
 #[derive(Clone, Copy, Debug)]
@@ -49,22 +52,23 @@ pub fn materiality(error: Vec3, least: &Least, view: usize) -> f32 {
 
 impl Scene {
     /// For each relation that a signature shows in, the ratios that a unit error along each axis causes. Spares come last.
+    #[inline]
     pub fn responses(&self, signature: &Signature) -> impl Iterator<Item = (Relation, [Vec3; 3])> {
         let bends = Vec3::AXES.map(|axis| match signature.bend {
             Bend::None => Vec3::ZERO,
             Bend::Along(share) => axis * share,
             Bend::Tilt(share) => axis.cross(self.force) * (share / (GRAVITY * GRAVITY)),
         });
-        Relation::ALL.into_iter().filter_map(move |relation| {
+        let bent = if signature.bend == Bend::None { 0 } else { BENT_BY_ATTITUDE };
+        let shown_in = signature.effects.iter().fold(bent, |set, effect| set | effect.0.bit());
+        Relation::members(shown_in).filter_map(move |relation| {
             let weights = self.weights[relation as usize];
             let factor = signature.effects.iter().find(|effect| effect.0 == relation).map_or(0.0, |effect| effect.1);
             let bent = match relation {
                 _ if weights == Vec3::ZERO => return None,
-                _ if signature.bend == Bend::None && factor == 0.0 => return None,
                 Relation::Turn => bends,
                 Relation::Field => bends.map(|bend| bend.cross(self.field)),
                 Relation::Accel | Relation::Tilt => bends.map(|bend| bend.cross(self.force)),
-                _ if factor == 0.0 => return None,
                 _ => [Vec3::ZERO; 3],
             };
             Some((relation, core::array::from_fn(|axis| (bent[axis] + Vec3::AXES[axis] * factor).scaled(weights))))
