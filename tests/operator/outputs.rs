@@ -2,7 +2,7 @@
 
 use lapwing::flight::statistics::rms;
 use lapwing::flight::{Channel, Event, EventLevel, Flight, Span};
-use lapwing::job::operator::{Diagnose, FlightReport, Options, Repair, Report};
+use lapwing::job::operator::{Diagnose, FlightReport, Options, Repair, Report, Rewrite};
 use lapwing::job::{Job, Task, decode};
 use lapwing::sim::Sample;
 
@@ -10,7 +10,11 @@ use crate::common::read_bytes;
 use crate::flights::*;
 
 fn repaired(flight: &Flight) -> String {
-    Repair(Diagnose::default()).run(&[&as_file("log.csv", flight)], &mut |_| {}).unwrap().csv
+    let log = as_file("log.csv", flight);
+    let repaired = Repair(Diagnose { evidence: true, ..Diagnose::default() }).run(&[&log], &mut |_| {}).unwrap();
+    let on_the_page = Rewrite::of(&repaired.reports[0]).run(&[&log], &mut |_| {}).unwrap();
+    assert!(on_the_page == repaired.csv, "the page and the command line write different files");
+    repaired.csv
 }
 
 /// The times and values of a column's cells that hold a number.

@@ -116,8 +116,10 @@ impl Diagnose {
         let wanted = |(number, _): &(usize, Flight)| flight.is_none_or(|wanted| wanted == *number);
         let mut flights: Vec<(usize, Flight)> = (1..).zip(flights).filter(wanted).collect();
         if flights.is_empty() {
-            let held = words::count(count, "flight");
-            return Err(JobError(format!("this log holds {held}; choose one from 1 to {count}")));
+            return Err(JobError(match count {
+                1 => "this log holds only one flight; choose flight 1, or none".into(),
+                _ => format!("this log holds {count} flights; choose one from 1 to {count}"),
+            }));
         }
         for (seed, fault) in (u64::from(sensors.seed)..).zip(faults) {
             // A fault's time need only lie within one of the flights.

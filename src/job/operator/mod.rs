@@ -12,12 +12,12 @@ mod vehicle;
 use super::tasks;
 pub use diagnose::{Diagnose, FlightReport, Options, worst_first};
 pub use evidence::{Evidence, Line, Mode, Plot, TrackPoint};
-pub use repair::{Repair, Repaired};
+pub use repair::{Repair, Repaired, Rewrite};
 pub use report::{Report, Unreadable};
 pub use train::{LeftOut, Train, Trained};
 pub use vehicle::{Record, Vehicle};
 
-tasks!(Operator: OperatorJob { Diagnose(Diagnose), Repair(Repair), Report(Report), Train(Train) });
+tasks!(Operator: OperatorJob { Diagnose(Diagnose), Rewrite(Rewrite), Report(Report), Train(Train) });
 
 /// A file's name without its folders, which can give away a person or a place.
 pub fn base_name(path: &str) -> &str {

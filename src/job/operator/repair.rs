@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Diagnose, FlightReport};
+use super::{Diagnose, FlightReport, Options};
 use crate::diagnose::assess::repair::repair;
+use crate::diagnose::sensors::{Finding, Trace};
+use crate::flight::Flight;
 use crate::job::{JobError, Task};
 use crate::log::{ExtraColumn, LogFile, write_csv_with};
-use crate::progress::OnProgress;
+use crate::progress::{OnProgress, Progress};
 
 /// Diagnoses a log, and writes a flight with each faulty stretch replaced.
 ///
@@ -40,19 +42,56 @@ impl Task for Repair {
         let (number, mut flight) = source.flights.swap_remove(chosen);
         let traces = reports[chosen].evidence.as_ref().map_or(&traces[chosen], |evidence| &evidence.traces);
         let findings: Vec<_> = reports[chosen].diagnosis.findings.iter().map(|explained| &explained.finding).collect();
-        let patches = repair(&mut flight, &findings, traces);
-        let columns: Vec<_> = (patches.iter())
-            .flat_map(|patch| {
-                [("measured", &patch.measured), ("sigma", &patch.sigma), ("trusted", &patch.trusted)].map(
-                    |(suffix, series)| ExtraColumn {
-                        name: format!("{}_{suffix}", patch.channel),
-                        signal: series.signal(),
-                    },
-                )
-            })
-            .collect();
-        let mut csv = Vec::new();
-        write_csv_with(&flight, &columns, &mut csv)?;
-        Ok(Repaired { csv: String::from_utf8(csv)?, flight: number, reports })
+        Ok(Repaired { csv: repaired_csv(&mut flight, &findings, traces)?, flight: number, reports })
     }
+}
+
+/// The same CSV for a flight that has been diagnosed already. Takes the log again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rewrite {
+    options: Options,
+    flight: usize,
+    findings: Vec<Finding>,
+    traces: Vec<Trace>,
+}
+
+impl Rewrite {
+    /// `report` must hold its evidence.
+    pub fn of(report: &FlightReport) -> Self {
+        let findings: Vec<_> = report.diagnosis.findings.iter().map(|explained| explained.finding.clone()).collect();
+        let is_faulty = |trace: &&Trace| findings.iter().any(|finding| finding.sensor == trace.channel.sensor());
+        let traces = &report.evidence.as_ref().expect("the report was made with evidence").traces;
+        Self {
+            options: report.provenance.settings.clone(),
+            flight: report.flight,
+            traces: traces.iter().filter(is_faulty).cloned().collect(),
+            findings,
+        }
+    }
+}
+
+impl Task for Rewrite {
+    type Output = String;
+
+    fn run(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<String, JobError> {
+        let mut source = Diagnose { options: self.options.clone(), ..Diagnose::default() }.read(files, progress)?;
+        let chosen = source.flights.iter_mut().find(|(number, _)| *number == self.flight);
+        let (_, flight) =
+            chosen.ok_or_else(|| JobError("the log has changed since it was diagnosed; open it again".into()))?;
+        progress(Progress::new("Writing the CSV", 0.0));
+        repaired_csv(flight, &self.findings.iter().collect::<Vec<_>>(), &self.traces)
+    }
+}
+
+fn repaired_csv(flight: &mut Flight, findings: &[&Finding], traces: &[Trace]) -> Result<String, JobError> {
+    let patches = repair(flight, findings, traces);
+    let mut columns = Vec::new();
+    for patch in &patches {
+        for (suffix, series) in [("measured", &patch.measured), ("sigma", &patch.sigma), ("trusted", &patch.trusted)] {
+            columns.push(ExtraColumn { name: format!("{}_{suffix}", patch.channel), signal: series.signal() });
+        }
+    }
+    let mut csv = Vec::new();
+    write_csv_with(flight, &columns, &mut csv)?;
+    Ok(String::from_utf8(csv)?)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lapwing::diagnose::assess::words;
-use lapwing::job::operator::{FlightReport, Repair, Report, Unreadable};
+use lapwing::job::operator::{FlightReport, Report, Rewrite, Unreadable};
 use leptos::prelude::*;
 
 use super::session::{Opened, Session};
@@ -14,12 +14,11 @@ pub fn flight_buttons(opened: Arc<Opened>, report: Arc<FlightReport>) -> AnyView
     let activity = Activity::default();
     let flight = if report.flights > 1 { format!("flight-{}-", report.flight) } else { String::new() };
     let name = |ending: &str| name_after(&report.file, &format!("{flight}{ending}"));
-    let (number, csv_name, report_name) = (report.flight, name("repaired.csv"), name("report.html"));
+    let (shown, csv_name, report_name) = (report.clone(), name("repaired.csv"), name("report.html"));
     let save_csv = move |_| {
-        let (mut task, file, name) = (opened.task.clone(), opened.file.clone(), csv_name.clone());
-        (task.evidence, task.options.flight) = (false, Some(number));
+        let (task, file, name) = (Rewrite::of(&shown), opened.file.clone(), csv_name.clone());
         activity.start(async move {
-            download(&name, activity.run(Repair(task), file.as_slice()).await?.csv.as_bytes());
+            download(&name, activity.run(task, file.as_slice()).await?.as_bytes());
             Ok(())
         });
     };
