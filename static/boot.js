@@ -1,4 +1,4 @@
-// Loads the page and the engine side by side, and lends the page a way to start workers.
+// Loads the page and then the engine, and lends the page a way to start workers.
 
 const { js, wasm, worker } = /** @type {HTMLElement} */ (document.querySelector("script[data-wasm]")).dataset;
 const loading = /** @type {HTMLElement} */ (document.getElementById("loading"));
@@ -22,7 +22,14 @@ async function loadEngine() {
   return { script, module };
 }
 
-const engine = loadEngine();
+async function loadPage() {
+  const [page, response] = await Promise.all([import(new URL(String(js), document.baseURI).href), download(String(wasm))]);
+  return { start: page.default, bytes: await response.arrayBuffer() };
+}
+
+const page = loadPage();
+// On a slow line the page shows three times as soon if it need not share it.
+const engine = page.then(loadEngine);
 
 async function startWorker() {
   const { script, module } = await engine;
@@ -34,8 +41,8 @@ async function startWorker() {
 Object.assign(globalThis, { lapwing: { startWorker } });
 
 try {
-  const page = await import(new URL(String(js), document.baseURI).href);
-  await page.default({ module_or_path: wasm });
+  const { start, bytes } = await page;
+  await start({ module_or_path: bytes });
   loading.remove();
 } catch (error) {
   loading.textContent = `Lapwing could not start (${error}). Reload the page in a current browser.`;

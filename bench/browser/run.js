@@ -1,5 +1,5 @@
 // Times the built page in Chromium: scripts/build && cargo build && node bench/browser/run.js [OPTION...] [LOG...]
-// --minutes N (repeatable) sets the simulated logs, and --runs N the repeats.
+// --minutes N (repeatable) sets the simulated logs, --runs N the repeats, and --pause S the time taken to choose a log.
 // Memory and CPU time are read from Linux's /proc and Chromium's own counters.
 
 import { mkdtempSync, readFileSync, readdirSync, rmSync, statSync } from "node:fs";
@@ -63,9 +63,10 @@ function watchForVerdict() {
 async function zoomRate() {
   const FRAMES = 120;
   const plot = document.querySelector(".time-area");
+  if (!plot) throw new Error("there is no plot to zoom");
   const start = performance.now();
   for (let frame = 0; frame < FRAMES; frame++) {
-    plot?.dispatchEvent(new KeyboardEvent("keydown", { key: frame % 2 ? "-" : "+", bubbles: true }));
+    plot.dispatchEvent(new KeyboardEvent("keydown", { key: frame % 2 ? "-" : "+", bubbles: true }));
     await new Promise(requestAnimationFrame);
   }
   return (1000 * FRAMES) / (performance.now() - start);
@@ -81,7 +82,7 @@ async function measure(url, log) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 1100 } });
   page.setDefaultTimeout(PATIENCE_MS);
   await Promise.all([page.waitForEvent("worker"), page.goto(url)]);
-  await page.waitForTimeout(1000);
+  await page.waitForTimeout(CHOOSING_MS);
   const before = await usage(system);
   const watching = page.evaluate(watchForVerdict);
   await page.locator("input[type=file]").setInputFiles(log);
@@ -105,10 +106,12 @@ async function measure(url, log) {
 const { values, positionals } = parseArgs({
   options: {
     minutes: { type: "string", multiple: true, default: ["10", "12", "120"] },
+    pause: { type: "string", default: "3" },
     runs: { type: "string", default: "3" },
   },
   allowPositionals: true,
 });
+const CHOOSING_MS = 1000 * Number(values.pause);
 const RUNS = Number(values.runs);
 const folder = mkdtempSync(path.join(os.tmpdir(), "lapwing-bench-"));
 const site = await serve();

@@ -9,6 +9,6 @@ mod workers;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| leptos::logging::error!("{panic}")));
-    workers::warm();
+    workers::rehearse();
     leptos::mount::mount_to_body(shell::Shell);
 }

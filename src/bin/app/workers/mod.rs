@@ -8,8 +8,10 @@ use std::time::Duration;
 
 use futures::channel::oneshot;
 use js_sys::Uint8Array;
+use lapwing::job::operator::{Diagnose, Options};
 use lapwing::job::{Job, JobError, Task, decode};
 use lapwing::progress::Progress;
+use lapwing::sim::Sample;
 use leptos::prelude::{set_timeout, window};
 use web_sys::File;
 
@@ -65,8 +67,19 @@ pub fn count() -> usize {
     (window().navigator().hardware_concurrency() as usize).clamp(1, MOST_WORKERS)
 }
 
+/// Diagnoses a sample while the user chooses a log. A browser optimises only code that has run, and every worker shares it.
+pub fn rehearse() {
+    if count() == 1 {
+        return warm();
+    }
+    let options = Options { sample: Some(Sample::Bias), ..Options::default() };
+    wasm_bindgen_futures::spawn_local(async {
+        _ = run(Diagnose { options, vehicle: None, evidence: true }, &[], |_| {}).await;
+    });
+}
+
 /// Has a worker ready for the next task.
-pub fn warm() {
+fn warm() {
     wasm_bindgen_futures::spawn_local(async {
         let wanted = || POOL.with_borrow(|pool| pool.idle.is_empty() && pool.busy == 0);
         // A failure to start is reported by the task that next needs a worker.
