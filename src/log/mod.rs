@@ -25,6 +25,7 @@ mod source;
 mod tlog;
 mod ulog;
 
+use digest_io::IoWrapper;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -69,9 +70,9 @@ pub struct Damage {
 
 /// Reads a log of any known format, in one pass. Damage costs only the damaged records.
 pub fn read(file: &dyn LogFile, options: &ReadOptions, progress: OnProgress) -> Result<Log, ReadError> {
-    let mut hash = Sha256::new();
+    let mut hash = IoWrapper(Sha256::new());
     let log = read_into(file, options, Some(&mut hash), progress)?;
-    Ok(Log { sha256: format!("{:x}", hash.finalize()), ..log })
+    Ok(Log { sha256: hex::encode(hash.0.finalize()), ..log })
 }
 
 /// The same with an empty `sha256`, for work that records none. In a browser, hashing takes as long as reading.
@@ -82,7 +83,7 @@ pub fn read_unhashed(file: &dyn LogFile, options: &ReadOptions, progress: OnProg
 fn read_into(
     file: &dyn LogFile,
     options: &ReadOptions,
-    hash: Option<&mut Sha256>,
+    hash: Option<&mut IoWrapper<Sha256>>,
     progress: OnProgress,
 ) -> Result<Log, ReadError> {
     let scan = source::scan(file, options, None, hash, progress)?;

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::io::{self, Read};
 
+use digest_io::IoWrapper;
 use flate2::read::MultiGzDecoder;
 use sha2::{Digest, Sha256};
 use zip::ZipArchive;
@@ -30,7 +31,7 @@ pub fn scan(
     file: &dyn LogFile,
     options: &ReadOptions,
     chosen: Option<&[String]>,
-    mut hash: Option<&mut Sha256>,
+    mut hash: Option<&mut IoWrapper<Sha256>>,
     progress: OnProgress,
 ) -> Result<Scan, ReadError> {
     if file.size() > limits::FILE_BYTES {
@@ -49,7 +50,7 @@ pub fn scan(
         let (mut inner, mut read) = (file.open()?, 0);
         let mut source = Tap(|buffer: &mut [u8]| {
             let count = inner.read(buffer).inspect_err(|error| failure = Some(io::Error::other(error.to_string())))?;
-            hash.iter_mut().for_each(|hash| hash.update(&buffer[..count]));
+            hash.iter_mut().for_each(|hash| hash.0.update(&buffer[..count]));
             read += count as u64;
             progress(reading(read, file.size()));
             Ok(count)

@@ -13,7 +13,7 @@ fn a_packed_log_reads_as_the_log_itself() {
         for packed in [gzip(&bytes), zip(&[("a/log", &bytes)]), zip(&[("log.gz", &gzip(&bytes))])] {
             let log = open(&packed);
             assert_same(&log.flights, &open(&bytes).flights);
-            assert_eq!(log.sha256, format!("{:x}", Sha256::digest(&packed)));
+            assert_eq!(log.sha256, hex::encode(Sha256::digest(&packed)));
         }
     }
 }

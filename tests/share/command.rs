@@ -20,7 +20,7 @@ fn words(folder: &Path, line: &str) -> Run {
 /// Writes a simulated log, and gives its hash.
 fn log(folder: &Path, name: &str, seconds: u32) -> String {
     assert_eq!(words(folder, &format!("simulate --seconds {seconds} -o {name}")).status, 0);
-    format!("{:x}", <sha2::Sha256 as sha2::Digest>::digest(std::fs::read(folder.join(name)).unwrap()))
+    hex::encode(<sha2::Sha256 as sha2::Digest>::digest(std::fs::read(folder.join(name)).unwrap()))
 }
 
 fn assert_same(folder: &Path, run: &str, command: &str) -> Run {

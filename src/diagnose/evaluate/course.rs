@@ -172,7 +172,7 @@ impl Course {
         let seed = self.recipe.settings.seed;
         let fault =
             fault.map(|fault| format!("{} {} {} {} {seed}", fault.channel, fault.kind, fault.size, fault.start_s));
-        format!("case_{:.12x}", Sha256::digest(format!("{} {}", self.identity, fault.unwrap_or_default())))
+        format!("case_{:.12}", hex::encode(Sha256::digest(format!("{} {}", self.identity, fault.unwrap_or_default()))))
     }
 
     pub fn untouched(&self, method: Method) -> Untouched {

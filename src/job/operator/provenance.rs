@@ -36,8 +36,8 @@ impl LogHash {
 
     /// Reads the whole file.
     pub fn of(file: &dyn LogFile) -> io::Result<Self> {
-        let mut hasher = Sha256::new();
+        let mut hasher = digest_io::IoWrapper(Sha256::new());
         io::copy(&mut file.open()?, &mut hasher)?;
-        Ok(Self::new(file.name(), format!("{:x}", hasher.finalize())))
+        Ok(Self::new(file.name(), hex::encode(hasher.0.finalize())))
     }
 }
