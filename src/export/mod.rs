@@ -5,6 +5,7 @@
 
 mod c;
 mod fleet;
+mod footprint;
 mod link;
 mod monitor;
 mod names;
@@ -14,7 +15,7 @@ mod readme;
 mod rust;
 mod syntax;
 mod value;
-mod vectors;
+pub mod vectors;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,7 @@ use crate::diagnose::sensors::VehicleModel;
 use crate::fleet::FleetModel;
 use crate::link::LinkModel;
 use crate::progress::{OnProgress, Progress};
-use c::source::Footprint;
+use footprint::Footprint;
 pub use names::DEFAULT_PREFIX;
 use names::Names;
 use value::Description;
@@ -85,6 +86,9 @@ impl File {
         Self { path: path.into(), bytes: contents.into() }
     }
 }
+
+/// Files that are carried as they stand: each one's path in an export, and its text.
+type Sources = &'static [(&'static str, &'static str)];
 
 /// Upper bounds on a Cortex-M4F, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -163,8 +167,8 @@ pub fn export(model: Model, options: &Options, progress: OnProgress) -> Result<E
     progress(Progress::new("Writing the export", 0.0));
     let description = subject.describe();
     let (mut files, footprint) = match target {
-        Target::C => (c::files(&names, &description, &subject.vectors()), Some(c::footprint(names.kind))),
-        Target::Rust => (rust::files(&names, &description, &subject.vectors()), Some(rust::footprint(names.kind))),
+        Target::C => (c::files(&names, &description, &subject.vectors()), Some(Footprint::of_c(names.kind))),
+        Target::Rust => (rust::files(&names, &description, &subject.vectors()), Some(Footprint::of_rust(names.kind))),
         Target::Onnx => (onnx::files(&names, &subject.graphs())?, None),
     };
     let (losses, weights) = if int8 {
@@ -173,11 +177,7 @@ pub fn export(model: Model, options: &Options, progress: OnProgress) -> Result<E
     } else {
         (Vec::new(), "The weights are the trained f32 values, bit for bit.")
     };
-    let memory = footprint.map(|footprint: Footprint| Memory {
-        flash: footprint.code + description.bytes(),
-        ram: footprint.ram + footprint.ram_per_unit * description.units,
-        stack: footprint.stack + footprint.stack_per_unit * description.units,
-    });
+    let memory = footprint.map(|footprint| footprint.with_model(&description));
     let summary = Summary { name: names.package(), memory, losses, weights: weights.into() };
     files.insert(0, readme::file(&names, target, &subject.manual(target), &summary));
     Ok(Exported { summary, files })

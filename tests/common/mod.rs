@@ -28,10 +28,6 @@ pub fn real_logs() -> Vec<(PathBuf, String)> {
     rows.map(|row| (manifest.with_file_name("").join(row[0]), row[role].to_owned())).collect()
 }
 
-pub fn memory_file(path: &Path) -> MemoryFile {
-    MemoryFile { name: path.display().to_string(), bytes: std::fs::read(path).unwrap() }
-}
-
 pub fn read_bytes(bytes: impl Into<Vec<u8>>) -> Result<Log, ReadError> {
     log::read(&MemoryFile { name: "log".into(), bytes: bytes.into() }, &ReadOptions::default(), &mut |_| {})
 }

@@ -1,21 +1,12 @@
 //! C99 that is also C++: the runtime in `source`, the model as constants, and the test vectors.
 
-pub mod source;
+mod source;
 
 use super::names::Names;
 use super::syntax::Language;
 use super::value::{Description, Item, Size};
 use super::vectors::Script;
 use super::{File, Kind};
-use source::Footprint;
-
-pub fn footprint(kind: Kind) -> Footprint {
-    match kind {
-        Kind::Monitor => source::MONITOR_FOOTPRINT,
-        Kind::Fleet => source::FLEET_FOOTPRINT,
-        Kind::Link => source::LINK_FOOTPRINT,
-    }
-}
 
 pub fn files(names: &Names, description: &Description, script: &Script) -> Vec<File> {
     let runtime = match names.kind {

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
-use crate::export::vectors::{Op, Script, tidy};
+use crate::export::vectors::{Call, Op, Script, tidy};
 use crate::fleet::Kind;
 use crate::onboard::fleet::{
-    Agent, Detector, Evidence, FEATURES, Judge, NoiseLevels, PERIOD_MS, Protocol, Reading, Report, SQUAD, WINDOW,
+    Agent, Detector, Evidence, FEATURES, Judge, NoiseLevels, PERIOD_MS, Protocol, Reading, SQUAD, WINDOW,
 };
 use crate::onboard::math::{cos, sin};
 use crate::sim::random::Random;
@@ -68,12 +68,6 @@ struct Squad<'a> {
     script: &'a mut Script,
 }
 
-enum Call<'a> {
-    Sense(&'a Reading),
-    Receive(&'a [u8]),
-    Poll,
-}
-
 /// Appends to `script`, and gives the rows of features that the squad's classifiers saw.
 pub fn play<'a>(
     kind: Kind,
@@ -90,12 +84,9 @@ pub fn play<'a>(
         let now_ms = (period as u32 * PERIOD_MS + jitter_ms).wrapping_sub(WRAP_MS);
         let event = STORY[period / WINDOW].0;
         for slot in 0..SQUAD {
-            let gains = if let Event::Fault(faulty, gains) = event
-                && faulty == slot
-            {
-                gains
-            } else {
-                [1.0; 3]
+            let gains = match event {
+                Event::Fault(faulty, gains) if faulty == slot => gains,
+                _ => [1.0; 3],
             };
             let mut reading = read(kind, slot, period as f32 * PERIOD_S, gains, protocol.noise, &mut random);
             if event == Event::Hole && period % WINDOW == WINDOW / 2 {
@@ -106,7 +97,9 @@ pub fn play<'a>(
         let is_whole = STORY[((period + 1) / WINDOW).saturating_sub(1)].1;
         for (sender, packet) in std::mem::take(&mut squad.air) {
             let heard = &packet[..packet.len() - usize::from(!is_whole && sender != SUBJECT)];
-            (0..SQUAD).filter(|&slot| slot != sender).for_each(|slot| squad.call(slot, now_ms, Call::Receive(heard)));
+            for slot in (0..SQUAD).filter(|&slot| slot != sender) {
+                squad.call(slot, now_ms, Call::Receive(heard));
+            }
         }
         for slot in 0..SQUAD {
             if squad.agents[slot].deadline_ms().is_some() {
@@ -119,6 +112,7 @@ pub fn play<'a>(
 }
 
 /// A slot's true position and velocity.
+#[inline(never)]
 fn motion(kind: Kind, slot: usize, time_s: f32) -> [Vec3; 2] {
     const CENTRES: [[f32; 2]; SQUAD] = [[70.0, 20.0], [45.0, 50.0], [15.0, 25.0], [40.0, -10.0]];
     let (speed, height) = if kind == Kind::Uav { (8.0, 20.0 + 4.0 * slot as f32) } else { (3.0, 0.0) };
@@ -143,46 +137,15 @@ fn read(kind: Kind, slot: usize, time_s: f32, gains: [f32; 3], noise: NoiseLevel
     }
 }
 
-fn as_numbers(bytes: &[u8]) -> Vec<f32> {
-    bytes.iter().copied().map(f32::from).collect()
-}
-
 impl Squad<'_> {
     fn call(&mut self, slot: usize, now_ms: u32, call: Call) {
-        let (agent, mut sent) = (&mut self.agents[slot], None);
-        let radio = &mut |bytes: &[u8]| sent = Some(bytes.to_vec());
         // The agents share a detector, whose score must not carry over from one to another.
         self.judge.detector.score = self.score;
-        let (op, values, report) = match call {
-            Call::Sense(reading @ Reading { position, velocity, force, ranges }) => {
-                let values = [&position[..], velocity, force, ranges].concat();
-                (Op::Sense, values, agent.sense(reading, now_ms, &mut self.judge, radio))
-            }
-            Call::Receive(bytes) => {
-                agent.receive(bytes, radio);
-                (Op::Receive, as_numbers(bytes), None)
-            }
-            Call::Poll => (Op::Poll, Vec::new(), agent.poll(now_ms, &mut self.judge, radio)),
-        };
+        let answer = call.make(&mut self.agents[slot], now_ms, &mut self.judge);
         if slot == SUBJECT {
             self.score = self.judge.detector.score;
-            self.script.add(now_ms, op, 0, &values);
-            if op != Op::Receive {
-                self.expect(report);
-            }
-            sent.iter().for_each(|bytes| self.script.add(0, Op::ExpectSent, 0, &as_numbers(bytes)));
+            self.script.agent_call(now_ms, call, &answer, self.score);
         }
-        self.air.extend(sent.map(|bytes| (slot, bytes)));
-    }
-
-    fn expect(&mut self, report: Option<Report>) {
-        let (index, class, witnesses) = match report {
-            None => (0, 0, 0),
-            Some(Report::Quiet) => (1, 0, 0),
-            Some(Report::Unsettled) => (2, 0, 0),
-            Some(Report::Asking) => (3, 0, 0),
-            Some(Report::Diagnosed { class, witnesses }) => (4, class, witnesses),
-        };
-        self.script.add(0, Op::ExpectReport, index, &[class.into(), witnesses.into(), self.score]);
+        self.air.extend(answer.sent.map(|bytes| (slot, bytes)));
     }
 }

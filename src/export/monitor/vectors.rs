@@ -1,6 +1,6 @@
 //! A short simulated flight through the monitor, with all that a live stream can do to it.
 
-use crate::export::vectors::{Op, Script, tidy};
+use crate::export::vectors::{Script, tidy};
 use crate::flight::{Airframe, Channel, Context, Flight, Sensor, Signal};
 use crate::onboard::geometry::{Rotation, Vec3};
 use crate::onboard::monitor::frame::{MOTORS, Source};
@@ -114,30 +114,14 @@ fn sample(flight: &Flight, source: Source, time_s: f64, Params { physics, .. }: 
 
 impl Recorder<'_> {
     fn push(&mut self, time_us: u32, input: Input) {
-        let (op, index, values) = match &input {
-            Input::Sample(source, values) => (Op::Sample, source.index(), *values),
-            Input::Motor(motor, demand) => (Op::Motor, *motor, std::slice::from_ref(demand)),
-            Input::Current(amperes) => (Op::Current, 0, std::slice::from_ref(amperes)),
-            Input::Phase(phase) => (Op::Phase, *phase as usize, &[][..]),
-            Input::PoorReception(is_poor) => (Op::PoorReception, usize::from(*is_poor), &[][..]),
-            Input::Excuse => (Op::Excuse, 0, &[][..]),
-            Input::Restart => (Op::Restart, 0, &[][..]),
-        };
-        self.script.add(time_us, op, index, values);
+        self.script.monitor_input(time_us, input);
         self.monitor.push(self.model, time_us, input);
     }
 
     fn expect(&mut self) {
-        self.script.add(0, Op::ExpectAlarms, self.monitor.alarms().count(), &[]);
-        for alarm in self.monitor.alarms() {
-            let alternative = alarm.alternative.map_or(-1, |sensor| sensor as i8);
-            let values = [alarm.channel as i8, alarm.symptom as i8, alternative].map(f32::from);
-            self.script.add(alarm.raised_us, Op::ExpectAlarm, alarm.source.index(), &values);
-        }
+        self.script.expect_alarms(&self.monitor);
         for channel in Channel::ALL.into_iter().filter(|channel| self.model.params.timing.has(channel.sensor())) {
-            let replacement = self.monitor.replacement(self.model, channel);
-            let values = [replacement.value, replacement.uncertainty, replacement.is_valid.into()];
-            self.script.add(0, Op::ExpectReplacement, channel as usize, &values);
+            self.script.expect_replacement(&self.monitor, self.model, channel);
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The files of `onboard` that each crate carries as they are, and the crate's own few.
 
-/// Each file's path in the crate, and its text.
-type Files = &'static [(&'static str, &'static str)];
+use crate::export::Sources;
 
 macro_rules! carried {
     ($($path:literal),* $(,)?) => {
@@ -19,10 +18,10 @@ macro_rules! own {
     };
 }
 
-const NETWORK: Files = carried!["math.rs", "network.rs"];
-const SELF_TEST: Files = &[("src/self_test/mod.rs", include_str!("source/self_test.rs"))];
+const NETWORK: Sources = carried!["math.rs", "network.rs"];
+const SELF_TEST: Sources = &[("src/self_test/mod.rs", include_str!("source/self_test.rs"))];
 
-pub const MONITOR: [Files; 4] = [
+pub const MONITOR: [Sources; 4] = [
     NETWORK,
     SELF_TEST,
     own!("monitor"),
@@ -50,7 +49,7 @@ pub const MONITOR: [Files; 4] = [
     ],
 ];
 
-pub const FLEET: [Files; 4] = [
+pub const FLEET: [Sources; 4] = [
     NETWORK,
     SELF_TEST,
     own!("fleet"),
@@ -65,7 +64,7 @@ pub const FLEET: [Files; 4] = [
     ],
 ];
 
-pub const LINK: [Files; 4] = [
+pub const LINK: [Sources; 4] = [
     NETWORK,
     SELF_TEST,
     own!("link"),

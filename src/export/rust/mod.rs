@@ -2,7 +2,6 @@
 
 mod carried;
 
-use super::c::source::Footprint;
 use super::names::Names;
 use super::syntax::Language;
 use super::value::{Description, Size};
@@ -12,15 +11,6 @@ use crate::VERSION;
 
 const RUST_VERSION: &str = env!("CARGO_PKG_RUST_VERSION");
 const LICENCE: &str = env!("CARGO_PKG_LICENSE");
-
-/// Measured by `tests/export/rust_on_board.py`, with a margin for other compilers.
-pub fn footprint(kind: Kind) -> Footprint {
-    match kind {
-        Kind::Monitor => Footprint { code: 52_000, ram: 11_500, ram_per_unit: 0, stack: 28_000, stack_per_unit: 0 },
-        Kind::Fleet => Footprint { code: 14_000, ram: 2_900, ram_per_unit: 4, stack: 6_000, stack_per_unit: 0 },
-        Kind::Link => Footprint { code: 15_000, ram: 2_400, ram_per_unit: 8, stack: 15_000, stack_per_unit: 36 },
-    }
-}
 
 pub fn files(names: &Names, description: &Description, script: &Script) -> Vec<File> {
     let (carried, imports) = match names.kind {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use lapwing::diagnose::assess::judged;
 use lapwing::diagnose::sensors::Estimator;
 use lapwing::diagnose::sensors::feed::Feed;
+use lapwing::export::vectors::{Op, Script};
 use lapwing::flight::{Flight, Sensor};
 use lapwing::job::model_file::load;
 use lapwing::job::operator::Vehicle;
@@ -12,8 +13,7 @@ use lapwing::onboard::monitor::Monitor;
 use lapwing::sim::fault::Fault;
 use lapwing::sim::{Scenario, fly};
 
-use super::script::{Op, Script};
-use super::tools::{HARNESS, M4F, Project, player};
+use super::tools::{HARNESS, M4F, Project, expect_all, player};
 use crate::models::{FLEET, LINK, TOKEN_LINK, VEHICLE, WITHOUT_NETWORK, vehicle};
 
 /// All that the runtime may take from the C library, and more stack than any of them uses.
@@ -201,16 +201,16 @@ fn count_instructions(name: &str, mut flight: Flight) {
     let (mut script, mut monitor, flown) = (Script::default(), Monitor::new(model), spans[0]);
     Feed::new(&flight, &spans).play(&model.params.timing, |time_s, time_us, input| {
         if flown.contains(time_s) {
-            script.input(time_us, input);
+            script.monitor_input(time_us, input);
             monitor.push(model, time_us, input);
         }
     });
     assert_eq!(monitor.alarms().map(|alarm| alarm.source.sensor).collect::<Vec<_>>(), [Sensor::Baro]);
-    script.expect(&monitor, model);
+    expect_all(&mut script, &monitor, model);
 
     let project = Project::new(&file, false);
     project.compile_for_board();
-    project.write("steps", &script.bytes);
+    project.write_steps(&[script]);
     let meter = Meter::of(&project, &player());
     let inputs = [Op::Sample, Op::Motor, Op::Current];
     let mean = inputs.map(|op| meter.total(op)).iter().sum::<u64>() as f64 / flown.seconds();

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use glam::Vec3;
+use lapwing::export::vectors::{Call, Op, Script};
 use lapwing::fleet::{FleetModel, RadioSettings};
 use lapwing::job::model_file::load;
 use lapwing::onboard::fleet::{Agent, Detector, Messaging, PERIOD_MS, Protocol, Reading, Report, SQUAD, WINDOW};
 use lapwing::sim::random::Random;
 
-use super::script::{Op, Script};
 use super::tools::{Project, player};
 use crate::models::FLEET;
 
@@ -23,39 +23,14 @@ struct Squad<'a> {
     reports: Vec<Report>,
 }
 
-fn numbers(bytes: &[u8]) -> Vec<f32> {
-    bytes.iter().copied().map(f32::from).collect()
-}
-
 impl Squad<'_> {
-    fn call(&mut self, slot: usize, now_ms: u32, reading: Option<&Reading>, heard: Option<&[u8]>) {
-        let (agent, detector, mut sent) = (&mut self.agents[slot], &mut self.detectors[slot], None);
-        let radio = &mut |bytes: &[u8]| sent = Some(bytes.to_vec());
-        let (op, values, report) = if let Some(reading) = reading {
-            let values = [&reading.position[..], &reading.velocity, &reading.force, &reading.ranges].concat();
-            (Op::Sense, values, agent.sense(reading, now_ms, detector, radio))
-        } else if let Some(bytes) = heard {
-            agent.receive(bytes, radio);
-            (Op::Receive, numbers(bytes), None)
-        } else {
-            (Op::Poll, Vec::new(), agent.poll(now_ms, detector, radio))
-        };
+    fn call(&mut self, slot: usize, now_ms: u32, call: Call) {
+        let answer = call.make(&mut self.agents[slot], now_ms, &mut self.detectors[slot]);
         if slot == 0 {
-            self.script.add(now_ms, op, 0, &values);
-            let (kind, class, witnesses) = match report {
-                None => (0, 0, 0),
-                Some(Report::Quiet) => (1, 0, 0),
-                Some(Report::Unsettled) => (2, 0, 0),
-                Some(Report::Asking) => (3, 0, 0),
-                Some(Report::Diagnosed { class, witnesses }) => (4, class, witnesses),
-            };
-            if heard.is_none() {
-                self.script.add(0, Op::ExpectReport, kind, &[class.into(), witnesses.into(), detector.score]);
-            }
-            sent.iter().for_each(|bytes| self.script.add(0, Op::ExpectSent, 0, &numbers(bytes)));
-            self.reports.extend(report);
+            self.script.agent_call(now_ms, call, &answer, self.detectors[slot].score);
+            self.reports.extend(answer.report);
         }
-        self.air.extend(sent.map(|bytes| (slot, bytes)));
+        self.air.extend(answer.sent.map(|bytes| (slot, bytes)));
     }
 
     fn talk(&mut self, now_ms: u32, random: &mut Random) {
@@ -66,9 +41,9 @@ impl Squad<'_> {
             } else if random.chance(0.1) {
                 packet.truncate(place);
             }
-            (0..SQUAD).filter(|&slot| slot != sender).for_each(|slot| self.call(slot, now_ms, None, Some(&packet)));
+            (0..SQUAD).filter(|&slot| slot != sender).for_each(|slot| self.call(slot, now_ms, Call::Receive(&packet)));
         }
-        (0..SQUAD).for_each(|slot| self.call(slot, now_ms, None, None));
+        (0..SQUAD).for_each(|slot| self.call(slot, now_ms, Call::Poll));
     }
 }
 
@@ -109,7 +84,7 @@ fn rust_and_c_agree_over_a_bad_radio_with_either_kind_of_messaging() {
                 if slot == 0 && period == WINDOW + 5 {
                     reading.force[1] = f32::NAN;
                 }
-                squad.call(slot, now_ms, Some(&reading), None);
+                squad.call(slot, now_ms, Call::Sense(&reading));
             }
             squad.talk(now_ms, &mut random);
         }
@@ -125,6 +100,6 @@ fn rust_and_c_agree_over_a_bad_radio_with_either_kind_of_messaging() {
         let project = Project::new(&FLEET, false);
         project.write("lapwing_model.c", project.read("lapwing_model.c").replace("TRIGGERED", name));
         project.build_sanitised(&player());
-        project.play(&squad.script);
+        project.play(&[squad.script]);
     }
 }

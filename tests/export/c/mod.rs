@@ -6,6 +6,6 @@ mod budget;
 mod builds;
 mod fleet;
 mod replay;
-mod script;
+
 mod stream;
 mod tools;

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use lapwing::diagnose::assess::judged;
 use lapwing::diagnose::sensors::feed::Feed;
+use lapwing::export::vectors::Script;
 use lapwing::job::model_file::load;
 use lapwing::job::operator::Vehicle;
 use lapwing::onboard::monitor::Monitor;
 
-use super::script::Script;
-use super::tools::{HARNESS, Project, player};
+use super::tools::{HARNESS, Project, expect_all, player};
 use crate::common::{lapwing_in, read_bytes, real_log};
 
 /// Replacements are compared after this many inputs, which is prime so that it meets every sensor.
@@ -68,16 +68,16 @@ impl Bench {
         let (mut script, mut monitor, mut step_times_s) = (Script::default(), Monitor::new(model), Vec::new());
         let mut inputs = 0;
         Feed::new(&flight, &spans).play(&model.params.timing, |time_s, time_us, input| {
-            script.input(time_us, input);
+            script.monitor_input(time_us, input);
             monitor.push(model, time_us, input);
             inputs += 1;
             if inputs % INPUTS_BETWEEN_CHECKS == 0 {
-                script.expect(&monitor, model);
+                expect_all(&mut script, &monitor, model);
                 self.symptoms.extend(monitor.alarms().map(|alarm| format!("{:?}", alarm.symptom)));
             }
-            step_times_s.resize(script.steps, time_s);
+            step_times_s.resize(script.steps.len(), time_s);
         });
-        let output = self.project.play(&script);
+        let output = self.project.play(&[script]);
         let events = output.lines().filter(|line| !line.starts_with("took")).map(|line| line.rsplit_once(' ').unwrap());
         events.map(|(event, step)| format!("{event} {}", step_times_s[step.parse::<usize>().unwrap()])).collect()
     }

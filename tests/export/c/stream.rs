@@ -2,6 +2,7 @@
 
 use lapwing::diagnose::assess::judged;
 use lapwing::diagnose::sensors::feed::Feed;
+use lapwing::export::vectors::Script;
 use lapwing::flight::{Channel, Flight, Sensor};
 use lapwing::job::model_file::load;
 use lapwing::job::operator::Vehicle;
@@ -11,34 +12,38 @@ use lapwing::sim::fault::Fault;
 use lapwing::sim::random::Random;
 use lapwing::sim::{Scenario, fly};
 
-use super::script::{Op, Script};
-use super::tools::{Project, player};
+use super::tools::{Project, expect_all, player};
 use crate::models::VEHICLE;
 
 const NO_VALUES: [f32; 4] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30];
 /// The timer wraps a minute after it starts.
 const CLOCK_US: u32 = u32::MAX - 60_000_000;
 
-/// A monitor in Rust, and the script that holds one in C to it.
+/// A monitor in Rust, and the scripts that hold one in C to it.
 struct Twins<'a> {
     model: Model<'a>,
     monitor: Monitor,
-    script: Script,
+    /// One for each reset.
+    scripts: Vec<Script>,
     random: Random,
 }
 
 impl Twins<'_> {
     fn reset(&mut self) {
         self.monitor = Monitor::new(self.model);
-        self.script.add(0, Op::Begin, 0, &[]);
-        self.script.expect(&self.monitor, self.model);
+        self.scripts.push(Script::default());
+        self.expect();
+    }
+
+    fn expect(&mut self) {
+        expect_all(self.scripts.last_mut().unwrap(), &self.monitor, self.model);
     }
 
     fn push(&mut self, time_us: u32, input: Input) {
         self.monitor.push(self.model, time_us, input);
-        self.script.input(time_us, input);
+        self.scripts.last_mut().unwrap().monitor_input(time_us, input);
         if self.random.chance(0.005) {
-            self.script.expect(&self.monitor, self.model);
+            self.expect();
         }
     }
 
@@ -116,7 +121,7 @@ fn a_replacement_is_not_valid_once_its_witness_has_been_lost(twins: &mut Twins) 
         if let Some((_, is_valid)) = checks.pop_if(|check| time_s > check.0) {
             assert_eq!(twins.is_valid(Channel::BaroHeight), is_valid, "at {time_s} s");
             assert!(twins.is_valid(Channel::Roll));
-            twins.script.expect(&twins.monitor, twins.model);
+            twins.expect();
         }
     });
     assert!(checks.is_empty());
@@ -145,7 +150,7 @@ fn nonsense_does_no_harm(twins: &mut Twins) {
 fn rust_and_c_take_a_live_stream_alike() {
     let Vehicle { model: vehicle, .. } = load(&VEHICLE).unwrap();
     let model = vehicle.onboard();
-    let mut twins = Twins { model, monitor: Monitor::new(model), script: Script::default(), random: Random::new(1) };
+    let mut twins = Twins { model, monitor: Monitor::new(model), scripts: Vec::new(), random: Random::new(1) };
     // First, so that the others show that a reset leaves nothing of it.
     nonsense_does_no_harm(&mut twins);
     jitter_and_holes_raise_no_alarm_and_hide_no_fault(&mut twins);
@@ -153,5 +158,5 @@ fn rust_and_c_take_a_live_stream_alike() {
     a_replacement_is_not_valid_once_its_witness_has_been_lost(&mut twins);
     let project = Project::new(&VEHICLE, false);
     project.build_sanitised(&player());
-    project.play(&twins.script);
+    project.play(&twins.scripts);
 }

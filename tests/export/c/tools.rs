@@ -2,10 +2,12 @@
 
 use std::fs;
 
+use lapwing::export::vectors::{Script, Step};
 use lapwing::export::{Options, Target};
+use lapwing::flight::Channel;
+use lapwing::onboard::monitor::{Model, Monitor};
 use tempfile::TempDir;
 
-use super::script::Script;
 use crate::models::{export, on_disk, run, shell};
 
 pub const STRICT: &str = "-Wall -Wextra -Wpedantic -Werror";
@@ -64,14 +66,36 @@ impl Project {
         self.run(&format!("{NO_LEAK_CHECK} ./sanitised"))
     }
 
-    /// Plays a script to a sanitised build of [`player`].
+    /// Writes the file that [`player`] reads, and gives how many steps it has. Each script starts from a reset.
+    pub fn write_steps(&self, scripts: &[Script]) -> usize {
+        const BEGIN: [u8; 8] = [0, 0, 0, 0, 255, 0, 0, 0];
+        let mut bytes = Vec::new();
+        for script in scripts {
+            bytes.extend(BEGIN);
+            for Step { time, op, index, values } in &script.steps {
+                bytes.extend(time.to_le_bytes());
+                bytes.extend([*op as u8, *index as u8, values.len() as u8, 0]);
+                bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+            }
+        }
+        self.write("steps", bytes);
+        scripts.iter().map(|script| 1 + script.steps.len()).sum()
+    }
+
+    /// Plays scripts to a sanitised build of [`player`].
     #[track_caller]
-    pub fn play(&self, script: &Script) -> String {
-        self.write("steps", &script.bytes);
+    pub fn play(&self, scripts: &[Script]) -> String {
+        let steps = self.write_steps(scripts);
         let output = self.run_sanitised();
-        assert!(output.ends_with(&format!("took {} steps\n", script.steps)), "{output}");
+        assert!(output.ends_with(&format!("took {steps} steps\n")), "{output}");
         output
     }
+}
+
+/// Expects every alarm and every replacement to be the same as this monitor's, to the bit.
+pub fn expect_all(script: &mut Script, monitor: &Monitor, model: Model) {
+    script.expect_alarms(monitor);
+    Channel::ALL.into_iter().for_each(|channel| script.expect_replacement(monitor, model, channel));
 }
 
 /// The sources of a program that takes its steps from a file.

@@ -1,7 +1,6 @@
 //! The C runtime: the one second copy of `onboard`, held equal to it by each export's test vectors.
 
-/// Each file's path in an export, and its text.
-pub type Files = &'static [(&'static str, &'static str)];
+use crate::export::Sources;
 
 macro_rules! files {
     ($folder:literal: $($name:literal $(in $into:literal)?,)*) => {
@@ -9,7 +8,7 @@ macro_rules! files {
     };
 }
 
-pub const COMMON: Files = files! { "common":
+pub const COMMON: Sources = files! { "common":
     "Makefile",
     "lapwing_math.c",
     "lapwing_math.h",
@@ -19,7 +18,7 @@ pub const COMMON: Files = files! { "common":
     "self_test.c" in "test/",
 };
 
-pub const MONITOR: Files = files! { "monitor":
+pub const MONITOR: Sources = files! { "monitor":
     "example.c" in "example/",
     "lapwing_footing.c",
     "lapwing_frame.c",
@@ -47,7 +46,7 @@ pub const MONITOR: Files = files! { "monitor":
     "lapwing_wind.c",
 };
 
-pub const FLEET: Files = files! { "fleet":
+pub const FLEET: Sources = files! { "fleet":
     "example.c" in "example/",
     "lapwing_broad.c",
     "lapwing_consistency.c",
@@ -61,7 +60,7 @@ pub const FLEET: Files = files! { "fleet":
     "lapwing_witness.c",
 };
 
-pub const LINK: Files = files! { "link":
+pub const LINK: Sources = files! { "link":
     "example.c" in "example/",
     "lapwing_dictionary.c",
     "lapwing_history.c",
@@ -74,24 +73,3 @@ pub const LINK: Files = files! { "link":
     "lapwing_stages.h",
     "lapwing_steps.c" in "test/",
 };
-
-/// Upper bounds in bytes, on a Cortex-M4F with GCC's `-O2`.
-///
-/// A unit is one of the monitor's network units, of the fleet's scratch values, or of the link's state values.
-#[derive(Clone, Copy, Debug)]
-pub struct Footprint {
-    /// With what it needs of the C library, and without the model's data.
-    pub code: usize,
-    pub ram: usize,
-    pub ram_per_unit: usize,
-    pub stack: usize,
-    pub stack_per_unit: usize,
-}
-
-pub const MONITOR_FOOTPRINT: Footprint =
-    Footprint { code: 33_000, ram: 10_600, ram_per_unit: 0, stack: 3850, stack_per_unit: 2 };
-pub const FLEET_FOOTPRINT: Footprint =
-    Footprint { code: 10_800, ram: 2600, ram_per_unit: 4, stack: 1450, stack_per_unit: 0 };
-/// For a receiver. The stack is that of a network with one layer, whose gates take the most.
-pub const LINK_FOOTPRINT: Footprint =
-    Footprint { code: 10_800, ram: 2000, ram_per_unit: 8, stack: 1950, stack_per_unit: 18 };

@@ -1,6 +1,6 @@
 /* Takes the steps in the file "steps", in place of an export's own vectors, and prints each that fails.
  *
- * A step is its time, op, index and count, a byte of padding, and its values. Op 255 begins anew. */
+ * A step is its time, op, index and count, a byte of padding, and its values. Op 255 begins anew, and comes first. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,7 +23,6 @@ int main(void) {
     lapwing_step step;
     float values[UINT8_MAX];
     unsigned long taken = 0;
-    lapwing_begin_steps();
     for (; file && fread(&step, sizeof step, 1, file) == 1; taken++) {
         if (step.op == OP_BEGIN) {
             lapwing_begin_steps();

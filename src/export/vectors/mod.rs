@@ -1,7 +1,11 @@
 //! Test vectors: a script of inputs to give, and of the answers to expect. Each self-test says what its steps mean.
 
-use super::syntax::{INDENT, Language, wrap};
+mod calls;
 
+use super::syntax::{INDENT, Language, wrap};
+pub use calls::{Answer, Call};
+
+/// In the order of `lapwing_vectors.h`.
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Op {
@@ -29,8 +33,10 @@ pub enum Op {
 }
 
 pub struct Step {
+    /// On the model's own clock: microseconds for the monitor, milliseconds for the fleet.
     pub time: u32,
     pub op: Op,
+    /// A small argument or answer, such as a source or a fate.
     pub index: usize,
     pub values: Vec<f32>,
 }
@@ -41,16 +47,17 @@ pub struct Script {
 }
 
 impl Script {
+    #[inline(never)]
     pub fn add(&mut self, time: u32, op: Op, index: usize, values: &[f32]) {
         self.steps.push(Step { time, op, index, values: values.to_vec() });
     }
 
-    pub fn value_count(&self) -> usize {
+    pub(super) fn value_count(&self) -> usize {
         self.steps.iter().map(|step| step.values.len()).sum()
     }
 
     /// The body of the array of steps.
-    pub fn steps_in(&self, language: Language) -> String {
+    pub(super) fn steps_in(&self, language: Language) -> String {
         let literal = |Step { time, op, index, values }: &Step| match language {
             Language::C => format!("{{{time}u, LAPWING_OP_{op}, {index}, {}}}", values.len()),
             Language::Rust => format!("({time}, {op:?}, {index}, {})", values.len()),
@@ -61,7 +68,7 @@ impl Script {
     }
 
     /// The body of the array of all the steps' values.
-    pub fn values_in(&self, language: Language) -> String {
+    pub(super) fn values_in(&self, language: Language) -> String {
         let mut text = String::new();
         wrap(&mut text, INDENT, self.steps.iter().flat_map(|step| &step.values).map(|&value| language.number(value)));
         text
@@ -69,7 +76,7 @@ impl Script {
 }
 
 /// An input with few digits, which keeps the vectors short.
-pub fn tidy(value: f32) -> f32 {
+pub(super) fn tidy(value: f32) -> f32 {
     const STEPS: f32 = 1e4;
     (value * STEPS).round() / STEPS
 }
