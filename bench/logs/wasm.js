@@ -1,7 +1,7 @@
 // Times the page's own worker against @foxglove/ulog, in one Node process and on the same signals:
 // scripts/build && npm ci && node bench/logs/wasm.js dist LOG.ulg...
-// Times are CPU seconds, the least of a few interleaved runs. Lapwing is timed twice: reading the log into flights,
-// which is all that its propose_mapping job does to a ULog, and inspecting it, which also hashes and summarises it.
+// Times are CPU seconds, the least of a few interleaved runs. Lapwing reads the log into flights, which is all that its
+// ProposeMapping job does to a ULog.
 
 import { readFileSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -12,8 +12,8 @@ const require = createRequire(import.meta.url);
 const { MessageType, ULog } = require("@foxglove/ulog");
 
 const RUNS = 5;
-/** Jobs in postcard, where a variant is its index: `Job::Logs`, the task, and its fields. */
-const JOBS = { inspect: Uint8Array.of(0, 0, 0), proposeMapping: Uint8Array.of(0, 1) };
+/** That job in postcard, where a variant is its index: `Job::Logs`, then the task. */
+const READ = Uint8Array.of(0, 0);
 /** The index of `Reply::Done`. */
 const DONE = 2;
 const [site, ...logs] = process.argv.slice(2);
@@ -61,16 +61,15 @@ async function seconds(work) {
 }
 
 const withLapwing = startWorker();
-const totals = [0, 0, 0];
+const totals = [0, 0];
 for (const log of logs) {
   const bytes = new Uint8Array(readFileSync(log)).buffer;
-  const works = [() => withFoxglove(bytes), () => withLapwing(JOBS.proposeMapping, bytes), () => withLapwing(JOBS.inspect, bytes)];
+  const works = [() => withFoxglove(bytes), () => withLapwing(READ, bytes)];
   const least = works.map(() => Infinity);
   for (let run = 0; run < RUNS; run++) {
     for (const [index, work] of works.entries()) least[index] = Math.min(least[index], await seconds(work));
   }
   least.forEach((time, index) => (totals[index] += time));
 }
-const [peer, ...own] = totals;
-const [read, inspect] = own.map((time) => `${time.toFixed(3)} s (${(peer / time).toFixed(1)}x)`);
-console.log(`${logs.length} logs: @foxglove/ulog ${peer.toFixed(2)} s; Lapwing reads in ${read}, inspects in ${inspect}`);
+const [peer, own] = totals;
+console.log(`${logs.length} logs: @foxglove/ulog ${peer.toFixed(2)} s; Lapwing ${own.toFixed(3)} s (${(peer / own).toFixed(1)}x)`);

@@ -3,7 +3,7 @@
 use strum::{Display, EnumString, FromRepr};
 
 /// Displays as its column name in Lapwing's CSV. States and counters hold until their next sample.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Context {
     /// A propulsion motor's demand from 0 to 1, numbered from 1.
@@ -56,6 +56,13 @@ pub enum Airframe {
     Multirotor = 1,
     Plane = 2,
     Rover = 3,
+}
+
+impl Airframe {
+    /// Its value in [`Context::Airframe`].
+    pub fn code(self) -> f64 {
+        f64::from(self as u8)
+    }
 }
 
 impl Context {

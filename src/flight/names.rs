@@ -13,6 +13,11 @@ pub struct UnknownName {
     known: String,
 }
 
+/// A name as columns and faults spell it: `gyro_x`, or `gyro_x.1` for a further instance.
+pub fn with_instance(name: &str, instance: u8) -> String {
+    if instance == 0 { name.into() } else { format!("{name}.{instance}") }
+}
+
 macro_rules! by_name {
     ($named:ty) => {
         impl fmt::Display for $named {
@@ -24,6 +29,7 @@ macro_rules! by_name {
         impl FromStr for $named {
             type Err = UnknownName;
 
+            #[inline(never)]
             fn from_str(name: &str) -> Result<Self, UnknownName> {
                 let found = Self::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(name));
                 found.ok_or_else(|| UnknownName { name: name.into(), known: Self::ALL.map(Self::name).join(", ") })

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::statistics::median_step;
+
 /// A stretch of the log's clock, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {
@@ -20,7 +22,8 @@ impl Span {
 
     /// The length of several together.
     pub fn total_seconds(spans: &[Self]) -> f64 {
-        spans.iter().map(|span| span.seconds()).sum()
+        // The sum of no floats is −0, which would show in results.
+        spans.iter().fold(0.0, |sum, span| sum + span.seconds())
     }
 
     pub fn contains(self, time_s: f64) -> bool {
@@ -57,6 +60,7 @@ impl<'a> Signal<'a> {
     }
 
     /// The last sample at or before a time.
+    #[inline(never)]
     pub fn held_at(self, time_s: f64) -> Option<f32> {
         Some(self.within(Span::new(f64::NEG_INFINITY, time_s)).samples().next_back()?.1)
     }
@@ -74,8 +78,19 @@ impl<'a> Signal<'a> {
     /// The median time between samples, which gaps do not disturb.
     pub fn period_s(self) -> Option<f64> {
         let times = self.samples().map(|(time, _)| time);
-        let mut steps: Vec<f64> = times.clone().zip(times.skip(1)).map(|(a, b)| b - a).collect();
-        let middle = steps.len() / 2;
-        (!steps.is_empty()).then(|| *steps.select_nth_unstable_by(middle, f64::total_cmp).1)
+        median_step(times.clone().zip(times.skip(1)).map(|(a, b)| b - a).collect())
+    }
+}
+
+/// Keeps the marked rows of columns that share their times.
+pub fn retain_rows(time_s: &mut Vec<f64>, columns: &mut [Vec<f32>], keep: &[bool]) {
+    fn retain<T>(values: &mut Vec<T>, keep: &[bool]) {
+        let mut keep = keep.iter();
+        values.retain(|_| keep.next() == Some(&true));
+        values.shrink_to_fit();
+    }
+    if keep.contains(&false) {
+        retain(time_s, keep);
+        columns.iter_mut().for_each(|column| retain(column, keep));
     }
 }

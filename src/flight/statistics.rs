@@ -16,6 +16,12 @@ pub fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
     quantile(values, 0.5)
 }
 
+/// The median of steps in time, which need double precision.
+pub fn median_step(mut steps_s: Vec<f64>) -> Option<f64> {
+    let middle = steps_s.len() / 2;
+    (!steps_s.is_empty()).then(|| *steps_s.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
 pub fn mean(values: impl IntoIterator<Item = f32>) -> Option<f32> {
     let (sum, count) = finite(values).fold((0.0, 0u32), |(sum, count), value| (sum + f64::from(value), count + 1));
     (count > 0).then(|| (sum / f64::from(count)) as f32)

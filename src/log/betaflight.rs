@@ -1,7 +1,7 @@
 //! What the blackbox fields of Betaflight and INAV mean. Their body axes are forward-left-up.
 
-use super::draft::{Draft, Fixes, Reading, changes, physics};
-use super::record::{Recording, Table, Want, want};
+use super::draft::{Draft, Fixes, Reading, physics};
+use super::record::{Recording, Samples, Table, Want, changes, converted, want};
 use crate::flight::{Airframe, Context, EventLevel, Sensor};
 
 pub const WANTED: &[Want] = &[
@@ -16,19 +16,24 @@ pub const WANTED: &[Want] = &[
 ];
 
 const MOST_MOTORS: u8 = 12;
+const USUAL_MOTOR_POLES: f64 = 14.0;
+/// The command at a stick's full deflection.
+const FULL_STICK: f64 = 500.0;
 
 struct Header<'a>(&'a Recording);
 
 impl Header<'_> {
     fn text(&self, key: &str) -> &str {
-        self.0.info.get(key).map_or("", String::as_str)
+        self.0.info(key).unwrap_or_default()
     }
 
+    #[inline(never)]
     fn number(&self, key: &str) -> Option<f64> {
         self.text(key).trim().parse().ok()
     }
 
     /// Betaflight changed several units with 4.0.
+    #[inline(never)]
     fn is_recent_betaflight(&self) -> bool {
         let version = self.text("Firmware revision").strip_prefix("Betaflight ");
         version.and_then(|version| version.split('.').next()?.parse::<u32>().ok()).is_some_and(|major| major >= 4)
@@ -49,7 +54,7 @@ impl Header<'_> {
 
 pub fn fill(draft: &mut Draft, log: &Recording) {
     let header = Header(log);
-    draft.flight.firmware = header.text("Firmware revision").split(" (").next().unwrap_or_default().into();
+    draft.firmware(header.text("Firmware revision"));
     let Some(main) = log.table("main") else { return };
     sensors(draft, main, &header);
     if let Some(table) = log.table("gps") {
@@ -63,7 +68,7 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
 }
 
 fn sensors(draft: &mut Draft, main: &Table, header: &Header) {
-    let reading = |columns: Vec<Vec<f32>>| Some(Reading::new("", &main.time_s, columns)).filter(|it| !it.is_silent());
+    let reading = |columns: Vec<Vec<f32>>| Some(Reading::new(&main.time_s, columns)).filter(|it| !it.is_silent());
     let vector = |name, factor| {
         let mut axes = main.array(name, 3, factor)?;
         axes[1..].iter_mut().flatten().for_each(|value| *value = -*value);
@@ -76,7 +81,7 @@ fn sensors(draft: &mut Draft, main: &Table, header: &Header) {
     });
     // INAV's pitch is positive nose down, and its yaw a compass heading.
     let tenths = |axis, sign: f64| {
-        main.map(&format!("attitude[{axis}]"), |it| physics::wrapped_radians(sign * it / 10.0) as f32)
+        main.map(&format!("attitude[{axis}]"), &|it| physics::wrapped_radians(sign * it / 10.0) as f32)
     };
     let attitude = from_quaternion.or_else(|| Some(vec![tenths(0, 1.0)?, tenths(1, -1.0)?, tenths(2, 1.0)?]));
     draft.only(Sensor::Attitude, attitude.and_then(reading).map(Reading::without_held_rows));
@@ -97,14 +102,14 @@ fn sensors(draft: &mut Draft, main: &Table, header: &Header) {
 fn fixes(table: &Table, header: &Header) -> Option<Fixes> {
     const INAV_3D_FIX: f64 = 2.0;
     let has_fix =
-        table.map("GPS_fixType", |fix| fix >= INAV_3D_FIX).or_else(|| table.map("GPS_numSat", |count| count >= 4.0));
+        table.map("GPS_fixType", &|fix| fix >= INAV_3D_FIX).or_else(|| table.map("GPS_numSat", &|count| count >= 4.0));
     let per_metre = if header.is_recent_betaflight() { 10.0 } else { 1.0 };
     let mut fixes = Fixes {
         time_s: table.time_s.clone(),
-        latitude_deg: table.map("GPS_coord[0]", |value| value / 1e7)?,
-        longitude_deg: table.map("GPS_coord[1]", |value| value / 1e7)?,
+        latitude_deg: table.map("GPS_coord[0]", &|value| value / 1e7)?,
+        longitude_deg: table.map("GPS_coord[1]", &|value| value / 1e7)?,
         // Some releases declare it unsigned, though it goes below sea level.
-        altitude_m: table.map("GPS_altitude", |value| f64::from(value as i64 as i32) / per_metre).unwrap_or_default(),
+        altitude_m: table.map("GPS_altitude", &|value| f64::from(value as i64 as i32) / per_metre).unwrap_or_default(),
         has_fix: has_fix.unwrap_or_default(),
         ..Fixes::default()
     };
@@ -116,19 +121,13 @@ fn fixes(table: &Table, header: &Header) -> Option<Fixes> {
 }
 
 fn measurements(draft: &mut Draft, main: &Table, header: &Header) {
-    /// Main frames come at up to 8 kHz, which no context channel needs.
-    const CONTEXT_HZ: f64 = 100.0;
-    let seconds = main.time_s.last().zip(main.time_s.first()).map_or(0.0, |(last, first)| last - first);
-    let run = ((main.time_s.len() as f64 / (seconds.max(1.0) * CONTEXT_HZ)) as usize).max(1);
-    let mut add = |name, field: &str, convert: &dyn Fn(f64) -> f64| {
-        let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
-        let values = main.map(field, convert).unwrap_or_default();
-        draft.measured(name, main.time_s.chunks(run).map(mean).zip(values.chunks(run).map(mean)).collect());
-    };
+    let mut add =
+        |name, field: &str, convert: &dyn Fn(f64) -> f64| draft.measured(name, averaged(main, field, convert));
     let output =
         header.text("motorOutput").split_once(',').and_then(|(low, high)| low.parse().ok().zip(high.parse().ok()));
-    let range = output.or(header.number("minthrottle").zip(header.number("maxthrottle"))).unwrap_or((1000.0, 2000.0));
-    let pole_pairs = header.number("motor_poles").unwrap_or(14.0) / 2.0;
+    let range =
+        output.or(header.number("minthrottle").zip(header.number("maxthrottle"))).unwrap_or(physics::USUAL_PULSES);
+    let pole_pairs = header.number("motor_poles").unwrap_or(USUAL_MOTOR_POLES) / 2.0;
     for index in 0..MOST_MOTORS {
         add(Context::Motor(index + 1), &format!("motor[{index}]"), &|demand| physics::share(demand, range));
         add(Context::Rpm(index + 1), &format!("eRPM[{index}]"), &|hundreds| hundreds * 100.0 / pole_pairs);
@@ -137,10 +136,12 @@ fn measurements(draft: &mut Draft, main: &Table, header: &Header) {
     let sticks =
         [(Context::CommandStickRoll, 1.0), (Context::CommandStickPitch, 1.0), (Context::CommandStickYaw, -1.0)];
     for (axis, (name, sign)) in sticks.into_iter().enumerate() {
-        add(name, &format!("rcCommand[{axis}]"), &|command| (sign * command * resolution / 500.0).clamp(-1.0, 1.0));
+        add(name, &format!("rcCommand[{axis}]"), &|command| {
+            (sign * command * resolution / FULL_STICK).clamp(-1.0, 1.0)
+        });
     }
     add(Context::CommandStickThrottle, "rcCommand[3]", &|command| {
-        physics::share(command * resolution, (1000.0, 2000.0))
+        physics::share(command * resolution, physics::USUAL_PULSES)
     });
     // Older releases log the converter's own counts under these names.
     let recent = header.is_recent_betaflight();
@@ -148,20 +149,29 @@ fn measurements(draft: &mut Draft, main: &Table, header: &Header) {
     add(Context::Current, if recent { "amperageLatest" } else { "amperage" }, &|hundredths| hundredths / 100.0);
 }
 
+/// A field at about 100 Hz. Main frames come at up to 8 kHz, which no context channel needs.
+#[inline(never)]
+fn averaged(main: &Table, field: &str, convert: &dyn Fn(f64) -> f64) -> Samples {
+    const CONTEXT_HZ: f64 = 100.0;
+    let seconds = main.time_s.last().zip(main.time_s.first()).map_or(0.0, |(last, first)| last - first);
+    let run = ((main.time_s.len() as f64 / (seconds.max(1.0) * CONTEXT_HZ)) as usize).max(1);
+    let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
+    let values = main.map(field, convert).unwrap_or_default();
+    main.time_s.chunks(run).map(mean).zip(values.chunks(run).map(mean)).collect()
+}
+
 fn states(draft: &mut Draft, log: &Recording, start_s: f64, header: &Header) {
     const MODES: [&str; 3] = ["Acro", "Angle", "Horizon"];
-    let disarmed = log.samples("disarm", "reason").into_iter().map(|(time_s, _)| (time_s, 0.0));
-    draft.state(Context::Armed, [(start_s, 1.0)].into_iter().chain(disarmed));
+    let disarmed = converted(log.samples("disarm", "reason"), &|_| 0.0);
+    draft.state(Context::Armed, [vec![(start_s, 1.0)], disarmed].concat());
     // The switches: bit 0 arms, bit 1 is angle mode and bit 2 horizon mode.
-    let mode = |(time_s, switches): (f64, f64)| (time_s, f64::from([0, 1, 2, 1][(switches as usize >> 1) & 3]));
-    draft.modes(log.samples("slow", "flightModeFlags").into_iter().map(mode), |mode| Some(MODES[mode as usize].into()));
+    let mode = |switches: f64| f64::from([0, 1, 2, 1][(switches as usize >> 1) & 3]);
+    draft.modes(converted(log.samples("slow", "flightModeFlags"), &mode), &|mode| Some(MODES[mode as usize].into()));
     let has_wings =
         header.text("Firmware revision").starts_with("INAV") && !draft.flight.context.contains_key(&Context::Motor(3));
-    let airframe = if has_wings { Airframe::Plane } else { Airframe::Multirotor };
-    draft.state(Context::Airframe, [(start_s, f64::from(airframe as u8))]);
-    let active: Vec<_> =
-        log.samples("slow", "failsafePhase").into_iter().map(|(at, phase)| (at, phase.min(1.0))).collect();
-    for (time_s, _) in changes(&active).filter(|&(_, active)| active == 1.0) {
+    draft.airframe(start_s, Some(if has_wings { Airframe::Plane } else { Airframe::Multirotor }));
+    let active = converted(log.samples("slow", "failsafePhase"), &|phase| phase.min(1.0));
+    for (time_s, _) in changes(&active).into_iter().filter(|&(_, active)| active == 1.0) {
         draft.say(time_s, EventLevel::Failsafe, "Radio failsafe triggered");
     }
 }

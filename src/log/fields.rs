@@ -16,13 +16,19 @@ pub struct FieldSummary {
 }
 
 /// A field's samples in the order of their times. Unlike a channel's, its times may repeat.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FieldSamples {
     pub name: String,
     pub time_s: Vec<f64>,
     pub values: Vec<f64>,
     /// The log holds no more than single precision.
     pub is_single: bool,
+}
+
+impl FieldSamples {
+    /// The shortest that read back as the logged value.
+    fn digits(&self, row: usize) -> String {
+        if self.is_single { (self.values[row] as f32).to_string() } else { self.values[row].to_string() }
+    }
 }
 
 /// The fields of each flight, by message and then in the message's order. It keeps no samples.
@@ -56,7 +62,8 @@ pub fn read(
             numeric(table).find(|(field, _)| name.ends_with(field) && path(table, field) == *name).map(|it| (table, it))
         });
         let (table, (field, storage)) = found.ok_or_else(|| ReadError::NoSuchField(name.clone()))?;
-        let mut samples: Vec<(f64, f64)> = table.samples(field).filter(|(time_s, _)| time_s.is_finite()).collect();
+        let mut samples = table.samples(field);
+        samples.retain(|(time_s, _)| time_s.is_finite());
         tiny_sort::stable::sort_by(&mut samples, |a, b| a.0.total_cmp(&b.0));
         let (time_s, values) = samples.into_iter().unzip();
         Ok(FieldSamples { name: name.clone(), time_s, values, is_single: storage == Storage::Narrow })
@@ -76,22 +83,22 @@ pub fn as_text(text: &str) -> String {
 }
 
 /// A column for each field, and a row for each time at which any has a sample.
-pub fn write_csv(fields: &[FieldSamples], output: impl Write) -> io::Result<()> {
+pub fn write_csv(fields: &[FieldSamples], output: &mut dyn Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(output);
-    writer.write_record(["time_s".into()].into_iter().chain(fields.iter().map(|field| as_text(&field.name))))?;
+    let mut cells = vec!["time_s".to_owned()];
+    cells.extend(fields.iter().map(|field| as_text(&field.name)));
+    writer.write_record(&cells)?;
     let mut rows = vec![0; fields.len()];
     while let Some(&time_s) =
         fields.iter().zip(&rows).filter_map(|(it, &row)| it.time_s.get(row)).min_by(|a, b| a.total_cmp(b))
     {
-        let cells = fields.iter().zip(&mut rows).map(|(field, row)| {
-            if field.time_s.get(*row) != Some(&time_s) {
-                return String::new();
-            }
-            *row += 1;
-            let value = field.values[*row - 1];
-            if field.is_single { (value as f32).to_string() } else { value.to_string() }
-        });
-        writer.write_record([time_s.to_string()].into_iter().chain(cells))?;
+        cells = vec![time_s.to_string()];
+        for (field, row) in fields.iter().zip(&mut rows) {
+            let is_due = field.time_s.get(*row) == Some(&time_s);
+            cells.push(if is_due { field.digits(*row) } else { String::new() });
+            *row += usize::from(is_due);
+        }
+        writer.write_record(&cells)?;
     }
     writer.flush()
 }

@@ -1,13 +1,12 @@
 //! Telling formats apart by their content.
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
 use super::input::Input;
 use super::record::{Recorder, Recording};
 use super::{
-    ReadError, ReadOptions, ardupilot, betaflight, blackbox, csv, dataflash, foreign, mavlink, px4, tlog, ulog,
+    ReadError, ReadOptions, ardupilot, betaflight, blackbox, csv, dataflash, decoded, foreign, mavlink, px4, tlog, ulog,
 };
 use crate::flight::Flight;
 
@@ -24,7 +23,7 @@ pub enum Format {
 }
 
 /// What a recording's tables mean.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Dialect {
     Px4,
     Ardupilot,
@@ -57,10 +56,11 @@ pub fn parse(input: &mut Input, options: &ReadOptions, recorder: &mut Recorder) 
         recorder.want(ardupilot::WANTED);
         dataflash::parse_binary(input, recorder).map(|()| Dialect::Ardupilot)
     } else {
-        let mut decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&mut *input);
-        let mut text = Input::new(&mut decoded);
-        let dialect = parse_text(&mut text, options, recorder);
-        let (damage, _) = text.finish();
+        let (dialect, (damage, _)) = {
+            let mut source = decoded(input);
+            let mut text = Input::new(&mut source);
+            (parse_text(&mut text, options, recorder), text.finish())
+        };
         input.adopt(damage);
         dialect
     }

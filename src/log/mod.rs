@@ -24,6 +24,7 @@ mod record;
 mod source;
 mod tlog;
 mod ulog;
+mod unicode;
 
 use digest_io::IoWrapper;
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,7 @@ pub use self::csv::{
 pub use error::ReadError;
 pub use file::{LogFile, MemoryFile, ReadSeek};
 pub use format::Format;
+pub use unicode::decoded;
 
 use crate::flight::Flight;
 use crate::progress::OnProgress;

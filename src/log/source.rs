@@ -16,6 +16,7 @@ use crate::progress::{OnProgress, Progress};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const GZIP: &[u8] = b"\x1F\x8B\x08";
+const BROKEN_STREAM: &str = "the compressed data is damaged or cut short; the last values may be wrong";
 const TOO_LARGE: ReadError = ReadError::PastLimit { limit: limits::FILE_BYTES >> 30, of: "GB" };
 
 pub struct Scan {
@@ -37,18 +38,18 @@ pub fn scan(
     if file.size() > limits::FILE_BYTES {
         return Err(TOO_LARGE);
     }
-    let mut start = Vec::new();
-    file.open()?.take(ZIP.len() as u64).read_to_end(&mut start)?;
+    let mut start = [0; ZIP.len()];
+    let is_zip = file.open()?.read_exact(&mut start).is_ok() && start == ZIP;
     let mut scanner = Scanner { options, recorder: Recorder::new(chosen), dialects: Vec::new(), damage: Vec::new() };
     let mut failure = None;
-    if start == ZIP {
+    if is_zip {
         scanner.archive(file, progress)?;
         if let Some(hash) = hash {
             io::copy(&mut file.open()?, hash)?;
         }
     } else {
         let (mut inner, mut read) = (file.open()?, 0);
-        let mut source = Tap(|buffer: &mut [u8]| {
+        let mut source = Tap(&mut |buffer| {
             let count = inner.read(buffer).inspect_err(|error| failure = Some(io::Error::other(error.to_string())))?;
             hash.iter_mut().for_each(|hash| hash.0.update(&buffer[..count]));
             read += count as u64;
@@ -69,9 +70,9 @@ fn reading(done: u64, total: u64) -> Progress {
 }
 
 /// A reader made of a closure.
-struct Tap<F>(F);
+struct Tap<'a>(&'a mut dyn FnMut(&mut [u8]) -> io::Result<usize>);
 
-impl<F: FnMut(&mut [u8]) -> io::Result<usize>> Read for Tap<F> {
+impl Read for Tap<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0(buffer)
     }
@@ -93,7 +94,7 @@ impl Scanner<'_> {
             return self.parse(input, unpacked);
         }
         let mut decoder = MultiGzDecoder::new(input);
-        self.parse(Input::new(&mut Tap(|buffer: &mut [u8]| counted(&mut decoder, buffer, unpacked))), unpacked)
+        self.parse(Input::new(&mut Tap(&mut |buffer| counted(&mut decoder, buffer, unpacked))), unpacked)
     }
 
     fn parse(&mut self, mut input: Input, unpacked: &Cell<u64>) -> Result<(), ReadError> {
@@ -111,12 +112,7 @@ impl Scanner<'_> {
         self.dialects.resize(self.recorder.sessions(), dialect);
         damage.iter().for_each(|lost| report(&mut self.damage, lost.offset, lost.bytes, &lost.reason));
         if failure.is_some() {
-            report(
-                &mut self.damage,
-                end,
-                0,
-                "the compressed data is damaged or cut short; the last values may be wrong",
-            );
+            report(&mut self.damage, end, 0, BROKEN_STREAM);
         }
         Ok(())
     }
@@ -140,7 +136,7 @@ impl Scanner<'_> {
             let first = self.dialects.len() + 1;
             let result = archive.by_name(name).map_err(unreadable).and_then(|mut entry| {
                 let fits = entry.size().saturating_add(unpacked.get()) <= limits::FILE_BYTES;
-                let mut source = Tap(|buffer: &mut [u8]| {
+                let mut source = Tap(&mut |buffer| {
                     progress(reading(unpacked.get(), total));
                     counted(&mut entry, buffer, &unpacked)
                 });
@@ -163,7 +159,7 @@ impl Scanner<'_> {
 }
 
 /// Reads unpacked bytes, and ends early once they are past the limit.
-fn counted(source: &mut impl Read, buffer: &mut [u8], unpacked: &Cell<u64>) -> io::Result<usize> {
+fn counted(source: &mut dyn Read, buffer: &mut [u8], unpacked: &Cell<u64>) -> io::Result<usize> {
     let count = if unpacked.get() > limits::FILE_BYTES { 0 } else { source.read(buffer)? };
     unpacked.set(unpacked.get() + count as u64);
     Ok(count)

@@ -107,7 +107,8 @@ fn other_names_are_matched_when_their_units_are_stated() {
 #[test]
 fn nothing_is_guessed_in_silence() {
     for (text, doubt) in [
-        ("t,gx,gy,gz\n0,1,2,3\n0.1,1,2,3\n", "unit of \"gx\""),
+        ("t,gx,gy,gz\n0,1,2,3\n0.1,1,2,3\n", "unit of \"gx\", \"gy\" and \"gz\" is"),
+        ("time_s,roll\n0 s,1\n0.1 s,1\n", "holds text such as \"0 s\""),
         ("time,roll,pitch\n0,1,2\n0.1,1,2\n", "unit of \"roll\""),
         ("time,gyro_x (rad/s)\n0,1\n1000,1\n2000,1\n", "unit of the time"),
         ("a,b\n0,1\n1,2\n", "that of the time"),
@@ -168,4 +169,23 @@ fn limits_are_stated_when_they_are_passed() {
 fn a_spreadsheets_date_numbers_are_days() {
     let flight = only_flight(retimed("Date", |ms| (45_415.5 + ms as f64 / 86_400e3).to_string()));
     assert_near(flight.span().unwrap().end_s as f32, 1.98, 1e-5);
+}
+
+#[test]
+fn a_comment_is_passed_over_but_a_spreadsheets_error_for_a_time_is_reported() {
+    let log = open("time_s,roll\n0,0.5\n# turned left, twice\n#REF!,0.6\n0.2,0.7\n");
+    assert_eq!(log.damage.iter().map(|lost| lost.bytes).collect::<Vec<_>>(), ["#REF!,0.6\n".len() as u64]);
+}
+
+#[test]
+fn a_header_alone_has_no_records() {
+    for header in ["time_s,roll\n", "datetime,Roll (deg)\n,\n"] {
+        assert!(refusal(header).contains("no records"), "{header}");
+    }
+}
+
+#[test]
+fn a_modes_letter_case_changes_nothing() {
+    let flight = only_flight("time_s,roll,flight mode\n0,0.5,Loiter\n0.1,0.5,LOITER\n0.2,0.5,Land\n");
+    assert_eq!(Vec::from_iter(flight.mode_names.values()), ["Loiter", "Land"]);
 }

@@ -242,6 +242,14 @@ fn spares_come_from_the_devices_that_are_not_in_use() {
 }
 
 #[test]
+fn the_highest_instance_of_a_topic_has_a_name() {
+    let mut log = Ulog::with_imu(5);
+    let pitot = log.topic("airspeed", u8::MAX, "uint64_t timestamp;float true_airspeed_m_s;", "Qf");
+    log.row(pitot, &[time_us(2), 12.0]);
+    assert_eq!(only_flight(log.bytes).stream(Sensor::Airspeed, 0).unwrap().device, "Airspeed 256");
+}
+
+#[test]
 fn a_lost_position_and_the_failsafe_are_events() {
     let mut log = Ulog::with_imu(590);
     let status = log.topic("vehicle_status", 0, "uint64_t timestamp;bool failsafe;", "QB");

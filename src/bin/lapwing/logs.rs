@@ -1,17 +1,20 @@
 //! `lapwing inspect`, `convert` and `fields`.
 
 use std::fmt::Write;
+use std::io;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail};
-use lapwing::flight::EventLevel;
+use anyhow::{Context, Result, bail};
+use lapwing::flight::{EventLevel, with_instance};
 use lapwing::job::logs::{Convert, Inspect, Inspection, ListFields, ProposeMapping, ReadFields};
-use lapwing::log::{self, Damage, ReadOptions, fields};
+use lapwing::job::{JobError, Task};
+use lapwing::log::{self, Damage, LogFile, ReadOptions, fields};
+use lapwing::progress::OnProgress;
 use lapwing::sim::fault::Fault;
 
-use crate::terminal::{self, DiskFile};
+use crate::terminal;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -87,15 +90,17 @@ impl Reading {
 }
 
 impl Input {
-    fn write(&self, path: &std::path::Path, write: impl FnOnce(&mut dyn std::io::Write) -> Result<()>) -> Result<()> {
-        terminal::write_file(
-            path,
-            &Vec::from_iter([&self.log].into_iter().chain(&self.reading.mapping).cloned()),
-            write,
-        )
+    /// Never over the log or the mapping.
+    fn write(&self, path: &Path, write: impl FnOnce(&mut dyn io::Write) -> Result<()>) -> Result<()> {
+        let inputs: Vec<PathBuf> = [&self.log].into_iter().chain(&self.reading.mapping).cloned().collect();
+        terminal::write_file(path, &inputs, write)
     }
 
-    fn run<T: lapwing::job::Task>(&self, task: &T) -> Result<T::Output> {
+    fn read<T>(&self, work: impl FnOnce(&dyn LogFile, OnProgress) -> Result<T, JobError>) -> Result<T> {
+        terminal::with_progress(std::slice::from_ref(&self.log), |files, progress| work(files[0], progress))
+    }
+
+    fn run<T: Task>(&self, task: &T) -> Result<T::Output> {
         terminal::run_task(task, std::slice::from_ref(&self.log))
     }
 }
@@ -117,14 +122,13 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Convert { input, output, inject, flight, seed } => {
             let task =
                 Convert { read: input.reading.options()?, flight: flight.map(|it| it.get() - 1), faults: inject, seed };
-            let converted = task.flight(&DiskFile::new(&input.log)?, &mut |_| {}).map_err(|error| anyhow!(error))?;
-            input.write(&output, |output| Ok(log::write_csv(&converted.content, output)?))?;
+            let converted = input.read(|file, progress| task.run(file, progress))?;
+            input.write(&output, |output| Ok(log::write_csv(&converted.flight, output)?))?;
             eprint!("{}", remarks(&converted.damage, &converted.notes)?);
         }
         Command::Fields { input, names, output: Some(path), flight, .. } => {
             let task = ReadFields { read: input.reading.options()?, flight: flight.get() - 1, names };
-            let (samples, notes) =
-                task.samples(&DiskFile::new(&input.log)?, &mut |_| {}).map_err(|error| anyhow!(error))?;
+            let (samples, notes) = input.read(|file, progress| task.samples(file, progress))?;
             input.write(&path, |output| Ok(fields::write_csv(&samples, output)?))?;
             eprint!("{}", remarks(&[], &notes)?);
         }
@@ -135,7 +139,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
                 search: names.join(" "),
             })?;
             let lines: Vec<String> =
-                found.iter().map(|it| format!("{:>9}  {}", it.samples, it.name.escape_debug())).collect();
+                found.iter().map(|it| format!("{:>9}  {}", it.samples, printable(&it.name))).collect();
             if json {
                 terminal::print_json(&found)
             } else {
@@ -157,14 +161,14 @@ fn describe(inspection: &Inspection) -> Result<String> {
             [("Firmware", &flight.firmware), ("Modes", &flight.modes.join(", ")), ("Only zeros from", &silent)]
         {
             if !value.is_empty() {
-                writeln!(text, "{label}: {}", value.escape_debug())?;
+                writeln!(text, "{label}: {}", printable(value))?;
             }
         }
         writeln!(text, "{:24}{:>9}{:>8}{:>13}{:>13}{:>13}  device", "channel", "samples", "Hz", "min", "mean", "max")?;
         for it in &flight.channels {
-            let name = if it.instance == 0 { it.name.clone() } else { format!("{}.{}", it.name, it.instance) };
+            let name = with_instance(&it.name, it.instance);
             let rate = it.rate_hz.map(|rate| format!("{rate:.1}")).unwrap_or_default();
-            let (samples, min, mean, max, device) = (it.samples, it.min, it.mean, it.max, it.device.escape_debug());
+            let (samples, min, mean, max, device) = (it.samples, it.min, it.mean, it.max, printable(&it.device));
             writeln!(
                 text,
                 "{}",
@@ -173,7 +177,7 @@ fn describe(inspection: &Inspection) -> Result<String> {
         }
         let alarms: Vec<_> = flight.events.iter().filter(|event| event.level > EventLevel::Info).collect();
         for event in alarms.iter().take(SHOWN_EVENTS) {
-            writeln!(text, "{:>9.1} s  {}", event.time_s, event.text.replace(char::is_control, " "))?;
+            writeln!(text, "{:>9.1} s  {}", event.time_s, printable(&event.text))?;
         }
         if alarms.len() > SHOWN_EVENTS {
             writeln!(text, "and {} more warnings, which --json lists", alarms.len() - SHOWN_EVENTS)?;
@@ -193,6 +197,11 @@ fn remarks(damage: &[Damage], notes: &[String]) -> Result<String> {
         let bytes: u64 = damage[SHOWN_DAMAGE..].iter().map(|lost| lost.bytes).sum();
         writeln!(text, "Lost {bytes} bytes in {} more places.", damage.len() - SHOWN_DAMAGE)?;
     }
-    notes.iter().try_for_each(|note| writeln!(text, "{}", note.replace(char::is_control, " ")))?;
+    notes.iter().try_for_each(|note| writeln!(text, "{}", printable(note)))?;
     Ok(text)
+}
+
+/// A log's own text, with nothing in it that a terminal would obey.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }

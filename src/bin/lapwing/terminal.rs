@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressStyle};
-use lapwing::job::Task;
+use lapwing::job::{JobError, Task};
 use lapwing::log::{LogFile, ReadSeek};
+use lapwing::progress::OnProgress;
 
 /// The exit status for bad usage or an unreadable file.
 pub const UNUSABLE_INPUT: u8 = 2;
@@ -46,11 +47,19 @@ impl LogFile for DiskFile {
 
 /// Runs a task on files, with a progress bar if standard error is a terminal.
 pub fn run_task<T: Task>(task: &T, paths: &[PathBuf]) -> Result<T::Output> {
+    with_progress(paths, |files, progress| task.run(files, progress))
+}
+
+/// The same for work that is no task.
+pub fn with_progress<T>(
+    paths: &[PathBuf],
+    work: impl FnOnce(&[&dyn LogFile], OnProgress) -> Result<T, JobError>,
+) -> Result<T> {
     const STEPS: f32 = 1000.0;
     let files = paths.iter().map(|path| DiskFile::new(path)).collect::<Result<Vec<_>>>()?;
     let files: Vec<&dyn LogFile> = files.iter().map(|file| file as _).collect();
     let bar = ProgressBar::new(STEPS as u64).with_style(ProgressStyle::with_template("{bar:30} {msg}")?);
-    let output = task.run(&files, &mut |progress| {
+    let output = work(&files, &mut |progress| {
         bar.set_position((progress.done * STEPS) as u64);
         bar.set_message(progress.stage);
     });

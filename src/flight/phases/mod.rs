@@ -67,14 +67,14 @@ impl Flight {
 
     /// The stretches of motion, with the lulls in them that are no landing.
     fn moving(&self, votes: &[Vote], armed: &[Span]) -> Vec<Span> {
-        let mut spans = runs(votes, |vote| vote.motion == Motion::Moving);
+        let mut spans = runs(votes, &|vote| vote.motion == Motion::Moving);
         spans.dedup_by(|next, last| {
             let lull = Span::new(last.end_s, next.start_s);
             let rover = self.airframe_at(lull.start_s) == Some(Airframe::Rover);
-            let (heard_s, stood_s) = (seconds(votes, lull, |_| true), seconds(votes, lull, Vote::stands));
+            let (heard_s, stood_s) = (seconds(votes, lull, &|_| true), seconds(votes, lull, &Vote::stands));
             // A barometer that has drifted must not keep a parked vehicle in the air.
             let goes_on = stood_s < if rover { LONGEST_PAUSE_S } else { SETTLED_S / 2.0 }
-                && seconds(votes, lull, |vote| vote.motion == Motion::Resting) < LONGEST_PAUSE_S
+                && seconds(votes, lull, &|vote| vote.motion == Motion::Resting) < LONGEST_PAUSE_S
                 && lull.seconds() - heard_s < SILENCE_S
                 && armed.iter().any(|armed| armed.contains(lull.start_s) && armed.contains(lull.end_s));
             if goes_on {
@@ -104,8 +104,8 @@ impl Flight {
             let Some(missed) = (if follows_flight { Some(missed) } else { hull(missed, armed) }) else { continue };
             let rotors_lift =
                 |vote: &Vote| lifts(vote) && self.airframe_at(vote.span.start_s) == Some(Airframe::Multirotor);
-            let aloft = runs(during(votes, missed), |vote| vote.aloft + usize::from(rotors_lift(vote)) >= 2);
-            let hovers = follows_flight && seconds(votes, missed, rotors_lift) > SETTLED_S;
+            let aloft = runs(during(votes, missed), &|vote| vote.aloft + usize::from(rotors_lift(vote)) >= 2);
+            let hovers = follows_flight && seconds(votes, missed, &rotors_lift) > SETTLED_S;
             let is_plane = self.airframe_at(missed.start_s) == Some(Airframe::Plane);
             if hovers || aloft.iter().any(|span| span.seconds() >= if is_plane { GROUND_ROLL_S } else { FLICKER_S }) {
                 spans.push(missed);
@@ -139,7 +139,7 @@ fn while_set(state: Signal, whole: Span) -> Vec<Span> {
 
 /// `span`, less a long rest at either end. Nothing is left of one that is nearly all rest.
 fn without_rests(span: Span, votes: &[Vote], rests: impl Fn(&Vote) -> bool) -> Option<Span> {
-    let mut stirring = runs(during(votes, span), |vote| !rests(vote));
+    let mut stirring = runs(during(votes, span), &|vote| !rests(vote));
     // A knock, or someone picking the vehicle up, stirs it for about as long as a vote looks.
     stirring.retain(|stirred| stirred.seconds() > SETTLED_S / 2.0 || stirred.seconds() > span.seconds() / 2.0);
     let core = hull(span, &stirring)?;
@@ -147,21 +147,25 @@ fn without_rests(span: Span, votes: &[Vote], rests: impl Fn(&Vote) -> bool) -> O
     Some(Span::new(kept(span.start_s, core.start_s), kept(span.end_s, core.end_s)))
 }
 
+#[inline(never)]
 fn during(votes: &[Vote], span: Span) -> &[Vote] {
     let later = &votes[votes.partition_point(|vote| vote.span.end_s <= span.start_s)..];
     &later[..later.partition_point(|vote| vote.span.start_s < span.end_s)]
 }
 
-fn seconds(votes: &[Vote], span: Span, counts: impl Fn(&Vote) -> bool) -> f64 {
+#[inline(never)]
+fn seconds(votes: &[Vote], span: Span, counts: &dyn Fn(&Vote) -> bool) -> f64 {
     during(votes, span).iter().filter(|vote| counts(vote)).map(|vote| vote.span.seconds()).sum()
 }
 
 /// The unbroken stretches of votes that count.
-fn runs(votes: &[Vote], counts: impl Fn(&Vote) -> bool) -> Vec<Span> {
+#[inline(never)]
+fn runs(votes: &[Vote], counts: &dyn Fn(&Vote) -> bool) -> Vec<Span> {
     joined(votes.iter().filter(|vote| counts(vote)).map(|vote| vote.span).collect(), 0.0)
 }
 
 /// Joins spans that are at most `gap_s` apart. They are in order.
+#[inline(never)]
 fn joined(mut spans: Vec<Span>, gap_s: f64) -> Vec<Span> {
     spans.dedup_by(|next, last| {
         let touches = next.start_s <= last.end_s + gap_s;
@@ -174,6 +178,7 @@ fn joined(mut spans: Vec<Span>, gap_s: f64) -> Vec<Span> {
 }
 
 /// From the first to the last moment of `span` that any of `parts` covers.
+#[inline(never)]
 fn hull(span: Span, parts: &[Span]) -> Option<Span> {
     let mut shared = parts.iter().filter_map(|part| part.overlap(span));
     let first = shared.next()?;

@@ -17,8 +17,8 @@ const ABOVE_IDLE: f32 = 0.2;
 pub fn flights(flight: &Flight, moving: &[Span], armed: &[Span], votes: &[Vote]) -> Vec<Span> {
     let mut spans: Vec<Span> = moving.iter().filter_map(|&span| while_up(flight, hull(span, armed)?, votes)).collect();
     let travels = |span: Span| {
-        seconds(votes, span, |vote| vote.aloft >= 2) >= SHORTEST_FLIGHT_S
-            || seconds(votes, span, |vote| vote.fast == Some(true)) >= SETTLED_S
+        seconds(votes, span, &|vote| vote.aloft >= 2) >= SHORTEST_FLIGHT_S
+            || seconds(votes, span, &|vote| vote.fast == Some(true)) >= SETTLED_S
             || flight.airframe_at(span.start_s) == Some(Airframe::Rover)
     };
     // A flight that is beyond doubt shows how much this vehicle shakes in the air.
@@ -39,14 +39,14 @@ fn while_up(flight: &Flight, span: Span, votes: &[Vote]) -> Option<Span> {
         Some(Airframe::Plane) => vote.fast != Some(false),
         _ => vote.aloft >= 2 || vote.throttle.zip(lifting).is_none_or(|(throttle, lifting)| throttle > lifting),
     };
-    hull(span, &runs(votes, is_up))
+    hull(span, &runs(votes, &is_up))
 }
 
 /// Tells a low hover from handling.
 fn hovers(flight: &Flight, span: Span, votes: &[Vote], least_buzz: f32) -> bool {
     let forces = during(votes, span).iter().filter_map(|vote| flight.specific_force(vote.span));
     let sideways = quantile(forces.map(|force| force.truncate().length() / force.length()), 0.9);
-    let share = |counts: fn(&Vote) -> bool| seconds(votes, span, counts) / span.seconds();
+    let share = |counts: fn(&Vote) -> bool| seconds(votes, span, &counts) / span.seconds();
     let goes_nowhere = share(|vote| vote.sees_travel && vote.aloft == 0) > 0.75;
     let is_powered = share(|vote| vote.throttle.is_some_and(|throttle| throttle > ABOVE_IDLE)) > 0.5;
     // With no accelerometer to listen to, motion that two sensors saw and that goes on this long is a flight.

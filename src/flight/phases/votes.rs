@@ -13,13 +13,17 @@ const SWAY: f32 = 0.4f32.to_radians();
 const PARKED_SWAY: f32 = 0.15f32.to_radians();
 /// Above an accelerometer's noise, and below what turning rotors cause.
 const SHAKING: f32 = 0.08;
+/// In m/s, as are the other speeds.
 const WALKING_SPEED: f32 = 1.0;
 const RUNNING_SPEED: f32 = 3.0;
 const CLIMB_RATE: f32 = 1.0;
 /// Above what rotor wash and a few minutes of weather do to a barometer.
 const CLEAR_HEIGHT: f32 = 4.0;
 const FLYING_AIRSPEED: f32 = 9.0;
+/// In m/s²: half of gravity.
 const FREE_FALL: f32 = 5.0;
+/// The ground's height is the median of the barometer's first few samples.
+const GROUND_SAMPLES: usize = 5;
 
 /// What the sensors say of one step of time.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +54,7 @@ pub enum Motion {
 /// One for each step in which any sensor has a sample, so that a gap in the log costs nothing.
 pub fn votes(flight: &Flight, whole: Span) -> Vec<Vote> {
     let heights = flight.samples(Channel::BaroHeight, whole).map(|(_, height)| height);
-    let ground = median(heights.take(5)).unwrap_or(0.0);
+    let ground = median(heights.take(GROUND_SAMPLES)).unwrap_or(0.0);
     let mut votes = Vec::new();
     let mut start_s = whole.start_s;
     while start_s < whole.end_s {

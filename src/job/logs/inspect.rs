@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{about, only};
-use crate::flight::{Event, Flight, Sensor, Signal};
+use crate::flight::{Channel, Event, Flight, Sensor, Signal, Span};
 use crate::job::operator::provenance::{LogHash, Provenance};
 use crate::job::{JobError, Task};
 use crate::log::{self, Damage, Format, LogFile, Proposal, ReadError, ReadOptions};
@@ -73,7 +73,7 @@ impl Task for Inspect {
 impl FlightSummary {
     fn of(flight: &Flight) -> Self {
         let sensors = flight.streams.iter().flat_map(|stream| {
-            let summary = |it: &crate::flight::Channel| {
+            let summary = |it: &Channel| {
                 ChannelSummary::of(it.name().into(), stream.instance, &stream.device, stream.signal(it.axis()))
             };
             stream.sensor.channels().iter().filter_map(summary)
@@ -84,7 +84,7 @@ impl FlightSummary {
         Self {
             start_s,
             end_s,
-            airborne_s: flight.airborne().iter().fold(0.0, |sum, span| sum + span.seconds()),
+            airborne_s: Span::total_seconds(&flight.airborne()),
             firmware: flight.firmware.clone(),
             channels: sensors.chain(context).collect(),
             silent_sensors: flight.silent_sensors.clone(),

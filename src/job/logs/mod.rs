@@ -11,10 +11,9 @@ pub use inspect::{ChannelSummary, FlightSummary, Inspect, Inspection, ProposeMap
 use super::{JobError, tasks};
 use crate::log::LogFile;
 
+// Only the command line inspects and converts, so the worker leaves those out.
 tasks!(Logs: LogsJob {
-    Inspect(Inspect),
     ProposeMapping(ProposeMapping),
-    Convert(Convert),
     ListFields(ListFields),
     ReadFields(ReadFields),
     FieldsCsv(FieldsCsv),

@@ -2,6 +2,7 @@
 
 use crate::flight::EventLevel::{self, Error, Failsafe, Info, Warning};
 
+/// By `ERR.Subsys`, from 0.
 const SUBSYSTEMS: [&str; 32] = [
     "Autopilot",
     "Main loop",
@@ -43,27 +44,29 @@ pub fn describe(subsystem: u8, code: u8) -> (EventLevel, String) {
     let Some(name) = SUBSYSTEMS.get(usize::from(subsystem)) else {
         return (Error, format!("Error {code} in subsystem {subsystem}"));
     };
-    let (level, text) = match (subsystem, code) {
-        (10, _) => (Warning, "A change of flight mode was refused"),
-        (EKF_PRIMARY, _) => return (Warning, format!("The autopilot switched to EKF core {code}")),
+    let (level, text) = match (*name, code) {
+        ("Flight mode", _) => (Warning, "A change of flight mode was refused"),
+        _ if subsystem == EKF_PRIMARY => return (Warning, format!("The autopilot switched to EKF core {code}")),
         (_, 0) => return (Info, format!("{name} cleared")),
         _ if name.ends_with("failsafe") => return (Failsafe, format!("{name} triggered")),
-        (2, 2) => (Warning, "Radio frames arrived late"),
-        (11, 2) => (Error, "GPS glitch"),
-        (12, 1) => (Error, "Crash detected"),
-        (12, 2) => (Error, "Loss of control detected"),
-        (13, 2) => (Warning, "Flip abandoned"),
-        (15, 2) => (Warning, "Parachute not released: too low"),
-        (15, 3) => (Warning, "Parachute not released: landed"),
-        (16, 2) => (Error, "EKF variance too high"),
-        (18, 2) => (Error, "Barometer glitch"),
-        (21, 2) => (Warning, "Terrain data missing"),
-        (22, 2) => (Warning, "A destination could not be set"),
-        (22, 5) => (Warning, "A destination is outside the fence"),
-        (25, 1) => (Error, "Possible loss of thrust"),
-        (3, 2) => (Error, "Compass could not be read"),
-        (2..=4 | 11 | 18, 1) => return (Error, format!("{name} failed to start")),
-        (2..=4 | 11 | 18, 4) => return (Error, format!("{name} unhealthy")),
+        ("Radio", 2) => (Warning, "Radio frames arrived late"),
+        ("GPS", 2) => (Error, "GPS glitch"),
+        ("Crash check", 1) => (Error, "Crash detected"),
+        ("Crash check", 2) => (Error, "Loss of control detected"),
+        ("Flip", 2) => (Warning, "Flip abandoned"),
+        ("Parachute", 2) => (Warning, "Parachute not released: too low"),
+        ("Parachute", 3) => (Warning, "Parachute not released: landed"),
+        ("EKF check", 2) => (Error, "EKF variance too high"),
+        ("Barometer", 2) => (Error, "Barometer glitch"),
+        ("Terrain data", 2) => (Warning, "Terrain data missing"),
+        ("Navigation", 2) => (Warning, "A destination could not be set"),
+        ("Navigation", 5) => (Warning, "A destination is outside the fence"),
+        ("Thrust loss check", 1) => (Error, "Possible loss of thrust"),
+        ("Compass", 2) => (Error, "Compass could not be read"),
+        ("Radio" | "Compass" | "Optical flow" | "GPS" | "Barometer", 1) => {
+            return (Error, format!("{name} failed to start"));
+        }
+        ("Radio" | "Compass" | "Optical flow" | "GPS" | "Barometer", 4) => return (Error, format!("{name} unhealthy")),
         _ => return (Error, format!("{name}: error {code}")),
     };
     (level, text.into())

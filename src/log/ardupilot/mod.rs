@@ -4,17 +4,19 @@ mod context;
 mod errors;
 mod motors;
 mod sensors;
+mod sticks;
 mod vehicle;
 
 use std::borrow::Cow;
 
-pub use context::{level_of, sticks};
+pub use context::level_of;
 pub use motors::motors_from_pulses;
 pub use sensors::{compass_in_use, numbered};
+pub use sticks::sticks;
 pub use vehicle::{Vehicle, copter_mode_number};
 
 use super::draft::{Draft, spread_repeats};
-use super::record::{Recording, Table, Want, want};
+use super::record::{Recording, Samples, Table, Want, want};
 
 pub const WANTED: &[Want] = &[
     want("ATT", "Roll Pitch Yaw DesRoll DesPitch DesYaw RollIn PitchIn NavYaw AEKF"),
@@ -44,12 +46,13 @@ pub const WANTED: &[Want] = &[
     want("VER", "BU FWS"),
 ];
 
+/// Times and pulse widths of an output or a radio channel, numbered from 1.
+type Pulses<'a> = &'a dyn Fn(u8) -> Samples;
+
 pub fn fill(draft: &mut Draft, log: &Recording) {
-    let banner = log.table("VER").and_then(|table| table.texts("FWS").next()).map(|(_, text)| text);
-    let mut said = log.table("MSG").into_iter().flat_map(|table| table.texts("Message")).map(|(_, text)| text);
-    let banner = banner.or(log.info.get("banner").map(String::as_str));
-    let banner = banner.or_else(|| said.find(|text| Vehicle::named_in(text).is_some())).unwrap_or_default();
-    draft.flight.firmware = banner.split(" (").next().unwrap_or_default().trim().into();
+    let banner = log.texts("VER", "FWS").first().map(|&(_, text)| text).or(log.info("banner"));
+    let banner = banner.or_else(|| banner_among(&log.texts("MSG", "Message"))).unwrap_or_default();
+    draft.firmware(banner);
     let vehicle = Vehicle::of(log, banner);
     context::states(draft, log, vehicle);
     context::events(draft, log);
@@ -58,7 +61,13 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
     motors::fill(draft, log, vehicle);
 }
 
+/// The first message that names a vehicle's firmware.
+pub fn banner_among<'a>(messages: &[(f64, &'a str)]) -> Option<&'a str> {
+    messages.iter().map(|&(_, text)| text).find(|text| Vehicle::named_in(text).is_some())
+}
+
 /// A table's times. Rows of the oldest logs have none of their own, and carry that of the last row that had one.
+#[inline(never)]
 fn times(table: &Table) -> Cow<'_, [f64]> {
     match table.fields.iter().any(|field| field.name.starts_with("Time")) {
         true => Cow::Borrowed(&table.time_s),
@@ -67,11 +76,13 @@ fn times(table: &Table) -> Cow<'_, [f64]> {
 }
 
 /// A continuous field's samples at [`times`].
-fn samples(table: &Table, fields: &str, convert: impl FnMut(f64) -> f64) -> Vec<(f64, f64)> {
-    times(table).iter().copied().zip(table.map(fields, convert).unwrap_or_default()).collect()
+#[inline(never)]
+fn samples(table: &Table, fields: &str) -> Samples {
+    times(table).iter().copied().zip(table.wide(fields).unwrap_or_default()).collect()
 }
 
 /// The number of a device from 0, whether instances share a message or have one each, as `IMU` and `IMU2`.
+#[inline(never)]
 fn device_index(table: &Table) -> usize {
     let suffix = table.name.chars().last().and_then(|last| last.to_digit(10));
     suffix.map_or(table.instance.into(), |number| number.saturating_sub(1) as usize)

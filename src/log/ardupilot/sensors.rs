@@ -2,14 +2,14 @@
 
 use super::{device_index, samples, times};
 use crate::flight::{Context, Sensor};
-use crate::log::draft::{Draft, Fixes, Reading, physics};
+use crate::log::draft::{Draft, FIX_3D, Fixes, Reading, physics};
 use crate::log::record::{Recording, Table};
 
 /// Returns the index of the IMU in use.
 pub fn fill(draft: &mut Draft, log: &Recording) -> usize {
     let attitude = log.table("ATT").and_then(|table| {
-        let angle = |name| table.map(name, |degrees| physics::wrapped_radians(degrees) as f32);
-        Some(Reading::new("", &times(table), vec![angle("Roll")?, angle("Pitch")?, angle("Yaw")?]))
+        let angle = |name| table.map(name, &|degrees| physics::wrapped_radians(degrees) as f32);
+        Some(Reading::new(&times(table), vec![angle("Roll")?, angle("Pitch")?, angle("Yaw")?]))
     });
     draft.only(Sensor::Attitude, attitude);
 
@@ -18,22 +18,22 @@ pub fn fill(draft: &mut Draft, log: &Recording) -> usize {
     let core = draft.at_take_off(&cores).unwrap_or(0.0) as usize;
     let imu = imu_of_core(log, core);
     for (sensor, fields) in [(Sensor::Gyro, "GyrX GyrY GyrZ"), (Sensor::Accel, "AccX AccY AccZ")] {
-        add(draft, log, sensor, "IMU IMU2 IMU3", Some(imu), |_, table| read(table, fields, 1.0));
+        add(draft, log, sensor, "IMU IMU2 IMU3", Some(imu), &|_, table| read(table, fields, 1.0));
     }
 
     let logged: Vec<usize> = log.instances("MAG MAG2 MAG3").into_iter().map(device_index).collect();
     let compass = compass_in_use(log, chosen(draft, log, core, "MI"), &logged);
-    add(draft, log, Sensor::Mag, "MAG MAG2 MAG3", compass, |_, table| {
+    add(draft, log, Sensor::Mag, "MAG MAG2 MAG3", compass, &|_, table| {
         Some(read(table, "MagX MagY MagZ", 1e-3)?.fresh(table.wide("S")))
     });
 
     let barometer = chosen(draft, log, core, "BI").or(log.parameter("BARO_PRIMARY|GND_PRIMARY").map(|it| it as usize));
-    add(draft, log, Sensor::Baro, "BARO BAR2 BAR3", barometer.or(Some(0)), |_, table| {
+    add(draft, log, Sensor::Baro, "BARO BAR2 BAR3", barometer.or(Some(0)), &|_, table| {
         Some(read(table, "Alt", 1.0)?.fresh(table.wide("SMS")))
     });
     if log.table("BARO BAR2 BAR3").is_none() {
         let height = log.table("CTUN").and_then(|table| read(table, "BarAlt|BAlt", 1.0));
-        draft.only(Sensor::Baro, height.map(|height| Reading { device: "BARO".into(), ..height }));
+        draft.only(Sensor::Baro, height.map(|height| height.named("BARO".into())));
     }
 
     receivers(draft, log);
@@ -41,7 +41,7 @@ pub fn fill(draft: &mut Draft, log: &Recording) -> usize {
     draft.step_on_change(Context::SensorSwitches, &primary);
     let pitot = draft.at_take_off(&primary).unwrap_or(0.0) as usize;
     let is_used = log.parameter(&format!("{}_USE", numbered("ARSPD", pitot))) != Some(0.0);
-    add(draft, log, Sensor::Airspeed, "ARSP ASP2", is_used.then_some(pitot), |_, table| read(table, "Airspeed", 1.0));
+    add(draft, log, Sensor::Airspeed, "ARSP ASP2", is_used.then_some(pitot), &|_, table| read(table, "Airspeed", 1.0));
     imu
 }
 
@@ -70,38 +70,42 @@ fn imu_of_core(log: &Recording, core: usize) -> usize {
 }
 
 /// The device that a core had chosen at take-off. A change of choice is a switch.
+#[inline(never)]
 fn chosen(draft: &mut Draft, log: &Recording, core: usize, field: &str) -> Option<usize> {
     let names = filter_message(log, 2);
     let mut tables = log.instances(&if names.contains("XKF") { format!("XKFS {names}") } else { names });
     tables.retain(|table| table.has(field));
     let table = tables.iter().find(|table| usize::from(table.instance) == core).or(tables.first())?;
-    let choices: Vec<_> = table.samples(field).collect();
+    let choices = table.samples(field);
     draft.step_on_change(Context::SensorSwitches, &choices);
     draft.at_take_off(&choices).map(|index| index as usize)
 }
 
 /// `MAG`, `MAG2`, `MAG3`: how ArduPilot names devices and their parameters.
+#[inline(never)]
 pub fn numbered(name: &str, index: usize) -> String {
     if index == 0 { name.into() } else { format!("{name}{}", index.saturating_add(1)) }
 }
 
+#[inline(never)]
 fn read(table: &Table, fields: &str, factor: f64) -> Option<Reading> {
-    Some(Reading::new("", &times(table), table.columns(fields, factor)?))
+    Some(Reading::new(&times(table), table.columns(fields, factor)?))
 }
 
 /// Adds the devices that these messages log. If the one in use is not among them, the first stands in.
+#[inline(never)]
 fn add(
     draft: &mut Draft,
     log: &Recording,
     sensor: Sensor,
     messages: &str,
     in_use: Option<usize>,
-    read: impl Fn(&mut Draft, &Table) -> Option<Reading>,
+    read: &dyn Fn(&mut Draft, &Table) -> Option<Reading>,
 ) {
     let mut tables = log.instances(messages);
     tiny_sort::stable::sort_by_key(&mut tables, |table| Some(device_index(table)) != in_use);
     let name = messages.split(' ').next().unwrap_or_default();
-    let named = |table: &&Table| Some(Reading { device: numbered(name, device_index(table)), ..read(draft, table)? });
+    let named = |table: &&Table| Some(read(draft, table)?.named(numbered(name, device_index(table))));
     let readings = tables.iter().filter_map(named).collect();
     draft.sensor(sensor, readings, in_use.map(|_| 0));
 }
@@ -111,19 +115,19 @@ fn receivers(draft: &mut Draft, log: &Recording) {
     const BLENDED: usize = 2;
     let mut tables = log.instances("GPS GPS2");
     tables.retain(|table| device_index(table) < BLENDED);
-    let flags = |table: &Table| table.samples("U").collect::<Vec<_>>();
-    let used = tables.iter().find(|table| draft.at_take_off(&flags(table)) == Some(1.0)).or(tables.first()).copied();
+
+    let used =
+        tables.iter().find(|table| draft.at_take_off(&table.samples("U")) == Some(1.0)).or(tables.first()).copied();
     let Some(used) = used else { return };
     if tables.len() > 1 {
-        draft.step_on_change(Context::SensorSwitches, &flags(used));
+        draft.step_on_change(Context::SensorSwitches, &used.samples("U"));
     }
     let accuracy = |receiver: &Table| {
         log.instances("GPA GPA2").into_iter().find(|table| device_index(table) == device_index(receiver))
     };
-    add(draft, log, Sensor::Gnss, "GPS GPS2", Some(device_index(used)), |draft, table| {
+    add(draft, log, Sensor::Gnss, "GPS GPS2", Some(device_index(used)), &|draft, table| {
         let mut fixes = fixes(table).filter(|_| device_index(table) < BLENDED)?;
-        let no_climb_rate =
-            accuracy(table).is_some_and(|it| it.has("VV") && it.samples("VV").all(|(_, has)| has == 0.0));
+        let no_climb_rate = accuracy(table).is_some_and(|it| it.never_sets("VV"));
         if no_climb_rate || fixes.velocity[2].iter().all(|&down| down == 0.0) {
             fixes.velocity[2].clear();
         }
@@ -133,7 +137,7 @@ fn receivers(draft: &mut Draft, log: &Recording) {
         });
         Some(draft.localise(fixes).fresh(epochs))
     });
-    draft.series(Context::Satellites, samples(used, "NSats", |count| count));
+    draft.series(Context::Satellites, samples(used, "NSats"));
     draft.reception(Some((used, "HDop", 1.0)), accuracy(used).map(|table| (table, "HAcc", 1.0)));
 }
 
@@ -143,7 +147,7 @@ fn fixes(table: &Table) -> Option<Fixes> {
         latitude_deg: table.wide("Lat")?,
         longitude_deg: table.wide("Lng")?,
         altitude_m: table.wide("Alt").unwrap_or_default(),
-        has_fix: table.map("Status", |status| status >= 3.0)?,
+        has_fix: table.map("Status", &|status| status >= FIX_3D)?,
         ..Fixes::default()
     };
     fixes.set_course(&table.scaled("Spd", 1.0).unwrap_or_default(), &table.scaled("GCrs", 1.0).unwrap_or_default());

@@ -4,7 +4,7 @@ use crate::flight::Airframe;
 use crate::log::mavlink::{airframe_of, is_vtol};
 use crate::log::record::Recording;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Vehicle {
     Copter,
     Plane,
@@ -36,8 +36,9 @@ impl Vehicle {
 
     /// From the build type, or the banner, or where a vendor replaced that, parameters that only one vehicle has.
     pub fn of(log: &Recording, banner: &str) -> Self {
-        let built = log.samples("VER", "BU").first().map(|&(_, build)| match build as u8 {
+        let built = log.table("VER").and_then(|table| table.first("BU")).map(|build| match build as u8 {
             1 => Self::Rover,
+            // 13 is a helicopter.
             2 | 13 => Self::Copter,
             3 => Self::Plane,
             _ => Self::Other,

@@ -1,7 +1,7 @@
 //! The ways in which a blackbox frame packs its numbers.
 
-pub const SIGNED: u8 = 0;
-pub const UNSIGNED: u8 = 1;
+const SIGNED: u8 = 0;
+const UNSIGNED: u8 = 1;
 const NEGATIVE_14_BIT: u8 = 3;
 const EIGHT_FLAGGED: u8 = 6;
 const THREE_TAGGED: u8 = 7;

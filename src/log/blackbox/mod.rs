@@ -10,7 +10,7 @@ use schema::{History, Schema};
 
 use super::ReadError;
 use super::input::{self, CUT_SHORT, Input, UNREADABLE, is_filler};
-use super::record::{KindId, Recorder};
+use super::record::{Field, KindId, Recorder, Storage};
 use crate::flight::EventLevel;
 
 const START: &[u8] = b"H Product:Blackbox flight data recorder";
@@ -19,6 +19,7 @@ const WINDOW_BYTES: usize = 8192;
 /// Frames that claim to be further apart than this are damaged, unless logging was paused.
 const LONGEST_STEP_US: u32 = 60_000_000;
 
+// The events that an `E` frame can hold.
 const SYNC_BEEP: u8 = 0;
 const ADJUSTMENT: u8 = 13;
 const RESUMED: u8 = 14;
@@ -35,9 +36,9 @@ pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError
     while skip_to_log(input) {
         let start = input.offset();
         recorder.start_session()?;
-        recorder.recording().info.clear();
+        recorder.recording().clear_info();
         read_header(input, recorder);
-        match Schema::new(&recorder.recording().info) {
+        match Schema::new(recorder.recording()) {
             Some(schema) => Session::new(&schema, recorder)?.read(input, recorder)?,
             None => input.lose_since(start, "a log whose header is damaged or cut short"),
         }
@@ -88,6 +89,7 @@ struct Session<'a> {
     may_jump: bool,
 }
 
+/// What came of a frame. The numbers are its size.
 enum Step {
     Took(usize),
     Ended(usize),
@@ -97,7 +99,7 @@ enum Step {
 
 impl<'a> Session<'a> {
     fn new(schema: &'a Schema, recorder: &mut Recorder) -> Result<Self, ReadError> {
-        let reason = super::record::Field { name: "reason".into(), storage: super::record::Storage::Narrow };
+        let reason = Field { name: "reason".into(), storage: Storage::Narrow };
         let kinds = [
             recorder.declare("main", schema.intra.fields())?,
             recorder.declare("slow", schema.slow.fields())?,

@@ -1,10 +1,24 @@
 //! What a blackbox log's header declares, and how a frame's values are predicted from earlier ones.
 
-use std::collections::BTreeMap;
-
-use crate::log::record::{Field, Row, Storage};
+use crate::log::record::{Field, Recording, Row, Storage};
 
 const MOST_FIELDS: usize = 256;
+
+/// What a stored number is added to.
+mod predictor {
+    pub const ZERO: u8 = 0;
+    pub const PREVIOUS: u8 = 1;
+    pub const STRAIGHT_LINE: u8 = 2;
+    pub const AVERAGE: u8 = 3;
+    pub const LEAST_THROTTLE: u8 = 4;
+    pub const FIRST_MOTOR: u8 = 5;
+    pub const NEXT_LOOP: u8 = 6;
+    pub const HOME: u8 = 7;
+    pub const CENTRE_PULSE: u8 = 8;
+    pub const REFERENCE_VOLTAGE: u8 = 9;
+    pub const MAIN_FRAME_TIME: u8 = 10;
+    pub const LEAST_MOTOR: u8 = 11;
+}
 
 /// The fields of one letter of frame.
 #[derive(Default)]
@@ -43,9 +57,9 @@ pub struct History {
 }
 
 impl Shape {
-    fn new(header: &BTreeMap<String, String>, letter: char, named_by: char) -> Option<Self> {
+    fn new(header: &Recording, letter: char, named_by: char) -> Option<Self> {
         let list =
-            |letter, what| header.get(&format!("Field {letter} {what}")).map(|list| list.split(',').map(str::trim));
+            |letter, what| header.info(&format!("Field {letter} {what}")).map(|list| list.split(',').map(str::trim));
         let names: Vec<String> = list(named_by, "name")?.map(Into::into).collect();
         let numbers = |letter, what| {
             let numbers: Vec<u8> = list(letter, what)?.map(|number| number.parse().ok()).collect::<Option<_>>()?;
@@ -55,6 +69,7 @@ impl Shape {
         Some(Self { signed, predictors: numbers(letter, "predictor")?, encodings: numbers(letter, "encoding")?, names })
     }
 
+    #[inline(never)]
     pub fn fields(&self) -> Vec<Field> {
         let is_wide = |name: &str| {
             ["loop", "time", "GPS_", "debug", "navPos"].iter().any(|it| name.starts_with(it)) || name.ends_with("Flags")
@@ -85,11 +100,11 @@ impl Row for Values<'_> {
 
 impl Schema {
     /// `None` unless the main frames are declared whole, starting with their loop count and time.
-    pub fn new(header: &BTreeMap<String, String>) -> Option<Self> {
-        let first_number = |key: &str| header.get(key)?.split(',').next()?.trim().parse::<i32>().ok();
+    pub fn new(header: &Recording) -> Option<Self> {
+        let first_number = |key: &str| header.info(key)?.split(',').next()?.trim().parse::<i32>().ok();
         let shape = |letter| Shape::new(header, letter, letter);
         let intra = shape('I').filter(|shape| shape.names.get(1).is_some_and(|name| name == "time"))?;
-        let interval = header.get("P interval").map_or("1", String::as_str);
+        let interval = header.info("P interval").unwrap_or("1");
         let (some, every) = interval.split_once('/').unwrap_or(("1", interval));
         Some(Self {
             inter: Shape::new(header, 'P', 'I').unwrap_or_default(),
@@ -125,19 +140,19 @@ impl Schema {
             let previous = || history.previous.get(field).copied().unwrap_or(0);
             let before_that = || history.before_that.get(field).copied().unwrap_or(0);
             let prediction = match predictor {
-                0 => 0,
-                1 => previous(),
-                2 => previous().wrapping_mul(2).wrapping_sub(before_that()),
-                3 if shape.signed[field] => previous().wrapping_add(before_that()) / 2,
-                3 => (previous().wrapping_add(before_that()) as u32 / 2) as i32,
-                4 => self.least_throttle,
-                5 => *values.get(self.first_motor?)?,
-                6 => self.next_logged_loop(previous() as u32) as i32,
-                7 => *home.next()?,
-                8 => 1500,
-                9 => self.reference_voltage,
-                10 => history.time_us,
-                11 => self.least_motor,
+                predictor::ZERO => 0,
+                predictor::PREVIOUS => previous(),
+                predictor::STRAIGHT_LINE => previous().wrapping_mul(2).wrapping_sub(before_that()),
+                predictor::AVERAGE if shape.signed[field] => previous().wrapping_add(before_that()) / 2,
+                predictor::AVERAGE => (previous().wrapping_add(before_that()) as u32 / 2) as i32,
+                predictor::LEAST_THROTTLE => self.least_throttle,
+                predictor::FIRST_MOTOR => *values.get(self.first_motor?)?,
+                predictor::NEXT_LOOP => self.next_logged_loop(previous() as u32) as i32,
+                predictor::HOME => *home.next()?,
+                predictor::CENTRE_PULSE => 1500,
+                predictor::REFERENCE_VOLTAGE => self.reference_voltage,
+                predictor::MAIN_FRAME_TIME => history.time_us,
+                predictor::LEAST_MOTOR => self.least_motor,
                 _ => return None,
             };
             values[field] = values[field].wrapping_add(prediction);

@@ -4,7 +4,7 @@ pub const DAY_S: f64 = 86_400.0;
 const MINUS: [char; 2] = ['-', '−'];
 
 /// The decimal mark of a file. The other mark can only group thousands.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Decimal {
     Point,
     Comma,
@@ -69,7 +69,14 @@ fn respelled(text: &str, decimal: char, thousands: char) -> Option<f64> {
     Some(sign * plain.parse::<f64>().ok()?)
 }
 
+/// The start of a cell, to quote in a message.
+pub fn excerpt(cell: &[u8]) -> String {
+    const BYTES: usize = 40;
+    String::from_utf8_lossy(&cell[..cell.len().min(BYTES)]).into_owned()
+}
+
 /// Whether a cell is a usual way to say that there is no value.
+#[inline(never)]
 pub fn is_missing(cell: &[u8]) -> bool {
     ["", "-", "--", "na", "n/a", "#n/a", "null", "none"].iter().any(|word| word.as_bytes().eq_ignore_ascii_case(cell))
 }

@@ -3,48 +3,60 @@
 use super::{Source, dji, notes};
 use crate::flight::{Channel, Context, Sensor};
 use crate::log::draft::{Draft, Fixes, Reading, physics, spread_repeats};
-use crate::log::record::{Recording, Table, mode_key};
+use crate::log::record::{Recording, Table, mode_key, timed};
 
 pub fn fill(draft: &mut Draft, log: &Recording, source: Source) {
+    // DatCon repeats its slow sensors on every row of the gyro.
+    let holds_values = source == Source::Dji && log.table(Sensor::Gyro.name()).is_some();
     for sensor in Sensor::ALL {
         for table in log.instances(sensor.name()) {
-            let mut reading = reading(draft, sensor, table).oldest_first();
-            if source != Source::Lapwing {
-                reading.time_s = finer(&reading.time_s);
-                if sensor == Sensor::Attitude {
-                    reading
-                        .columns
-                        .iter_mut()
-                        .flatten()
-                        .for_each(|angle| *angle = physics::wrapped((*angle).into()) as f32);
-                }
-            }
-            // DatCon repeats its slow sensors on every row of the gyro.
-            if source == Source::Dji && sensor >= Sensor::Mag && log.table(Sensor::Gyro.name()).is_some() {
-                reading = reading.without_held_rows();
-            }
-            // A column of zeros is a sensor that was not fitted, but a vehicle can be level, still and at its origin.
-            let is_absent = reading.is_silent() && matches!(sensor, Sensor::Accel | Sensor::Mag | Sensor::Airspeed);
-            if source == Source::Lapwing || !is_absent {
+            let reading = reading(draft, sensor, table).oldest_first();
+            if source == Source::Lapwing {
+                draft.stream(sensor, table.instance, reading);
+            } else if let Some(reading) = tidied(reading, sensor, holds_values && sensor >= Sensor::Mag) {
                 draft.stream(sensor, table.instance, reading);
             }
         }
     }
-    for (table, name) in log.tables.iter().filter_map(|table| Some((table, Context::from_name(&table.name)?))) {
-        let reading = Reading::new("", &table.time_s, Vec::from_iter(table.scaled(&table.name, 1.0))).oldest_first();
-        let samples = reading.time_s.into_iter().zip(reading.columns.into_iter().flatten().map(f64::from));
-        match name {
-            _ if source == Source::Lapwing => draft.series(name, samples),
-            Context::Mode => draft.modes(samples, |mode| log.info.get(&mode_key(mode)).cloned()),
-            Context::Airborne | Context::Armed | Context::Airframe => draft.state(name, samples),
-            _ => draft.series(name, samples),
-        }
-    }
-    for (_, note) in log.table(notes::COLUMN).into_iter().flat_map(|table| table.texts(notes::COLUMN)) {
+    context(draft, log, source);
+    for (_, note) in log.texts(notes::COLUMN, notes::COLUMN) {
         notes::apply(note, &mut draft.flight);
     }
     if source == Source::Dji {
         dji::finish(draft);
+    }
+}
+
+/// Another program's reading as Lapwing would have written it, or `None` if the sensor was not fitted.
+fn tidied(mut reading: Reading, sensor: Sensor, holds_values: bool) -> Option<Reading> {
+    // Some clocks show only whole seconds.
+    if reading.time_s.iter().all(|time_s| time_s.fract() == 0.0) {
+        reading.time_s = spread_repeats(&reading.time_s);
+    }
+    if sensor == Sensor::Attitude {
+        for angle in reading.columns.iter_mut().flatten() {
+            *angle = physics::wrapped((*angle).into()) as f32;
+        }
+    }
+    if holds_values {
+        reading = reading.without_held_rows();
+    }
+    // A column of zeros is a sensor that was not fitted, but a vehicle can be level, still and at its origin.
+    let is_absent = reading.is_silent() && matches!(sensor, Sensor::Accel | Sensor::Mag | Sensor::Airspeed);
+    (!is_absent).then_some(reading)
+}
+
+fn context(draft: &mut Draft, log: &Recording, source: Source) {
+    for (table, name) in log.tables.iter().filter_map(|table| Some((table, Context::from_name(&table.name)?))) {
+        let Some(values) = table.scaled(&table.name, 1.0) else { continue };
+        let reading = Reading::new(&table.time_s, vec![values]).oldest_first();
+        let samples = timed(&reading.time_s, &reading.columns[0]);
+        match name {
+            _ if source == Source::Lapwing => draft.series(name, samples),
+            Context::Mode => draft.modes(samples, &|mode| log.info(&mode_key(mode)).map(Into::into)),
+            Context::Airborne | Context::Armed | Context::Airframe => draft.state(name, samples),
+            _ => draft.series(name, samples),
+        }
     }
 }
 
@@ -55,7 +67,7 @@ fn reading(draft: &mut Draft, sensor: Sensor, table: &Table) -> Reading {
             let quaternion = table.columns("quaternion_w quaternion_x quaternion_y quaternion_z", 1.0);
             quaternion.map(|quaternion| physics::euler_angles(&quaternion))
         }
-        Sensor::Baro => table.map("pressure", physics::pressure_height).map(|height| vec![height]),
+        Sensor::Baro => table.map("pressure", &physics::pressure_height).map(|height| vec![height]),
         Sensor::Gnss => fixes(table).map(|fixes| draft.localise(fixes).columns),
         _ => None,
     };
@@ -65,7 +77,7 @@ fn reading(draft: &mut Draft, sensor: Sensor, table: &Table) -> Reading {
         let own = table.scaled(channel.name(), 1.0).filter(|_| !has_fixes || channel.is_position());
         own.or(derived.next()).unwrap_or_else(|| vec![f32::NAN; table.time_s.len()])
     };
-    Reading::new("", &table.time_s, sensor.channels().iter().map(column).collect())
+    Reading::new(&table.time_s, sensor.channels().iter().map(column).collect())
 }
 
 fn fixes(table: &Table) -> Option<Fixes> {
@@ -84,9 +96,4 @@ fn fixes(table: &Table) -> Option<Fixes> {
         *axis = table.scaled(channel.name(), 1.0).unwrap_or(std::mem::take(axis));
     }
     Some(fixes)
-}
-
-/// Spreads out the rows of a clock that only shows whole seconds.
-fn finer(time_s: &[f64]) -> Vec<f64> {
-    if time_s.iter().all(|time_s| time_s.fract() == 0.0) { spread_repeats(time_s) } else { time_s.to_vec() }
 }

@@ -3,7 +3,7 @@
 use super::mapping::Binding;
 use super::names::{self, Match, Stated};
 use super::table::Head;
-use super::target::{CLOCK, DAYS, Other, TIME, Target, Unit};
+use super::target::{CLOCK, DAYS, Other, TIME, Target, Unit, plain};
 use super::{cell, notes};
 use crate::flight::statistics::{median, quantile};
 use crate::flight::{Channel, Context, Sensor};
@@ -11,6 +11,9 @@ use crate::log::record::Recording;
 
 /// Times between rows that a flight log can have.
 const PLAUSIBLE_STEP_S: std::ops::RangeInclusive<f64> = 2e-4..=2.0;
+
+/// A little over a full turn.
+const WILDEST_RADIANS: f32 = 7.0;
 
 /// From 2009 to 2064, in days since 1900.
 const SPREADSHEET_DATES: std::ops::Range<f64> = 40_000.0..60_000.0;
@@ -22,11 +25,15 @@ pub struct Guess {
     pub doubts: Vec<String>,
     /// How columns of other names than Lapwing's were read.
     pub readings: Vec<String>,
+    /// The columns whose unit is in doubt, in quotes.
+    without_unit: Vec<String>,
 }
 
 pub fn is_written_by_lapwing(head: &Head) -> bool {
     let column = head.names.iter().position(|name| name.eq_ignore_ascii_case(notes::COLUMN));
-    column.is_some_and(|column| head.cells(column).any(|cell| cell.eq_ignore_ascii_case(notes::VERSION.as_bytes())))
+    column.is_some_and(|column| {
+        head.cells(column).into_iter().any(|cell| cell.eq_ignore_ascii_case(notes::VERSION.as_bytes()))
+    })
 }
 
 pub fn by_name(head: &Head) -> Guess {
@@ -35,7 +42,7 @@ pub fn by_name(head: &Head) -> Guess {
     let mut guess = Guess::default();
     guess.time(head, &times);
     // Lapwing's names imply its units only in a file that shows that it follows Lapwing's CSV.
-    let has_own_time = times.iter().any(|(column, _)| super::target::plain(&head.names[*column]) == "times");
+    let has_own_time = times.iter().any(|(column, _)| plain(&head.names[*column]) == "times");
     let is_distinctive =
         |found: &Match| found.is_own && matches!(found.target.stream(), Some((Sensor::Baro | Sensor::Gnss, _)));
     let has_own = |sensor| others.iter().any(|(_, found)| found.is_own && found.target.stream() == Some((sensor, 0)));
@@ -53,14 +60,15 @@ pub fn by_name(head: &Head) -> Guess {
         match found.target {
             Target::Other(Other::Altitude) if !has_place && has_height => continue,
             Target::Other(Other::Altitude) if !has_place => found.target = Target::Channel(Channel::BaroHeight, 0),
-            Target::Context(Context::Mode)
-                if head.numbers(column).next().is_none() && head.cells(column).next().is_some() =>
-            {
+            Target::Context(Context::Mode) if head.holds_words(column) => {
                 found.target = Target::Other(Other::ModeName);
             }
             _ => {}
         }
         guess.column(head, column, found, follows_own);
+    }
+    if !guess.without_unit.is_empty() {
+        guess.doubts.insert(0, format!("the unit of {} is not stated or not known", listed(&guess.without_unit)));
     }
     if guess.bindings.iter().all(|binding| binding.target.stream().is_none()) && !is_written_by_lapwing(head) {
         guess.doubts.push("no column's name is that of a sensor".into());
@@ -71,8 +79,8 @@ pub fn by_name(head: &Head) -> Guess {
 impl Guess {
     fn time(&mut self, head: &Head, candidates: &[(usize, Match)]) {
         let unit_of = |&(column, found): &(usize, Match)| match found.unit {
-            _ if head.cells(column).any(|cell| cell::clock(cell).is_some()) => vec![CLOCK],
-            _ if head.numbers(column).next().is_none() && head.cells(column).next().is_some() => Vec::new(),
+            _ if head.cells(column).into_iter().any(|cell| cell::clock(cell).is_some()) => vec![CLOCK],
+            _ if head.holds_words(column) => Vec::new(),
             Stated::Unit(unit) if unit != CLOCK => vec![unit],
             _ => plausible_time_units(head, column),
         };
@@ -83,6 +91,9 @@ impl Guess {
         let (name, unit) = (&head.names[column], units.first().copied().unwrap_or(TIME[0]));
         if candidates.is_empty() {
             self.time_doubt = Some("no column's name is that of the time".into());
+        } else if units.is_empty() && head.holds_words(column) {
+            let cell = cell::excerpt(head.cells(column)[0]);
+            self.time_doubt = Some(format!("{name:?} holds text such as {cell:?}, which is no plain number or time"));
         } else if units.len() != 1 {
             self.time_doubt = Some(format!("the unit of the time in {name:?} is not stated"));
         } else if !name.eq_ignore_ascii_case("time_s") {
@@ -100,9 +111,10 @@ impl Guess {
             Stated::Unit(unit) => Some(unit),
             Stated::Nothing if found.is_own && follows_own => target.units().first().copied(),
             unstated => {
-                let (unit, is_certain) = unit_by_size(target, head.numbers(column).map(f64::abs).fold(0.0, f64::max));
+                let (unit, is_certain) =
+                    unit_by_size(target, head.numbers(column).into_iter().map(f64::abs).fold(0.0, f64::max));
                 if !is_certain || unstated == Stated::Unknown {
-                    self.doubts.push(format!("the unit of {name:?} is not stated or not known"));
+                    self.without_unit.push(format!("{name:?}"));
                 }
                 unit
             }
@@ -116,7 +128,6 @@ impl Guess {
 
     /// Doubts the units and axes if the whole file's values do not fit them, and proposes ones that do.
     pub fn check_values(&mut self, log: &Recording) {
-        const WILDEST_RADIANS: f32 = 7.0;
         const STRONGEST_GAUSS: f32 = 5.0;
         let size = |sensor: Sensor, channel: Channel, share: f32| {
             quantile(log.table(sensor.name())?.scaled(channel.name(), 1.0)?.into_iter().map(f32::abs), share)
@@ -143,6 +154,7 @@ impl Guess {
         }
     }
 
+    #[inline(never)]
     fn propose(&mut self, sensor: Sensor, unit: &str, doubt: &str) {
         self.doubts.push(doubt.into());
         for binding in self.bindings.iter_mut().filter(|it| it.target.stream().is_some_and(|it| it.0 == sensor)) {
@@ -151,13 +163,26 @@ impl Guess {
     }
 }
 
+/// The first few names, as a sentence lists them.
+fn listed(names: &[String]) -> String {
+    const SHOWN: usize = 12;
+    match names {
+        _ if names.len() > SHOWN => format!("{} and {} more", names[..SHOWN].join(", "), names.len() - SHOWN),
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}
+
 /// The units in which the steps between a column's first values are those of a flight log.
+#[inline(never)]
 fn plausible_time_units(head: &Head, column: usize) -> Vec<Unit> {
-    let times: Vec<f64> = head.numbers(column).collect();
+    /// Seconds to nanoseconds.
+    const COUNTED_UNITS: usize = 4;
+    let times = head.numbers(column);
     let steps = times.windows(2).map(|pair| (pair[1] - pair[0]).abs() as f32).filter(|&step| step > 0.0);
     let Some(step) = median(steps).map(f64::from) else { return Vec::new() };
     let mut units: Vec<Unit> =
-        TIME[..4].iter().filter(|it| PLAUSIBLE_STEP_S.contains(&(step * it.factor))).copied().collect();
+        TIME.iter().take(COUNTED_UNITS).filter(|it| PLAUSIBLE_STEP_S.contains(&(step * it.factor))).copied().collect();
     if step < *PLAUSIBLE_STEP_S.start() && SPREADSHEET_DATES.contains(&times[0]) {
         units = vec![DAYS];
     } else if step.fract() != 0.0 && step < 1.0 {
@@ -176,7 +201,7 @@ fn unit_by_size(target: Target, largest: f64) -> (Option<Unit>, bool) {
         Target::Other(Other::Pressure) => ("hPa", (200.0..1200.0).contains(&largest)),
         Target::Context(Context::Voltage | Context::Current) => ("", largest < 200.0),
         Target::Context(Context::Motor(_)) => ("", largest <= 1.0),
-        _ if target.unit("deg").is_some() && largest > 7.0 => ("deg", false),
+        _ if target.unit("deg").is_some() && largest > WILDEST_RADIANS.into() => ("deg", false),
         _ => ("", target.units().is_empty()),
     };
     (target.unit(symbol).or(target.units().first().copied()), is_certain)

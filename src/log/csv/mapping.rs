@@ -2,13 +2,12 @@
 
 use std::io::{BufReader, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::table::Head;
 use super::target::{Target, Unit};
 use crate::flight::Context;
-use crate::log::ReadError;
+use crate::log::{ReadError, decoded};
 
 const VERSION: u32 = 1;
 
@@ -59,7 +58,7 @@ pub struct TargetChoice {
 }
 
 /// One column's part in the flight.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Binding {
     pub column: usize,
     pub target: Target,
@@ -82,8 +81,7 @@ impl Mapping {
     /// Reads a mapping file.
     pub fn from_json(file: impl Read) -> serde_json::Result<Self> {
         const MOST_BYTES: u64 = 4 << 20;
-        let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(file.take(MOST_BYTES));
-        serde_json::from_reader(BufReader::new(text))
+        serde_json::from_reader(BufReader::new(decoded(&mut file.take(MOST_BYTES))))
     }
 
     pub(super) fn bind(&self, head: &Head) -> Result<Vec<Binding>, ReadError> {
@@ -114,11 +112,17 @@ impl Mapping {
     }
 }
 
+/// The error that asks the user to confirm these bindings.
 pub fn ask(head: &Head, bindings: &[Binding], doubts: Vec<String>) -> ReadError {
     const EXAMPLES: usize = 3;
     let sample = |(column, name): (usize, &String)| ColumnSample {
         name: name.clone(),
-        values: head.cells(column).take(EXAMPLES).map(|cell| String::from_utf8_lossy(cell).into_owned()).collect(),
+        values: head
+            .cells(column)
+            .into_iter()
+            .take(EXAMPLES)
+            .map(|cell| String::from_utf8_lossy(cell).into_owned())
+            .collect(),
     };
     let mapped = |binding: &Binding| MappedColumn {
         column: head.names[binding.column].clone(),

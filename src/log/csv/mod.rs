@@ -11,6 +11,7 @@ mod rows;
 mod table;
 mod target;
 mod time;
+mod words;
 mod write;
 
 pub use fill::fill;
@@ -29,7 +30,7 @@ use super::record::Recorder;
 use super::{ReadError, limits};
 
 /// Who wrote a CSV.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Source {
     Lapwing,
     Dji,
@@ -38,8 +39,11 @@ pub enum Source {
 
 pub fn parse(input: &mut Input, mapping: Option<&Mapping>, recorder: &mut Recorder) -> Result<Source, ReadError> {
     let start = input.peek(limits::LINE_BYTES);
-    let head = Head::find(start, start.len() < limits::LINE_BYTES)?;
-    let head = head.ok_or(ReadError::NotALog("a file of another kind"))?;
+    let is_whole_file = start.len() < limits::LINE_BYTES;
+    let head = Head::find(start, is_whole_file)?.ok_or(ReadError::NotALog("a file of another kind"))?;
+    if is_whole_file && !head.has_rows() {
+        return Err(ReadError::NoRecords);
+    }
     let source = if guess::is_written_by_lapwing(&head) { Source::Lapwing } else { Source::Other };
     if let Some(mapping) = mapping {
         return rows::read(input, &head, &mapping.bind(&head)?, source, recorder).map(|()| source);

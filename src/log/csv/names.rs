@@ -100,8 +100,8 @@ fn by_alias(name: &str) -> Option<Match> {
     let scalar = ALIASES.iter().find_map(|(channel, aliases)| rests(aliases).find_map(|rest| with_unit(channel, rest)));
     scalar.or_else(|| {
         VECTOR_ALIASES.iter().find_map(|(stem, aliases)| {
-            let (axis_first, unit_after) = (|rest| str::split_at_checked(rest, 1), with_unit);
-            rests(aliases).filter_map(axis_first).find_map(|(axis, rest)| unit_after(&[stem, axis].concat(), rest))
+            let by_axis = |(axis, rest)| with_unit(&[*stem, axis].concat(), rest);
+            rests(aliases).filter_map(|rest| rest.split_at_checked(1)).find_map(by_axis)
         })
     })
 }

@@ -1,6 +1,5 @@
 //! Reading a table's rows into the recorder, with a message kind for each stream and context channel.
 
-use std::cell::Cell;
 use std::io::{self, Read};
 
 use csv::ByteRecord;
@@ -9,11 +8,11 @@ use super::Source;
 use super::cell;
 use super::mapping::Binding;
 use super::table::{self, Head};
-use super::target::{Other, Target};
+use super::target::Target;
 use super::time::Time;
-use crate::flight::{Context, EventLevel};
+use super::words::Words;
 use crate::log::input::{CUT_SHORT, Input, UNREADABLE, report};
-use crate::log::record::{Field, KindId, Recorder, Row, Storage, mode_key};
+use crate::log::record::{Field, KindId, Recorder, Storage};
 use crate::log::{ReadError, limits};
 
 pub fn read(
@@ -26,18 +25,14 @@ pub fn read(
     input.advance(head.body_offset);
     let start = input.offset();
     let mut rows = Rows::new(head, bindings, source, recorder)?;
-    let (since_row, last_byte, has_ended) = (Cell::new(0), Cell::new(b'\n'), Cell::new(false));
-    let mut reader = table::reader(
-        Watched { input, since_row: &since_row, last_byte: &last_byte, has_ended: &has_ended },
-        head.separator,
-    );
+    let mut reader = table::reader(Watched { input, since_row: 0, last_byte: b'\n', has_ended: false }, head.separator);
     let (mut row, mut damage) = (ByteRecord::new(), Vec::new());
     let too_long =
         |_| ReadError::PastLimit { limit: limits::LINE_BYTES as u64 >> 10, of: "KB in a row, or a quote is left open" };
     while reader.read_byte_record(&mut row).map_err(too_long)? {
-        since_row.set(0);
+        reader.get_mut().since_row = 0;
         let (from, to) = (row.position().map_or(0, csv::Position::byte), reader.position().byte());
-        let is_cut = row.len() < head.names.len() && has_ended.get() && !matches!(last_byte.get(), b'\n' | b'\r');
+        let is_cut = row.len() < head.names.len() && reader.get_ref().ends_inside_line();
         if let Some(reason) = if is_cut { Some(CUT_SHORT) } else { rows.take(&row, recorder)? } {
             report(&mut damage, start + from, to - from, reason);
         }
@@ -52,20 +47,32 @@ pub fn read(
 /// Stops a row that never ends, and remembers how the file ends.
 struct Watched<'a, 'b> {
     input: &'a mut Input<'b>,
-    since_row: &'a Cell<usize>,
-    last_byte: &'a Cell<u8>,
-    has_ended: &'a Cell<bool>,
+    /// Bytes read since the last whole row, but for blank lines.
+    since_row: usize,
+    last_byte: u8,
+    has_ended: bool,
+}
+
+impl Watched<'_, '_> {
+    fn ends_inside_line(&self) -> bool {
+        self.has_ended && !is_line_end(self.last_byte)
+    }
 }
 
 impl Read for Watched<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(buffer)?;
-        self.has_ended.set(count == 0);
-        self.last_byte.set(buffer[..count].last().copied().unwrap_or(self.last_byte.get()));
-        let filled = buffer[..count].iter().any(|byte| !matches!(byte, b'\r' | b'\n'));
-        self.since_row.set(self.since_row.get() + if filled { count } else { 0 });
-        if self.since_row.get() > limits::LINE_BYTES { Err(io::ErrorKind::InvalidData.into()) } else { Ok(count) }
+        self.has_ended = count == 0;
+        self.last_byte = buffer[..count].last().copied().unwrap_or(self.last_byte);
+        if !buffer[..count].iter().copied().all(is_line_end) {
+            self.since_row += count;
+        }
+        if self.since_row > limits::LINE_BYTES { Err(io::ErrorKind::InvalidData.into()) } else { Ok(count) }
     }
+}
+
+fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\r' | b'\n')
 }
 
 /// Columns that are recorded together, on the rows where any of them has a value.
@@ -75,81 +82,84 @@ struct Group {
     members: Vec<Binding>,
 }
 
+impl Group {
+    #[inline(never)]
+    fn declare(
+        name: &str,
+        instance: u8,
+        members: Vec<Binding>,
+        fields: Vec<Field>,
+        recorder: &mut Recorder,
+    ) -> Result<Self, ReadError> {
+        Ok(Self { kind: recorder.declare(name, fields)?, instance, members })
+    }
+
+    /// One for each stream and each context channel.
+    fn of_flight(bindings: &[Binding], recorder: &mut Recorder) -> Result<Vec<Self>, ReadError> {
+        let field = |member: &Binding| match member.target {
+            Target::Channel(channel, _) => Field { name: channel.name().into(), storage: Storage::Narrow },
+            Target::Context(name) => Field { name: name.to_string(), storage: Storage::Narrow },
+            Target::Other(other) => Field { name: other.to_string(), storage: Storage::Wide },
+        };
+        let mut groups = Vec::new();
+        for (index, binding) in bindings.iter().enumerate() {
+            let shares_stream = |other: &&Binding| other.target.stream() == binding.target.stream();
+            let (name, instance, members) = match (binding.target, binding.target.stream()) {
+                (Target::Context(name), _) => (name.to_string(), 0, vec![*binding]),
+                (_, Some((sensor, instance))) if !bindings[..index].iter().any(|other| shares_stream(&other)) => {
+                    (sensor.name().into(), instance, bindings.iter().filter(shares_stream).copied().collect())
+                }
+                _ => continue,
+            };
+            let fields = members.iter().map(field).collect();
+            groups.push(Self::declare(&name, instance, members, fields, recorder)?);
+        }
+        Ok(groups)
+    }
+
+    /// For the field explorer: each column alone, under its own name and in its own unit.
+    fn of_columns(head: &Head, recorder: &mut Recorder) -> Result<Vec<Self>, ReadError> {
+        let alone = |(column, name): (usize, &String)| {
+            let unchanged = Binding { column, target: Target::TIME, unit: None, reversed: false };
+            Self::declare("", 0, vec![unchanged], vec![Field { name: name.clone(), storage: Storage::Wide }], recorder)
+        };
+        head.names.iter().enumerate().map(alone).collect()
+    }
+}
+
 struct Rows<'a> {
     head: &'a Head,
     source: Source,
     time: Time,
     groups: Vec<Group>,
-    /// The column of mode names, and the names so far.
-    modes: Option<(usize, KindId, Vec<Vec<u8>>)>,
-    /// The column of messages, and the last one.
-    messages: Option<(usize, Vec<u8>)>,
-    notes: Option<(usize, KindId)>,
+    words: Words,
     values: Vec<f64>,
+    /// Its column's name, and its text.
     first_unreadable: Option<(&'a str, String)>,
 }
 
 impl<'a> Rows<'a> {
     fn new(head: &'a Head, bindings: &[Binding], source: Source, recorder: &mut Recorder) -> Result<Self, ReadError> {
         let time = bindings.iter().find(|binding| binding.target == Target::TIME).ok_or(ReadError::NoRecords)?;
-        let mut rows = Self {
+        let (groups, words) = if recorder.is_exploring() {
+            (Group::of_columns(head, recorder)?, Words::default())
+        } else {
+            (Group::of_flight(bindings, recorder)?, Words::new(bindings, recorder)?)
+        };
+        Ok(Self {
             head,
             source,
             time: Time::new(head, *time),
-            groups: Vec::new(),
-            modes: None,
-            messages: None,
-            notes: None,
+            groups,
+            words,
             values: Vec::new(),
             first_unreadable: None,
-        };
-        let field = |name: String, storage| Field { name, storage };
-        if recorder.is_exploring() {
-            for (column, name) in head.names.iter().enumerate() {
-                let members = vec![Binding { column, target: Target::TIME, unit: None, reversed: false }];
-                let kind = recorder.declare("", vec![field(name.clone(), Storage::Wide)])?;
-                rows.groups.push(Group { kind, instance: 0, members });
-            }
-            return Ok(rows);
-        }
-        for (index, binding) in bindings.iter().enumerate() {
-            let mut alone = |name: String, storage| recorder.declare(&name.clone(), vec![field(name, storage)]);
-            match (binding.target, binding.target.stream()) {
-                (Target::Other(Other::ModeName), _) => {
-                    rows.modes = Some((binding.column, alone(Context::Mode.to_string(), Storage::Narrow)?, Vec::new()));
-                }
-                (Target::Other(Other::Message), _) => rows.messages = Some((binding.column, Vec::new())),
-                (note @ Target::Other(Other::Note), _) => {
-                    rows.notes = Some((binding.column, alone(note.to_string(), Storage::Text)?));
-                }
-                (Target::Context(name), _) => {
-                    let kind = alone(name.to_string(), Storage::Narrow)?;
-                    rows.groups.push(Group { kind, instance: 0, members: vec![*binding] });
-                }
-                (_, stream @ Some((sensor, instance)))
-                    if bindings[..index].iter().all(|it| it.target.stream() != stream) =>
-                {
-                    let members: Vec<Binding> =
-                        bindings.iter().filter(|it| it.target.stream() == stream).copied().collect();
-                    let fields = members.iter().map(|member| match member.target {
-                        Target::Channel(channel, _) => field(channel.name().into(), Storage::Narrow),
-                        other => field(other.to_string(), Storage::Wide),
-                    });
-                    rows.groups.push(Group {
-                        kind: recorder.declare(sensor.name(), fields.collect())?,
-                        instance,
-                        members,
-                    });
-                }
-                _ => {}
-            }
-        }
-        Ok(rows)
+        })
     }
 
     /// Takes one row, or says why it is of no use.
     fn take(&mut self, row: &ByteRecord, recorder: &mut Recorder) -> Result<Option<&'static str>, ReadError> {
-        let cell = |column: usize| row.get(column).unwrap_or_default().trim_ascii();
+        let cell = |column| table::cell_of(row, column);
         // DJI exporters leave commas unquoted in their last columns.
         let spills = self.source != Source::Dji && (self.head.names.len()..row.len()).any(|at| !cell(at).is_empty());
         if spills || memchr::memchr(0, row.as_slice()).is_some() {
@@ -157,13 +167,12 @@ impl<'a> Rows<'a> {
         }
         let Some(time_s) = self.time.read(self.head, cell(self.time.binding.column)) else {
             self.time.follows_header |= *row == self.head.header;
-            let is_filler =
-                table::filled(row).next().is_none() || *row == self.head.header || cell(0).starts_with(b"#");
+            let is_filler = table::filled(row).next().is_none() || *row == self.head.header || is_comment(row);
             return Ok((!is_filler).then_some("rows without a readable time"));
         };
         if self.time.starts_again(time_s) {
             recorder.start_session()?;
-            self.modes.iter_mut().for_each(|(.., names)| names.clear());
+            self.words.start_again();
         }
         for group in &self.groups {
             self.values.clear();
@@ -176,8 +185,7 @@ impl<'a> Rows<'a> {
                     && !cell::is_missing(text)
                     && !recorder.is_exploring()
                 {
-                    let start = String::from_utf8_lossy(&text[..text.len().min(40)]).into_owned();
-                    self.first_unreadable = Some((&self.head.names[member.column], start));
+                    self.first_unreadable = Some((&self.head.names[member.column], cell::excerpt(text)));
                 }
                 // Lapwing writes NaN for a row that was logged without a value. Others write it for no row.
                 has_value |= value.is_some_and(|value| !value.is_nan() || self.source == Source::Lapwing);
@@ -187,44 +195,11 @@ impl<'a> Rows<'a> {
                 recorder.push(group.kind, group.instance, time_s, &self.values[..])?;
             }
         }
-        self.take_text(time_s, cell, recorder).map(|()| None)
-    }
-
-    fn take_text<'r>(
-        &mut self,
-        time_s: f64,
-        cell: impl Fn(usize) -> &'r [u8],
-        to: &mut Recorder,
-    ) -> Result<(), ReadError> {
-        const MOST_MODES: usize = 256;
-        if let Some((column, kind, names)) = self.modes.as_mut().filter(|(column, ..)| !cell(*column).is_empty()) {
-            let name = cell(*column);
-            let mode = names.iter().position(|known| known == name).unwrap_or(names.len());
-            if mode == names.len() && mode < MOST_MODES {
-                names.push(name.to_vec());
-                to.recording().set_info(&mode_key(mode as u32), String::from_utf8_lossy(name).into_owned());
-            }
-            to.push(*kind, 0, time_s, &[mode as f64][..])?;
-        }
-        if let Some((column, last)) = self.messages.as_mut().filter(|(column, last)| cell(*column) != *last) {
-            cell(*column).clone_into(last);
-            to.recording().say(time_s, EventLevel::Info, String::from_utf8_lossy(last).into_owned());
-        }
-        match self.notes {
-            Some((column, kind)) if !cell(column).is_empty() => to.push(kind, 0, time_s, &Text(cell(column))),
-            _ => Ok(()),
-        }
+        self.words.take(row, time_s, recorder).map(|()| None)
     }
 }
 
-struct Text<'a>(&'a [u8]);
-
-impl Row for Text<'_> {
-    fn number(&self, _field: usize) -> f64 {
-        f64::NAN
-    }
-
-    fn text(&self, _field: usize) -> String {
-        String::from_utf8_lossy(self.0).into_owned()
-    }
+/// A row with numbers is none: its first cell is a spreadsheet's error, such as `#REF!`.
+fn is_comment(row: &ByteRecord) -> bool {
+    table::cell_of(row, 0).starts_with(b"#") && !table::filled(row).any(table::is_value)
 }

@@ -5,10 +5,10 @@ use std::fmt;
 
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 
-use crate::flight::{Channel, Context, Sensor};
+use crate::flight::{Channel, Context, Sensor, with_instance};
 use crate::log::draft::physics::{RADIANS_PER_DEGREE, STANDARD_GRAVITY};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Target {
     Channel(Channel, u8),
     Context(Context),
@@ -16,7 +16,7 @@ pub enum Target {
 }
 
 /// What Lapwing's own CSV has no column for, or only one.
-#[derive(Clone, Copy, Debug, PartialEq, Display, EnumIter, EnumString)]
+#[derive(Clone, Copy, PartialEq, Display, EnumIter, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Other {
     Time,
@@ -35,7 +35,7 @@ pub enum Other {
     Note,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Unit {
     pub symbol: &'static str,
     /// Other ways to write it, as [`plain`] leaves them, separated by spaces.
@@ -113,7 +113,7 @@ const CURRENT: &[Unit] = &[unit("A", "amp amps", 1.0), unit("mA", "", 1e-3)];
 const SHARE: &[Unit] = &[unit("1", "", 1.0), unit("%", "pct", 1e-2)];
 
 impl Unit {
-    pub fn is_spelled(&self, plain_text: &str) -> bool {
+    fn is_spelled(&self, plain_text: &str) -> bool {
         !plain_text.is_empty()
             && (self.spellings.split(' ').any(|it| it == plain_text) || plain(self.symbol) == plain_text)
     }
@@ -141,6 +141,7 @@ impl Target {
     pub const TIME: Self = Self::Other(Other::Time);
 
     /// The target that displays as `name`.
+    #[inline(never)]
     pub fn from_name(name: &str) -> Option<Self> {
         let (channel, instance) = name.split_once('.').unwrap_or((name, "0"));
         let channel = channel.parse().ok().zip(instance.parse().ok());
@@ -181,6 +182,7 @@ impl Target {
         }
     }
 
+    #[inline(never)]
     pub fn unit(self, text: &str) -> Option<Unit> {
         let text = plain(text);
         self.units().iter().find(|unit| unit.is_spelled(&text)).copied()
@@ -202,8 +204,7 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Channel(channel, 0) => channel.fmt(formatter),
-            Self::Channel(channel, instance) => write!(formatter, "{channel}.{instance}"),
+            Self::Channel(channel, instance) => with_instance(channel.name(), *instance).fmt(formatter),
             Self::Context(context) => context.fmt(formatter),
             Self::Other(other) => other.fmt(formatter),
         }

@@ -1,5 +1,7 @@
 //! The time column of a CSV, in whatever way it is written.
 
+use std::cmp::Ordering;
+
 use super::cell::{self, DAY_S};
 use super::mapping::Binding;
 use super::table::Head;
@@ -32,9 +34,11 @@ impl Time {
             last: 0.0,
         };
         let mut trial = new(1.0);
-        let times: Vec<f64> = head.cells(binding.column).filter_map(|cell| trial.read(head, cell)).collect();
+        let times: Vec<f64> =
+            head.cells(binding.column).into_iter().filter_map(|cell| trial.read(head, cell)).collect();
         let steps = |order| times.windows(2).filter(|pair| pair[0].partial_cmp(&pair[1]) == Some(order)).count();
-        new(if steps(std::cmp::Ordering::Greater) > 4 * steps(std::cmp::Ordering::Less) + 1 { -1.0 } else { 1.0 })
+        // A few steps back are damage or a new flight. Newest first, nearly all go back.
+        new(if steps(Ordering::Greater) > 4 * steps(Ordering::Less) + 1 { -1.0 } else { 1.0 })
     }
 
     pub fn read(&mut self, head: &Head, cell: &[u8]) -> Option<f64> {
@@ -47,7 +51,7 @@ impl Time {
         }
         let (seconds, has_date) = cell::clock(cell).filter(|(seconds, _)| seconds.is_finite())?;
         // A spreadsheet may have cut the clock to minutes and seconds.
-        let period = if has_date || memchr::memchr_iter(b':', cell).count() > 1 { DAY_S } else { 3600.0 };
+        let period = if has_date || cell.iter().filter(|&&byte| byte == b':').count() > 1 { DAY_S } else { 3600.0 };
         let shift = match self.shift {
             Some(shift) => shift + ((self.last - seconds) / period).round() * period,
             None if has_date => -seconds,

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::notes;
-use crate::flight::{Flight, Signal};
+use crate::flight::{Flight, Signal, with_instance};
 
 /// A further column, such as `gyro_x_sigma`. Reading a CSV ignores it.
 pub struct ExtraColumn<'a> {
@@ -13,16 +13,15 @@ pub struct ExtraColumn<'a> {
 }
 
 /// Reading the result gives exactly this flight again.
-pub fn write_csv(flight: &Flight, output: impl Write) -> io::Result<()> {
+pub fn write_csv(flight: &Flight, output: &mut dyn Write) -> io::Result<()> {
     write_csv_with(flight, &[], output)
 }
 
-pub fn write_csv_with(flight: &Flight, extra: &[ExtraColumn], output: impl Write) -> io::Result<()> {
+pub fn write_csv_with(flight: &Flight, extra: &[ExtraColumn], output: &mut dyn Write) -> io::Result<()> {
     let mut header = vec!["time_s".to_owned()];
     let mut groups = Vec::new();
     for stream in &flight.streams {
-        let suffix = if stream.instance == 0 { String::new() } else { format!(".{}", stream.instance) };
-        header.extend(stream.sensor.channels().iter().map(|channel| format!("{channel}{suffix}")));
+        header.extend(stream.sensor.channels().iter().map(|channel| with_instance(channel.name(), stream.instance)));
         let columns = stream.columns.iter().map(Vec::as_slice).collect();
         groups.push(Group { time_s: &stream.time_s, columns, marks_empty_rows: true });
     }
@@ -63,7 +62,12 @@ struct Group<'a> {
 }
 
 impl Group<'_> {
-    fn write_row(&mut self, time_s: f64, writer: &mut csv::Writer<impl Write>, cell: &mut String) -> csv::Result<()> {
+    fn write_row(
+        &mut self,
+        time_s: f64,
+        writer: &mut csv::Writer<&mut dyn Write>,
+        cell: &mut String,
+    ) -> csv::Result<()> {
         let Some((_, later)) = self.time_s.split_first().filter(|(first, _)| **first <= time_s || first.is_nan())
         else {
             return self.columns.iter().try_for_each(|_| writer.write_field(""));
@@ -80,7 +84,7 @@ impl Group<'_> {
 
 /// The shortest digits that read back as the same number.
 fn write_number(
-    writer: &mut csv::Writer<impl Write>,
+    writer: &mut csv::Writer<&mut dyn Write>,
     cell: &mut String,
     number: impl std::fmt::Display,
 ) -> csv::Result<()> {

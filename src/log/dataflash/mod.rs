@@ -37,8 +37,8 @@ struct Timeline {
     /// They belong to the new boot if one follows.
     parameters_since_opening: BTreeMap<String, f64>,
     in_older_flight: bool,
-    /// From FMTU records: the field that tells instances apart, by message id.
-    instance_fields: BTreeMap<u8, usize>,
+    /// From the last record, if it was a FMTU: a message's id, and the column that tells its instances apart.
+    instance_column: Option<(u8, usize)>,
 }
 
 impl Parser {
@@ -66,22 +66,37 @@ impl Parser {
         *self.by_id.get(usize::from(id))?
     }
 
-    /// Tells messages what the FMTU records taken since the last call said of them.
+    /// Tells a message what the last record said of it.
     #[inline]
     fn apply_units(&mut self) {
-        while let Some((id, column)) = self.timeline.instance_fields.pop_first() {
-            if let Some(index) = self.index_of(id) {
-                self.messages[index].mark_instance(column);
-            }
+        if let Some((id, column)) = self.timeline.instance_column.take()
+            && let Some(index) = self.index_of(id)
+        {
+            self.messages[index].mark_instance(column);
         }
     }
 }
 
 impl Timeline {
+    #[inline(never)]
     fn start_boot(&mut self, recorder: &mut Recorder) -> Result<(), ReadError> {
         let parameters = std::mem::take(self).parameters_since_opening;
         recorder.start_session()?;
         recorder.recording().parameters = parameters;
+        Ok(())
+    }
+
+    /// A clock that goes back marks a new boot if the log was opened again, and otherwise an older flight.
+    #[inline]
+    fn tick(&mut self, time_s: f64, to: &mut Recorder) -> Result<(), ReadError> {
+        match self.clock.tick(time_s) {
+            Tick::Onward => self.reopened = false,
+            Tick::Back { .. } if self.reopened => {
+                self.start_boot(to)?;
+                self.clock.tick(time_s);
+            }
+            Tick::Back { for_good } => self.in_older_flight = for_good,
+        }
         Ok(())
     }
 
@@ -128,14 +143,7 @@ impl Timeline {
         self.has_stamps |= stamped_s.is_some();
         let own_time_s = stamped_s.or_else(|| self.counted_time_s(message, to));
         if let Some(time_s) = own_time_s {
-            match self.clock.tick(time_s) {
-                Tick::Onward => self.reopened = false,
-                Tick::Back { .. } if self.reopened => {
-                    self.start_boot(to)?;
-                    self.clock.tick(time_s);
-                }
-                Tick::Back { for_good } => self.in_older_flight = for_good,
-            }
+            self.tick(time_s, to)?;
         }
         let instance = message.instance.map_or(0, |field| row.number(field) as u8);
         to.push(kind, instance, own_time_s.unwrap_or(self.clock.latest_s()), row)?;
@@ -147,7 +155,7 @@ impl Timeline {
                 to.recording().set_parameter(row.text(name), row.number(value));
             }
             Role::Units { id, units } => {
-                self.instance_fields.extend(row.text(units).find('#').map(|column| (row.number(id) as u8, column)));
+                self.instance_column = row.text(units).find('#').map(|column| (row.number(id) as u8, column));
             }
             Role::Data => {}
         }

@@ -2,15 +2,16 @@
 
 use super::{Draft, Reading};
 use crate::flight::Context;
-use crate::log::record::Table;
+use crate::log::record::{Table, converted};
 
+/// The fix type that MAVLink, ArduPilot and PX4 give to a plain 3D fix. Better ones are higher.
+pub const FIX_3D: f64 = 3.0;
 const EQUATORIAL_RADIUS_M: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_14e-3;
 
 /// One receiver's rows. A column that the log lacks is empty.
 #[derive(Default)]
 pub struct Fixes {
-    pub device: String,
     pub time_s: Vec<f64>,
     pub latitude_deg: Vec<f64>,
     pub longitude_deg: Vec<f64>,
@@ -48,12 +49,18 @@ impl Fixes {
 }
 
 impl Draft {
-    /// Adds the dilution and the accuracy from a table, a field and a factor, less the placeholders of a receiver with no fix.
+    /// Adds the dilution and the accuracy, each from a table, a field and a factor.
+    #[inline(never)]
     pub fn reception(&mut self, dilution: Option<(&Table, &str, f64)>, accuracy: Option<(&Table, &str, f64)>) {
-        for (name, source, placeholder) in [(Context::Hdop, dilution, 99.0), (Context::GnssAccuracy, accuracy, 650.0)] {
+        // A receiver with no fix reports at least these.
+        const UNKNOWN_DILUTION: f64 = 99.0;
+        const UNKNOWN_ACCURACY_M: f64 = 650.0;
+        for (name, source, unknown) in
+            [(Context::Hdop, dilution, UNKNOWN_DILUTION), (Context::GnssAccuracy, accuracy, UNKNOWN_ACCURACY_M)]
+        {
             if let Some((table, field, factor)) = source {
-                let samples = table.samples(field).map(|(time_s, value)| (time_s, value * factor));
-                self.measured(name, samples.filter(|&(_, value)| value < placeholder).collect());
+                let known = |value: f64| if value * factor < unknown { value * factor } else { f64::NAN };
+                self.measured(name, converted(table.samples(field), &known));
             }
         }
     }
@@ -71,7 +78,7 @@ impl Draft {
                 column[row] = value;
             }
         }
-        Reading { device: fixes.device, time_s: fixes.time_s, columns }
+        Reading { device: String::new(), time_s: fixes.time_s, columns }
     }
 }
 

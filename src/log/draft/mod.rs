@@ -3,13 +3,15 @@
 mod gnss;
 pub mod physics;
 mod privacy;
+mod reading;
 mod timeline;
 
-pub use gnss::Fixes;
-pub use timeline::{retain_rows, spread_repeats};
+pub use gnss::{FIX_3D, Fixes};
+pub use reading::{Columns, Reading};
+pub use timeline::spread_repeats;
 
-use super::record::{Recording, Table};
-use crate::flight::{Context, Event, EventLevel, Flight, Sensor, Series, Stream};
+use super::record::{Recording, Samples, Table, changes, converted};
+use crate::flight::{Airframe, Context, Event, EventLevel, Flight, Sensor, Series, Stream};
 
 #[derive(Default)]
 pub struct Draft {
@@ -17,60 +19,8 @@ pub struct Draft {
     origin: Option<gnss::Origin>,
     /// When each counter steps.
     steps: Vec<(Context, f64)>,
-    /// Rows whose time is no part of the flight, by what they belong to.
-    strays: Vec<(String, usize)>,
-}
-
-/// The samples of one device, in the engine's units and in file order.
-pub struct Reading {
-    pub device: String,
-    pub time_s: Vec<f64>,
-    pub columns: Vec<Vec<f32>>,
-}
-
-impl Reading {
-    pub fn new(device: impl Into<String>, time_s: &[f64], columns: Vec<Vec<f32>>) -> Self {
-        Self { device: device.into(), time_s: time_s.to_vec(), columns }
-    }
-
-    pub fn retain(mut self, keep: &[bool]) -> Self {
-        retain_rows(&mut self.time_s, &mut self.columns, keep);
-        self
-    }
-
-    /// Leaves out rows that only repeat the sensor's last sample, going by the time at which it took them.
-    pub fn fresh(self, source_times: Option<Vec<f64>>) -> Self {
-        let Some(times) = source_times.filter(|times| times.first() != times.last()) else { return self };
-        let keep: Vec<bool> = (0..times.len()).map(|row| row == 0 || times[row] != times[row - 1]).collect();
-        self.retain(&keep)
-    }
-
-    /// The same where the log does not say when. A value that is held for longer than it takes to sample stays.
-    pub fn without_held_rows(self) -> Self {
-        const LONGEST_PERIOD_S: f64 = 0.25;
-        let mut kept_s = f64::NEG_INFINITY;
-        let is_new = |(row, &time_s): (usize, &f64)| {
-            let changed = row == 0 || self.columns.iter().any(|it| it[row].to_bits() != it[row - 1].to_bits());
-            let keep = changed || (time_s - kept_s).abs() > LONGEST_PERIOD_S;
-            kept_s = if keep { time_s } else { kept_s };
-            keep
-        };
-        let keep: Vec<bool> = self.time_s.iter().enumerate().map(is_new).collect();
-        self.retain(&keep)
-    }
-
-    /// Puts rows that were written newest first the other way round.
-    pub fn oldest_first(mut self) -> Self {
-        if self.time_s.is_sorted_by(|a, b| a >= b) && self.time_s.first() > self.time_s.last() {
-            self.time_s.reverse();
-            self.columns.iter_mut().for_each(|column| column.reverse());
-        }
-        self
-    }
-
-    pub fn is_silent(&self) -> bool {
-        self.columns.iter().flatten().all(|&value| value == 0.0 || !value.is_finite())
-    }
+    /// Rows whose time is no part of the flight, by sensor.
+    strays: Vec<(Sensor, usize)>,
 }
 
 impl Draft {
@@ -91,6 +41,8 @@ impl Draft {
         }
     }
 
+    /// Adds a sensor of which there is just one.
+    #[inline(never)]
     pub fn only(&mut self, sensor: Sensor, reading: Option<Reading>) {
         self.sensor(sensor, Vec::from_iter(reading), Some(0));
     }
@@ -98,7 +50,7 @@ impl Draft {
     pub fn stream(&mut self, sensor: Sensor, instance: u8, reading: Reading) {
         let Reading { device, mut time_s, mut columns } = reading;
         let strays = timeline::put_in_order(&mut time_s, &mut columns);
-        self.strays.push((sensor.name().into(), strays));
+        self.strays.push((sensor, strays));
         for column in &mut columns {
             column.iter_mut().for_each(|value| *value = if value.is_finite() { *value } else { f32::NAN });
         }
@@ -106,7 +58,8 @@ impl Draft {
     }
 
     /// Adds a measured context channel, unless it is there already or has no sample.
-    pub fn series(&mut self, name: Context, samples: impl IntoIterator<Item = (f64, f64)>) {
+    #[inline(never)]
+    pub fn series(&mut self, name: Context, samples: Samples) {
         if self.flight.context.contains_key(&name) {
             return;
         }
@@ -121,22 +74,25 @@ impl Draft {
     }
 
     /// Adds a context channel unless it is only ever zero, which means not measured.
-    pub fn measured(&mut self, name: Context, samples: Vec<(f64, f64)>) {
+    #[inline(never)]
+    pub fn measured(&mut self, name: Context, samples: Samples) {
         if samples.iter().any(|&(_, value)| value != 0.0 && value.is_finite()) {
             self.series(name, samples);
         }
     }
 
     /// Adds a table's field as a [`Self::measured`] channel.
+    #[inline(never)]
     pub fn field(&mut self, name: Context, table: Option<&Table>, fields: &str, factor: f64) {
         if let Some(table) = table.filter(|_| !self.flight.context.contains_key(&name)) {
-            self.measured(name, table.samples(fields).map(|(time_s, value)| (time_s, value * factor)).collect());
+            self.measured(name, converted(table.samples(fields), &|value| value * factor));
         }
     }
 
     /// Adds a channel that holds between samples, keeping only its changes. Of two at one time, the later wins.
-    pub fn state(&mut self, name: Context, samples: impl IntoIterator<Item = (f64, f64)>) {
-        let mut changes: Vec<(f64, f64)> = Vec::new();
+    #[inline(never)]
+    pub fn state(&mut self, name: Context, samples: Samples) {
+        let mut changes = Samples::new();
         for (time_s, value) in samples.into_iter().filter(|(_, value)| value.is_finite()) {
             changes.pop_if(|last| last.0 == time_s);
             if changes.last().is_none_or(|last| last.1 != value) {
@@ -147,61 +103,67 @@ impl Draft {
     }
 
     /// Adds the modes, with the name of each that was used.
-    pub fn modes(&mut self, samples: impl IntoIterator<Item = (f64, f64)>, name: impl Fn(u32) -> Option<String>) {
+    #[inline(never)]
+    pub fn modes(&mut self, samples: Samples, name: &dyn Fn(u32) -> Option<String>) {
         self.state(Context::Mode, samples);
         for &mode in self.flight.context.get(&Context::Mode).iter().flat_map(|modes| &modes.values) {
             let mode = mode as u32;
-            self.flight.mode_names.entry(mode).or_insert_with(|| name(mode).unwrap_or_else(|| format!("Mode {mode}")));
+            self.flight.mode_names.insert(mode, name(mode).unwrap_or_else(|| format!("Mode {mode}")));
         }
     }
 
+    /// Says what the vehicle is from a time on, unless that is known already.
+    #[inline(never)]
+    pub fn airframe(&mut self, time_s: f64, airframe: Option<Airframe>) {
+        self.state(Context::Airframe, Vec::from_iter(airframe.map(|airframe| (time_s, airframe.code()))));
+    }
+
+    /// Names the firmware from a banner such as `ArduCopter V4.0.1 (0123abcd)`.
+    #[inline(never)]
+    pub fn firmware(&mut self, banner: &str) {
+        self.flight.firmware = banner.split(" (").next().unwrap_or_default().trim().into();
+    }
+
     /// Steps a counter at a time.
+    #[inline(never)]
     pub fn step(&mut self, counter: Context, time_s: f64) {
         self.steps.push((counter, time_s));
     }
 
     /// Steps a counter whenever a value changes.
+    #[inline(never)]
     pub fn step_on_change(&mut self, counter: Context, samples: &[(f64, f64)]) {
-        self.steps.extend(changes(samples).map(|(time_s, _)| (counter, time_s)));
+        self.steps.extend(changes(samples).into_iter().map(|(time_s, _)| (counter, time_s)));
     }
 
-    pub fn say(&mut self, time_s: f64, level: EventLevel, text: impl Into<String>) {
+    #[inline(never)]
+    pub fn say(&mut self, time_s: f64, level: EventLevel, text: &str) {
         self.flight.events.push(Event { time_s, level, text: text.into() });
     }
 
     /// Adds an event in the autopilot's own words.
+    #[inline(never)]
     pub fn quote(&mut self, time_s: f64, level: EventLevel, text: &str) {
-        self.say(time_s, if reports_failsafe(text) { EventLevel::Failsafe } else { level }, privacy::redact(text));
+        self.say(time_s, if reports_failsafe(text) { EventLevel::Failsafe } else { level }, &privacy::redact(text));
     }
 
     /// When the autopilot first believed that it was in the air, or else armed.
+    #[inline(never)]
     pub fn take_off_s(&self) -> Option<f64> {
         let first_set = |name| Some(self.flight.context(name)?.samples().find(|&(_, value)| value > 0.5)?.0);
         first_set(Context::Airborne).or_else(|| first_set(Context::Armed))
     }
 
     /// The value that held at take-off, or else the last.
+    #[inline(never)]
     pub fn at_take_off(&self, samples: &[(f64, f64)]) -> Option<f64> {
         let take_off_s = self.take_off_s().unwrap_or(f64::INFINITY);
         samples.iter().take_while(|(time_s, _)| *time_s <= take_off_s).last().or(samples.first()).map(|sample| sample.1)
     }
 
     pub fn finish(mut self, recording: Recording, notes: &mut Vec<String>) -> Flight {
-        self.strays.extend(timeline::drop_strays(&mut self.flight));
-        let strays = self.strays.iter().filter(|(_, rows)| *rows > 0).map(|(name, rows)| format!("{name} ({rows})"));
-        let strays = strays.collect::<Vec<_>>().join(", ");
-        if !strays.is_empty() {
-            notes.push(format!("Samples whose time does not fit the flight were left out: {strays}."));
-        }
-        let start_s = self.flight.span().map_or(0.0, |span| span.start_s);
-        tiny_sort::stable::sort_by(&mut self.steps, |a, b| a.1.total_cmp(&b.1));
-        for counter in [Context::FilterResets, Context::SensorSwitches] {
-            let steps = self.steps.iter().filter(|step| step.0 == counter && step.1 > start_s);
-            let counts: Vec<_> = steps.zip(1..).map(|(step, count)| (step.1, f64::from(count))).collect();
-            if !counts.is_empty() {
-                self.state(counter, [(start_s, 0.0)].into_iter().chain(counts));
-            }
-        }
+        notes.extend(self.drop_strays());
+        self.count_steps();
         for event in &recording.events {
             self.quote(event.time_s, event.level, &event.text);
         }
@@ -213,11 +175,27 @@ impl Draft {
         tiny_sort::stable::sort_by(&mut flight.events, |a, b| a.time_s.total_cmp(&b.time_s));
         flight
     }
-}
 
-/// The samples whose value differs from the one before.
-pub fn changes(samples: &[(f64, f64)]) -> impl Iterator<Item = (f64, f64)> {
-    samples.windows(2).filter(|pair| pair[0].1 != pair[1].1 && !pair[1].1.is_nan()).map(|pair| pair[1])
+    /// Gives a note on all that was left out for its time, if anything was.
+    fn drop_strays(&mut self) -> Option<String> {
+        self.strays.extend(timeline::drop_strays(&mut self.flight));
+        let strays = self.strays.iter().filter(|(_, rows)| *rows > 0).map(|(name, rows)| format!("{name} ({rows})"));
+        let strays = strays.collect::<Vec<_>>().join(", ");
+        (!strays.is_empty()).then(|| format!("Samples whose time does not fit the flight were left out: {strays}."))
+    }
+
+    /// Makes a channel of each counter's steps.
+    fn count_steps(&mut self) {
+        let start_s = self.flight.span().map_or(0.0, |span| span.start_s);
+        tiny_sort::stable::sort_by(&mut self.steps, |a, b| a.1.total_cmp(&b.1));
+        for counter in [Context::FilterResets, Context::SensorSwitches] {
+            let steps = self.steps.iter().filter(|step| step.0 == counter && step.1 > start_s);
+            let counts: Vec<_> = steps.zip(1..).map(|(step, count)| (step.1, f64::from(count))).collect();
+            if !counts.is_empty() {
+                self.state(counter, [vec![(start_s, 0.0)], counts].concat());
+            }
+        }
+    }
 }
 
 fn reports_failsafe(text: &str) -> bool {

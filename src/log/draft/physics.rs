@@ -3,9 +3,13 @@
 use std::f64::consts::{PI, TAU};
 
 use crate::flight::statistics::median;
+use crate::log::record::Samples;
 
 pub const STANDARD_GRAVITY: f64 = 9.806_65;
 pub const RADIANS_PER_DEGREE: f64 = PI / 180.0;
+/// The shortest and the longest pulse to a servo or a motor in microseconds, where no parameter says otherwise.
+pub const USUAL_PULSES: (f64, f64) = (1000.0, 2000.0);
+pub const CENTRE_PULSE: f64 = 1500.0;
 
 /// Roll, pitch and yaw from columns of w, x, y and z that turn body axes into earth axes.
 pub fn euler_angles(quaternion: &[Vec<f32>]) -> Vec<Vec<f32>> {
@@ -42,7 +46,7 @@ pub fn share(value: f64, (low, high): (f64, f64)) -> f64 {
 }
 
 /// The largest of several columns at each time.
-pub fn worst_axis(time_s: &[f64], axes: &[Vec<f32>]) -> Vec<(f64, f64)> {
+pub fn worst_axis(time_s: &[f64], axes: &[Vec<f32>]) -> Samples {
     let worst = |row: usize| axes.iter().map(|axis| axis[row]).fold(f32::NAN, f32::max);
     time_s.iter().enumerate().map(|(row, &time_s)| (time_s, worst(row).into())).collect()
 }

@@ -1,6 +1,7 @@
 //! Making times strictly increasing, and leaving out those that are no part of the flight.
 
-use crate::flight::{Flight, Span};
+use crate::flight::statistics::median_step;
+use crate::flight::{Flight, Sensor, Span, retain_rows};
 use crate::log::limits;
 
 /// Stray rows at either end of a stream are at most this many.
@@ -9,18 +10,8 @@ const MOST_STRAYS: usize = 32;
 const LONG_PAUSE_S: f64 = 60.0;
 /// How far outside the densest stream another's lone first or last samples may lie.
 const MARGIN_S: f64 = 3.0;
-
-pub fn retain_rows(time_s: &mut Vec<f64>, columns: &mut [Vec<f32>], keep: &[bool]) {
-    fn retain<T>(values: &mut Vec<T>, keep: &[bool]) {
-        let mut keep = keep.iter();
-        values.retain(|_| keep.next() == Some(&true));
-        values.shrink_to_fit();
-    }
-    if keep.contains(&false) {
-        retain(time_s, keep);
-        columns.iter_mut().for_each(|column| retain(column, keep));
-    }
-}
+/// How long after the last sensor sample a context channel may go on.
+const CONTEXT_MARGIN_S: f64 = 600.0;
 
 /// Keeps the longest run of rows whose times increase, so that a wild stamp costs only its own row.
 /// Returns how many rows were out of order, not counting repeats.
@@ -59,9 +50,8 @@ pub fn put_in_order(time_s: &mut Vec<f64>, columns: &mut [Vec<f32>]) -> usize {
 /// Spaces out rows that share a time because their clock ticks more slowly than they come.
 pub fn spread_repeats(time_s: &[f64]) -> Vec<f64> {
     let runs: Vec<&[f64]> = time_s.chunk_by(|a, b| a == b).collect();
-    let mut steps: Vec<f64> = runs.windows(2).map(|pair| (pair[1][0] - pair[0][0]) / pair[0].len() as f64).collect();
-    tiny_sort::stable::sort_by(&mut steps, f64::total_cmp);
-    let Some(&usual_step) = steps.get(steps.len() / 2) else { return time_s.to_vec() };
+    let steps = runs.windows(2).map(|pair| (pair[1][0] - pair[0][0]) / pair[0].len() as f64).collect();
+    let Some(usual_step) = median_step(steps) else { return time_s.to_vec() };
     let mut spread = Vec::with_capacity(time_s.len());
     for (index, run) in runs.iter().enumerate() {
         let even_step = runs.get(index + 1).map_or(usual_step, |next| (next[0] - run[0]) / run.len() as f64);
@@ -73,7 +63,7 @@ pub fn spread_repeats(time_s: &[f64]) -> Vec<f64> {
 }
 
 /// Leaves out samples stamped far from the densest stream, and says how many of each sensor.
-pub fn drop_strays(flight: &mut Flight) -> Vec<(String, usize)> {
+pub fn drop_strays(flight: &mut Flight) -> Vec<(Sensor, usize)> {
     let densest = flight.streams.iter().map(|stream| &stream.time_s).max_by_key(|time_s| time_s.len());
     let Some(core) = densest.and_then(|time_s| without_lone_ends(time_s, LONG_PAUSE_S)) else {
         flight.streams.clear();
@@ -92,10 +82,10 @@ pub fn drop_strays(flight: &mut Flight) -> Vec<(String, usize)> {
         let fits = |&time_s: &f64| near(core, MARGIN_S).contains(time_s) || own.is_some_and(|own| own.contains(time_s));
         let keep: Vec<bool> = stream.time_s.iter().map(fits).collect();
         retain_rows(&mut stream.time_s, &mut stream.columns, &keep);
-        dropped.push((stream.sensor.name().into(), keep.len() - stream.time_s.len()));
+        dropped.push((stream.sensor, keep.len() - stream.time_s.len()));
     }
     flight.streams.retain(|stream| !stream.time_s.is_empty());
-    let latest_s = flight.span().map_or(core.end_s, |span| span.end_s) + 10.0 * LONG_PAUSE_S;
+    let latest_s = flight.span().map_or(core.end_s, |span| span.end_s) + CONTEXT_MARGIN_S;
     for series in flight.context.values_mut() {
         let rows = series.time_s.partition_point(|&time_s| time_s <= latest_s);
         series.time_s.truncate(rows);

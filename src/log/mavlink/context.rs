@@ -3,49 +3,50 @@
 use super::{Speaker, airframe_of, is_vtol, rotor_count};
 use crate::flight::{Airframe, Context};
 use crate::log::draft::{Draft, physics};
-use crate::log::record::Recording;
+use crate::log::record::{Recording, converted};
 use crate::log::{ardupilot, ulog};
 
 pub fn fill(draft: &mut Draft, log: &Recording, speaker: Speaker) {
     states(draft, log, speaker);
     messages(draft, log);
-    let known = |field, unknown: f64, divisor: f64| {
-        let samples = log.samples("SYS_STATUS", field).into_iter();
-        samples.filter(|&(_, value)| value != unknown).map(|(time_s, value)| (time_s, value / divisor)).collect()
-    };
-    draft.measured(Context::Voltage, known("voltage_battery", u16::MAX.into(), 1e3));
-    draft.measured(Context::Current, known("current_battery", -1.0, 1e2));
+    for (name, field, unknown, divisor) in
+        [(Context::Voltage, "voltage_battery", u16::MAX.into(), 1e3), (Context::Current, "current_battery", -1.0, 1e2)]
+    {
+        let known = |value: f64| if value == unknown { f64::NAN } else { value / divisor };
+        draft.measured(name, converted(log.samples("SYS_STATUS", field), &known));
+    }
     let demands = log.table("NAV_CONTROLLER_OUTPUT");
     draft.field(Context::CommandRoll, demands, "nav_roll", physics::RADIANS_PER_DEGREE);
     draft.field(Context::CommandPitch, demands, "nav_pitch", physics::RADIANS_PER_DEGREE);
-    draft.field(Context::WindNorth, log.table("WIND_COV"), "wind_x", 1.0);
-    draft.field(Context::WindEast, log.table("WIND_COV"), "wind_y", 1.0);
-    // WIND gives the direction that it comes from.
-    for (name, part) in [(Context::WindNorth, libm::cos as fn(f64) -> f64), (Context::WindEast, libm::sin)] {
-        let winds = log.samples("WIND", "direction").into_iter().zip(log.samples("WIND", "speed"));
-        draft.measured(
-            name,
-            winds.map(|((time_s, from), (_, speed))| (time_s, -speed * part(from.to_radians()))).collect(),
-        );
-    }
+    wind(draft, log);
 
     let pulses = |output: u8| log.samples("SERVO_OUTPUT_RAW", &format!("servo{output}_raw"));
     if let Some(vehicle) = speaker.ardupilot {
         ardupilot::motors_from_pulses(draft, log, vehicle, &pulses);
-        ardupilot::sticks(draft, log, |channel| {
-            log.samples("RC_CHANNELS RC_CHANNELS_RAW", &format!("chan{channel}_raw"))
-        });
+        let radio = |channel| log.samples("RC_CHANNELS RC_CHANNELS_RAW", &format!("chan{channel}_raw"));
+        ardupilot::sticks(draft, log, &radio);
         if let Some(table) = log.table("VIBRATION") {
             let axes = table.columns("vibration_x vibration_y vibration_z", 1.0).unwrap_or_default();
             draft.series(Context::Vibration, physics::worst_axis(&table.time_s, &axes));
         }
     } else {
         for output in 1..=rotor_count(speaker.mav_type).unwrap_or(0) as u8 {
-            let effort = |(time_s, pulse)| (time_s, physics::share(pulse, (1000.0, 2000.0)));
-            draft.measured(Context::Motor(output), pulses(output).into_iter().map(effort).collect());
+            let effort = |pulse| physics::share(pulse, physics::USUAL_PULSES);
+            draft.measured(Context::Motor(output), converted(pulses(output), &effort));
         }
     }
     draft.state(Context::Clipping, log.samples("VIBRATION", "clipping_0"));
+}
+
+fn wind(draft: &mut Draft, log: &Recording) {
+    draft.field(Context::WindNorth, log.table("WIND_COV"), "wind_x", 1.0);
+    draft.field(Context::WindEast, log.table("WIND_COV"), "wind_y", 1.0);
+    // WIND gives the direction that it comes from.
+    for (name, part) in [(Context::WindNorth, libm::cos as fn(f64) -> f64), (Context::WindEast, libm::sin)] {
+        let winds = log.samples("WIND", "direction").into_iter().zip(log.samples("WIND", "speed"));
+        let along = winds.map(|((time_s, from), (_, speed))| (time_s, -speed * part(from.to_radians())));
+        draft.measured(name, along.collect());
+    }
 }
 
 fn states(draft: &mut Draft, log: &Recording, speaker: Speaker) {
@@ -54,42 +55,38 @@ fn states(draft: &mut Draft, log: &Recording, speaker: Speaker) {
     const ACTIVE: f64 = 4.0;
     const ON_GROUND: f64 = 1.0;
     const FIXED_WING: f64 = 4.0;
-    let convert = |message, field, convert: &dyn Fn(f64) -> Option<f64>| -> Vec<(f64, f64)> {
-        log.samples(message, field).into_iter().filter_map(|(time_s, value)| Some((time_s, convert(value)?))).collect()
-    };
-    let armed = convert("HEARTBEAT", "base_mode", &|mode| Some(f64::from(mode as u8 & ARMED != 0)));
-    draft.state(Context::Armed, armed.iter().copied());
-    let in_air = |state: f64| (state > 0.0).then_some(f64::from(state != ON_GROUND));
-    draft.state(Context::Airborne, convert("EXTENDED_SYS_STATE", "landed_state", &in_air));
-    // ArduPilot stands by until it has taken off, but its early releases were active whenever armed.
+    let armed = converted(log.samples("HEARTBEAT", "base_mode"), &|mode| f64::from(mode as u8 & ARMED != 0));
     let status = log.samples("HEARTBEAT", "system_status");
-    if speaker.ardupilot.is_some()
-        && status.iter().zip(&armed).any(|(status, armed)| (status.1, armed.1) == (STANDBY, 1.0))
-    {
-        let flying = |status: f64| (status <= ACTIVE).then_some(f64::from(status == ACTIVE));
-        draft.state(Context::Airborne, convert("HEARTBEAT", "system_status", &flying));
+    // ArduPilot stands by until it has taken off, but its early releases were active whenever armed.
+    let stands_by_armed = status.iter().zip(&armed).any(|(status, armed)| (status.1, armed.1) == (STANDBY, 1.0));
+    draft.state(Context::Armed, armed);
+    let in_air = |state: f64| if state > 0.0 { f64::from(state != ON_GROUND) } else { f64::NAN };
+    draft.state(Context::Airborne, converted(log.samples("EXTENDED_SYS_STATE", "landed_state"), &in_air));
+    if speaker.ardupilot.is_some() && stands_by_armed {
+        let flying = |status: f64| if status <= ACTIVE { f64::from(status == ACTIVE) } else { f64::NAN };
+        draft.state(Context::Airborne, converted(status, &flying));
     }
 
     let modes = log.samples("HEARTBEAT", "custom_mode");
     let name = |mode| if speaker.is_px4 { px4_mode(mode) } else { speaker.ardupilot?.mode_name(mode) };
-    draft.modes(modes.iter().copied(), |mode| name(mode).map(Into::into));
-    let code = |airframe: Airframe| f64::from(airframe as u8);
+    draft.modes(modes.clone(), &|mode| name(mode).map(Into::into));
     if is_vtol(speaker.mav_type) {
-        let flown_as = |state| Some(code(if state == FIXED_WING { Airframe::Plane } else { Airframe::Multirotor }));
-        draft.state(Context::Airframe, convert("EXTENDED_SYS_STATE", "vtol_state", &flown_as));
+        let flown_as = |state| if state == FIXED_WING { Airframe::Plane } else { Airframe::Multirotor }.code();
+        draft.state(Context::Airframe, converted(log.samples("EXTENDED_SYS_STATE", "vtol_state"), &flown_as));
     }
     let in_mode =
         |mode: f64| speaker.ardupilot.and_then(|it| it.airframe(mode as u32)).or(airframe_of(speaker.mav_type));
-    draft.state(Context::Airframe, convert("HEARTBEAT", "custom_mode", &|mode| in_mode(mode).map(code)));
+    draft.state(Context::Airframe, converted(modes, &|mode| in_mode(mode).map_or(f64::NAN, Airframe::code)));
 }
 
 fn px4_mode(custom_mode: u32) -> Option<&'static str> {
     const MAIN: [&str; 9] =
         ["Manual", "Altitude", "Position", "Auto", "Acro", "Offboard", "Stabilized", "Rattitude", "Simple"];
+    const MAIN_AUTO: usize = 4;
     const AUTO: [&str; 9] =
         ["Ready", "Take-off", "Hold", "Mission", "Return", "Land", "Return", "Follow", "Precision land"];
     let [_, _, main, sub] = custom_mode.to_le_bytes().map(usize::from);
-    let (names, number) = if main == 4 { (AUTO, sub) } else { (MAIN, main) };
+    let (names, number) = if main == MAIN_AUTO { (AUTO, sub) } else { (MAIN, main) };
     names.get(number.checked_sub(1)?).copied()
 }
 

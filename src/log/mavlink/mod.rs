@@ -6,12 +6,13 @@ mod types;
 
 pub use types::{airframe_of, is_vtol, rotor_count};
 
-use super::ardupilot::Vehicle;
+use super::ardupilot::{Vehicle, banner_among};
 use super::draft::Draft;
 use super::record::{Recording, Want, want};
 
 /// Values of `HEARTBEAT.autopilot`.
 const ARDUPILOT: f64 = 3.0;
+pub const NO_AUTOPILOT: f64 = 8.0;
 pub const PX4: f64 = 12.0;
 
 pub const WANTED: &[Want] = &[
@@ -47,10 +48,9 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
     let (mav_type, autopilot) = (last("type").unwrap_or(0.0) as u8, last("autopilot"));
     let ardupilot = (autopilot == Some(ARDUPILOT)).then(|| Vehicle::of_mav_type(mav_type));
     let speaker = Speaker { mav_type, is_px4: autopilot == Some(PX4), ardupilot };
-    let mut said = log.table("STATUSTEXT").into_iter().flat_map(|table| table.texts("text")).map(|(_, text)| text);
-    let banner = said.find(|text| Vehicle::named_in(text).is_some()).and_then(|text| text.split(" (").next());
+    let banner = banner_among(&log.texts("STATUSTEXT", "text"));
     let family = if speaker.is_px4 { Some("PX4") } else { ardupilot.map(|_| "ArduPilot") };
-    draft.flight.firmware = banner.or(family).unwrap_or_default().into();
+    draft.firmware(banner.or(family).unwrap_or_default());
     context::fill(draft, log, speaker);
     sensors::fill(draft, log, speaker);
 }

@@ -3,15 +3,27 @@
 use super::Speaker;
 use crate::flight::{Context, Sensor};
 use crate::log::ardupilot::{compass_in_use, numbered};
-use crate::log::draft::{Draft, Fixes, Reading, physics};
-use crate::log::record::{Recording, Table};
+use crate::log::draft::{Draft, FIX_3D, Fixes, Reading, physics};
+use crate::log::record::{Recording, Table, converted};
 
+const UNKNOWN_U8: f64 = u8::MAX as f64;
 const UNKNOWN_U16: f64 = u16::MAX as f64;
 
 pub fn fill(draft: &mut Draft, log: &Recording, speaker: Speaker) {
-    let read = |table: &Table, fields, factor| Some(Reading::new("", &table.time_s, table.columns(fields, factor)?));
     draft.only(Sensor::Attitude, log.table("ATTITUDE").and_then(|table| read(table, "roll pitch yaw", 1.0)));
 
+    imus(draft, log, speaker);
+    barometers(draft, log);
+    receivers(draft, log);
+    airspeed(draft, log);
+}
+
+#[inline(never)]
+fn read(table: &Table, fields: &str, factor: f64) -> Option<Reading> {
+    Some(Reading::new(&table.time_s, table.columns(fields, factor)?))
+}
+
+fn imus(draft: &mut Draft, log: &Recording, speaker: Speaker) {
     // Only ArduPilot sends RAW_IMU in real units.
     let first = log.table(if speaker.is_px4 { "HIGHRES_IMU SCALED_IMU" } else { "RAW_IMU SCALED_IMU HIGHRES_IMU" });
     let imus = [first, log.table("SCALED_IMU2"), log.table("SCALED_IMU3")];
@@ -23,7 +35,7 @@ pub fn fill(draft: &mut Draft, log: &Recording, speaker: Speaker) {
         let (indices, readings): (Vec<usize>, Vec<Reading>) = (imus.iter().enumerate())
             .filter_map(|(index, &table)| {
                 let factor = if table?.name == "HIGHRES_IMU" { 1.0 } else { per_thousand / 1e3 };
-                Some((index, Reading { device: numbered(device, index), ..read(table?, fields, factor)? }))
+                Some((index, read(table?, fields, factor)?.named(numbered(device, index))))
             })
             .unzip();
         let used = match sensor {
@@ -36,20 +48,23 @@ pub fn fill(draft: &mut Draft, log: &Recording, speaker: Speaker) {
         };
         draft.sensor(sensor, readings, used);
     }
+}
 
+fn barometers(draft: &mut Draft, log: &Recording) {
     let barometers = log.instances("SCALED_PRESSURE SCALED_PRESSURE2 SCALED_PRESSURE3").into_iter().enumerate();
     let mut heights: Vec<Reading> = barometers
         .filter_map(|(index, table)| {
-            let height = table.map("press_abs", |hectopascals| physics::pressure_height(hectopascals * 100.0))?;
-            Some(Reading::new(numbered("BARO", index), &table.time_s, vec![height]))
+            let height = table.map("press_abs", &|hectopascals| physics::pressure_height(hectopascals * 100.0))?;
+            Some(Reading::new(&table.time_s, vec![height]).named(numbered("BARO", index)))
         })
         .collect();
     if heights.is_empty() {
         heights.extend(log.table("HIGHRES_IMU").and_then(|table| read(table, "pressure_alt", 1.0)));
     }
     draft.sensor(Sensor::Baro, heights, Some(0));
+}
 
-    receivers(draft, log);
+fn airspeed(draft: &mut Draft, log: &Recording) {
     // Without a pitot in use, VFR_HUD carries an estimate.
     const DIFFERENTIAL_PRESSURE: u32 = 0x10;
     let enabled = log.samples("SYS_STATUS", "onboard_control_sensors_enabled");
@@ -62,11 +77,12 @@ pub fn fill(draft: &mut Draft, log: &Recording, speaker: Speaker) {
 
 fn receivers(draft: &mut Draft, log: &Recording) {
     let tables = log.instances("GPS_RAW_INT GPS2_RAW");
-    let named = |(index, table): (usize, &&Table)| Some(Fixes { device: numbered("GPS", index), ..fixes(table)? });
-    let readings = tables.iter().enumerate().filter_map(named).map(|fixes| draft.localise(fixes)).collect();
+    let read = |(index, table): (usize, &&Table)| Some(draft.localise(fixes(table)?).named(numbered("GPS", index)));
+    let readings = tables.iter().enumerate().filter_map(read).collect();
     draft.sensor(Sensor::Gnss, readings, Some(0));
     if let Some(&used) = tables.first() {
-        let satellites = used.samples("satellites_visible").filter(|&(_, count)| count < 255.0);
+        let satellites =
+            converted(used.samples("satellites_visible"), &|count| if count < UNKNOWN_U8 { count } else { f64::NAN });
         draft.series(Context::Satellites, satellites);
         draft.reception(Some((used, "eph", 1e-2)), Some((used, "h_acc", 1e-3)));
     }
@@ -75,14 +91,14 @@ fn receivers(draft: &mut Draft, log: &Recording) {
 fn fixes(table: &Table) -> Option<Fixes> {
     let mut fixes = Fixes {
         time_s: table.time_s.clone(),
-        latitude_deg: table.map("lat", |value| value / 1e7)?,
-        longitude_deg: table.map("lon", |value| value / 1e7)?,
-        altitude_m: table.map("alt", |value| value / 1e3)?,
-        has_fix: table.map("fix_type", |fix| fix >= 3.0)?,
+        latitude_deg: table.map("lat", &|value| value / 1e7)?,
+        longitude_deg: table.map("lon", &|value| value / 1e7)?,
+        altitude_m: table.map("alt", &|value| value / 1e3)?,
+        has_fix: table.map("fix_type", &|fix| fix >= FIX_3D)?,
         ..Fixes::default()
     };
     let hundredths =
-        |name| table.map(name, |value| if value == UNKNOWN_U16 { f32::NAN } else { (value / 100.0) as f32 });
+        |name| table.map(name, &|value| if value == UNKNOWN_U16 { f32::NAN } else { (value / 100.0) as f32 });
     fixes.set_course(&hundredths("vel")?, &hundredths("cog")?);
     Some(fixes)
 }

@@ -2,35 +2,33 @@
 
 use super::modes;
 use crate::flight::{Airframe, Context, EventLevel};
-use crate::log::draft::{Draft, changes, physics};
+use crate::log::draft::{Draft, physics};
 use crate::log::mavlink::{airframe_of, is_vtol};
-use crate::log::record::{Recording, Table};
+use crate::log::record::{Recording, Table, changes, converted, timed};
 
 pub fn states(draft: &mut Draft, log: &Recording, release: (u8, u8)) {
     const ARMED: f64 = 2.0;
+    const ROTARY_WING: f64 = 1.0;
     let status = |field| log.samples("vehicle_status", field);
-    let is = |samples: Vec<(f64, f64)>, set: f64| samples.into_iter().map(move |(at, it)| (at, f64::from(it == set)));
+    let is = |samples, set: f64| converted(samples, &|value| f64::from(value == set));
     draft.state(Context::Armed, is(status("arming_state"), ARMED));
     draft.state(Context::Airborne, is(log.samples("vehicle_land_detected", "landed"), 0.0));
-    draft.modes(status("nav_state"), |state| modes::name(state, release).map(Into::into));
+    draft.modes(status("nav_state"), &|state| modes::name(state, release).map(Into::into));
 
     let declared = airframe_of(super::mav_type(log));
-    let code = |airframe: Airframe| f64::from(airframe as u8);
-    let changing = match declared {
-        Some(_) if !is_vtol(super::mav_type(log)) => Vec::new(),
-        _ => status("vehicle_type|is_rotary_wing"),
-    };
-    let flown_as = |(time_s, kind)| (time_s, code(if kind == 1.0 { Airframe::Multirotor } else { Airframe::Plane }));
-    draft.state(Context::Airframe, changing.into_iter().map(flown_as));
-    draft.state(Context::Airframe, declared.map(|airframe| (0.0, code(airframe))));
+    if declared.is_none() || is_vtol(super::mav_type(log)) {
+        let flown_as = |kind| if kind == ROTARY_WING { Airframe::Multirotor } else { Airframe::Plane }.code();
+        draft.state(Context::Airframe, converted(status("vehicle_type|is_rotary_wing"), &flown_as));
+    }
+    draft.airframe(0.0, declared);
 
     draft.step_on_change(Context::FilterResets, &log.samples("vehicle_attitude", "quat_reset_counter"));
     draft.step_on_change(Context::FilterResets, &log.samples("estimator_selector_status", "primary_instance"));
-    for (time_s, _) in changes(&status("failsafe")).filter(|&(_, active)| active != 0.0) {
+    for (time_s, _) in changes(&status("failsafe")).into_iter().filter(|&(_, active)| active != 0.0) {
         draft.say(time_s, EventLevel::Failsafe, "The autopilot entered failsafe");
     }
-    for (time_s, _) in changes(&log.samples("vehicle_local_position", "xy_valid")).filter(|&(_, valid)| valid == 0.0) {
-        if draft.flight.context(Context::Airborne).and_then(|flag| flag.held_at(time_s)) == Some(1.0) {
+    for (time_s, valid) in changes(&log.samples("vehicle_local_position", "xy_valid")) {
+        if valid == 0.0 && draft.flight.context(Context::Airborne).and_then(|flag| flag.held_at(time_s)) == Some(1.0) {
             draft.say(time_s, EventLevel::Warning, "The autopilot lost its position estimate");
         }
     }
@@ -38,10 +36,10 @@ pub fn states(draft: &mut Draft, log: &Recording, release: (u8, u8)) {
 
 pub fn measurements(draft: &mut Draft, log: &Recording) {
     let batteries = log.instances("battery_status");
-    let connected = batteries.into_iter().find(|table| table.samples("voltage_v").any(|(_, volts)| volts > 1.0));
+    let connected = batteries.into_iter().find(|table| table.any("voltage_v", &|volts| volts > 1.0));
     draft.field(Context::Voltage, connected, "voltage_v", 1.0);
     // −1 means unknown.
-    if connected.is_some_and(|table| table.samples("current_a").any(|(_, amperes)| amperes > 0.0)) {
+    if connected.is_some_and(|table| table.any("current_a", &|amperes| amperes > 0.0)) {
         draft.field(Context::Current, connected, "current_a", 1.0);
     }
     let wind = log.table("wind wind_estimate");
@@ -61,26 +59,26 @@ fn demanded_attitude(draft: &mut Draft, table: &Table) {
     let from_quaternion = from_quaternion.filter(|angles| angles[0].iter().any(|roll| roll.is_finite()));
     let angles = from_quaternion.or_else(|| table.columns("roll_body pitch_body yaw_body", 1.0)).unwrap_or_default();
     for (name, angle) in [Context::CommandRoll, Context::CommandPitch, Context::CommandYaw].into_iter().zip(angles) {
-        draft.series(name, table.time_s.iter().copied().zip(angle.into_iter().map(f64::from)));
+        draft.series(name, timed(&table.time_s, &angle));
     }
 }
 
 fn sticks(draft: &mut Draft, table: &Table) {
-    if table.has("valid") && table.samples("valid").all(|(_, valid)| valid == 0.0) {
+    if table.never_sets("valid") {
         return;
     }
     draft.series(Context::CommandStickRoll, table.samples("roll|y"));
     draft.series(Context::CommandStickPitch, table.samples("pitch|x"));
     draft.series(Context::CommandStickYaw, table.samples("yaw|r"));
     let range = if table.has("throttle") { (-1.0, 1.0) } else { (0.0, 1.0) };
-    let throttle = table.samples("throttle|z").map(|(time_s, stick)| (time_s, physics::share(stick, range)));
+    let throttle = converted(table.samples("throttle|z"), &|stick| physics::share(stick, range));
     draft.series(Context::CommandStickThrottle, throttle);
 }
 
 fn vibration(draft: &mut Draft, log: &Recording) {
     let in_use = draft.at_take_off(&log.samples("estimator_selector_status sensor_selection", "accel_device_id"));
     let all = log.instances("vehicle_imu_status");
-    let is_used = |table: &&&Table| table.samples("accel_device_id").next().map(|(_, id)| id) == in_use;
+    let is_used = |table: &&&Table| table.first("accel_device_id") == in_use;
     let status = all.iter().find(is_used).or(all.first()).copied();
     // Up to v1.12 the level is a change of velocity over one integration step.
     let steps_per_second = log.parameter("IMU_INTEG_RATE").unwrap_or(250.0);

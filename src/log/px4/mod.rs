@@ -2,6 +2,7 @@
 
 mod calibration;
 mod context;
+mod devices;
 mod modes;
 mod motors;
 mod sensors;
@@ -40,9 +41,9 @@ pub const WANTED: &[Want] = &[
 ];
 
 pub fn fill(draft: &mut Draft, log: &Recording) {
-    let release = log.info.get("ver_sw_release").and_then(|release| release.parse::<u32>().ok()).unwrap_or(0);
+    let release = log.info("ver_sw_release").and_then(|release| release.parse::<u32>().ok()).unwrap_or(0);
     let [major, minor, patch, _] = release.to_be_bytes();
-    let system = log.info.get("sys_name").map_or("PX4", String::as_str);
+    let system = log.info("sys_name").unwrap_or("PX4");
     draft.flight.firmware = if release > 255 { format!("{system} v{major}.{minor}.{patch}") } else { system.into() };
     context::states(draft, log, (major, minor));
     sensors::fill(draft, log);
@@ -50,7 +51,8 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
     motors::fill(draft, log);
 }
 
+#[inline(never)]
 fn mav_type(log: &Recording) -> u8 {
-    let reported = || Some(log.samples("vehicle_status", "system_type").first()?.1);
+    let reported = || log.table("vehicle_status")?.first("system_type");
     log.parameter("MAV_TYPE").or_else(reported).unwrap_or(0.0) as u8
 }

@@ -3,9 +3,10 @@
 use crate::flight::{Airframe, Context};
 use crate::log::draft::{Draft, physics};
 use crate::log::mavlink::{airframe_of, is_vtol, rotor_count};
-use crate::log::record::{Recording, Table};
+use crate::log::record::{Recording, Table, converted, timed};
 
 const MOST_MOTORS: u8 = 12;
+const TWO_ROTOR_TAILSITTER: u8 = 19;
 
 pub fn fill(draft: &mut Draft, log: &Recording) {
     for index in 0..MOST_MOTORS {
@@ -14,21 +15,21 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
     let mav_type = super::mav_type(log);
     if let Some(table) = log.table("actuator_motors") {
         for index in 0..MOST_MOTORS {
-            let demands: Vec<_> = table.samples(&format!("control[{index}]")).collect();
+            let demands = table.samples(&format!("control[{index}]"));
             if demands.iter().any(|(_, demand)| demand.is_finite()) {
                 // NaN means stopped, and below zero reversed.
                 let effort = |demand: f64| if demand.is_nan() { 0.0 } else { demand.abs().min(1.0) };
-                draft.series(Context::Motor(index + 1), demands.into_iter().map(|(at, demand)| (at, effort(demand))));
+                draft.series(Context::Motor(index + 1), converted(demands, &effort));
             }
         }
     } else if let Some(count) =
-        rotor_count(mav_type).or(is_vtol(mav_type).then_some(if mav_type == 19 { 2 } else { 4 }))
+        rotor_count(mav_type).or(is_vtol(mav_type).then_some(if mav_type == TWO_ROTOR_TAILSITTER { 2 } else { 4 }))
     {
         rotors_from_outputs(draft, log, count);
     } else if airframe_of(mav_type) != Some(Airframe::Multirotor) {
         // Which output is the throttle depends on a mixer that is not logged.
-        let throttle = log.samples("actuator_controls_0", "control[3]").into_iter();
-        draft.series(Context::Motor(1), throttle.map(|(time_s, demand)| (time_s, demand.abs().min(1.0))));
+        let throttle = log.samples("actuator_controls_0", "control[3]");
+        draft.series(Context::Motor(1), converted(throttle, &|demand| demand.abs().min(1.0)));
     }
 }
 
@@ -43,15 +44,17 @@ fn rotors_from_outputs(draft: &mut Draft, log: &Recording, count: usize) {
     let range = match highest {
         ..=1.0 => (0.0, 1.0),
         _ if are_pulses => (
-            log.parameter("PWM_MAIN_MIN|PWM_MIN").unwrap_or(1000.0),
-            log.parameter("PWM_MAIN_MAX|PWM_MAX").unwrap_or(2000.0),
+            log.parameter("PWM_MAIN_MIN|PWM_MIN").unwrap_or(physics::USUAL_PULSES.0),
+            log.parameter("PWM_MAIN_MAX|PWM_MAX").unwrap_or(physics::USUAL_PULSES.1),
         ),
         // DShot, then DroneCAN.
         ..=2047.0 => (0.0, 1999.0),
         _ => (0.0, 8191.0),
     };
     for (number, output) in (1..).zip(outputs) {
-        let shares = output.into_iter().map(|value| physics::share(value.into(), range));
-        draft.series(Context::Motor(number), table.time_s.iter().copied().zip(shares));
+        draft.series(
+            Context::Motor(number),
+            converted(timed(&table.time_s, &output), &|value| physics::share(value, range)),
+        );
     }
 }

@@ -1,27 +1,29 @@
 //! What every parser writes to: it declares kinds of message, then pushes rows of them.
 //!
-//! Rows of every kind are counted, but only wanted fields are decoded and kept.
+//! Rows of every kind are counted, but only wanted fields are decoded and kept. The ways to look at them afterwards
+//! have hundreds of callers, so they are `#[inline(never)]` and take `&dyn Fn`: that keeps the download small.
 
 mod packed;
 mod recording;
+mod samples;
 mod table;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use packed::{Layout, Packed, Scalar};
 pub use recording::{Recording, mode_key};
+pub use samples::{Samples, changes, converted, timed};
 pub use table::Table;
 
 use super::{ReadError, limits};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Field {
     pub name: String,
     pub storage: Storage,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Storage {
     /// `f32` loses nothing that matters.
     Narrow,
@@ -56,16 +58,15 @@ pub const fn want(messages: &'static str, fields: &'static str) -> Want {
     Want { messages, fields }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct KindId(usize);
 
 struct Kind {
     name: String,
     fields: Rc<[Field]>,
     kept: Vec<usize>,
-    /// Where in its recording the table of each session and instance is.
-    tables: BTreeMap<(usize, u8), usize>,
-    recent: Option<((usize, u8), usize)>,
+    /// Where in its recording the table of each session and instance is, in their order.
+    tables: Vec<((usize, u8), usize)>,
 }
 
 pub struct Recorder<'a> {
@@ -74,6 +75,7 @@ pub struct Recorder<'a> {
     kinds: Vec<Kind>,
     recordings: Vec<Recording>,
     session: usize,
+    /// Counted towards [`limits::FIELDS`].
     fields: usize,
     sample_bytes: usize,
     notes: Vec<String>,
@@ -86,6 +88,7 @@ impl<'a> Recorder<'a> {
         Self { chosen, wanted: &[], kinds, recordings, session: 0, fields: 0, sample_bytes: 0, notes }
     }
 
+    /// Says what to keep of the messages declared from now on. An empty list keeps everything.
     pub fn want(&mut self, wanted: &'static [Want]) {
         self.wanted = wanted;
     }
@@ -95,6 +98,7 @@ impl<'a> Recorder<'a> {
         self.chosen.is_some()
     }
 
+    #[inline(never)]
     pub fn declare(&mut self, name: &str, fields: Vec<Field>) -> Result<KindId, ReadError> {
         self.count_fields(fields.len())?;
         let listed = |want: &&Want| want.messages.split(' ').any(|message| message == name);
@@ -104,15 +108,16 @@ impl<'a> Recorder<'a> {
             None => self.wanted.is_empty() || (!wanted.is_empty() && wanted.contains(&&*without_indices(&field.name))),
         };
         let kept = (0..fields.len()).filter(|&index| is_kept(&fields[index])).collect();
-        self.kinds.push(Kind { name: name.into(), fields: fields.into(), kept, tables: BTreeMap::new(), recent: None });
+        self.kinds.push(Kind { name: name.into(), fields: fields.into(), kept, tables: Vec::new() });
         Ok(KindId(self.kinds.len() - 1))
     }
 
     #[inline]
     pub fn push(&mut self, id: KindId, instance: u8, time_s: f64, row: &(impl Row + ?Sized)) -> Result<(), ReadError> {
-        let index = match self.kinds[id.0].recent {
-            Some((key, index)) if key == (self.session, instance) => index,
-            _ => self.find_table(id, instance)?,
+        let tables = &self.kinds[id.0].tables;
+        let index = match tables.binary_search_by_key(&(self.session, instance), |&(key, _)| key) {
+            Ok(place) => tables[place].1,
+            Err(place) => self.add_table(id, instance, place)?,
         };
         self.sample_bytes += self.recordings[self.session].tables[index].push(time_s, row);
         if self.sample_bytes > limits::SAMPLE_BYTES {
@@ -121,18 +126,11 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    fn find_table(&mut self, id: KindId, instance: u8) -> Result<usize, ReadError> {
-        let key = (self.session, instance);
-        let index = self.kinds[id.0].tables.get(&key).copied().map_or_else(|| self.add_table(id, instance), Ok)?;
-        self.kinds[id.0].recent = Some((key, index));
-        Ok(index)
-    }
-
     #[cold]
-    fn add_table(&mut self, id: KindId, instance: u8) -> Result<usize, ReadError> {
+    fn add_table(&mut self, id: KindId, instance: u8, place: usize) -> Result<usize, ReadError> {
         self.count_fields(self.kinds[id.0].fields.len())?;
         let (kind, tables) = (&mut self.kinds[id.0], &mut self.recordings[self.session].tables);
-        kind.tables.insert((self.session, instance), tables.len());
+        kind.tables.insert(place, ((self.session, instance), tables.len()));
         tables.push(Table::new(&kind.name, instance, kind.fields.clone(), &kind.kept));
         Ok(tables.len() - 1)
     }
@@ -165,6 +163,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Starts another boot, session or vehicle, unless the last has no rows yet, and gives its number.
+    #[inline(never)]
     pub fn start_session(&mut self) -> Result<usize, ReadError> {
         if self.recordings.last().is_some_and(|last| !last.tables.is_empty()) {
             if self.recordings.len() == limits::FLIGHTS {
@@ -193,6 +192,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Tells the user something, once.
+    #[inline(never)]
     pub fn note(&mut self, note: String) {
         const MOST_NOTES: usize = 2 * limits::FLIGHTS;
         if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {

@@ -3,7 +3,7 @@
 use super::{Field, Row, Storage};
 use crate::log::input;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Scalar {
     I8,
     U8,
@@ -67,7 +67,7 @@ impl Scalar {
 }
 
 /// Where each field of a message lies.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Default)]
 pub struct Layout {
     pub fields: Vec<Field>,
     slots: Vec<Slot>,
@@ -75,7 +75,6 @@ pub struct Layout {
     pub size: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
 struct Slot {
     offset: usize,
     scalar: Scalar,
@@ -84,12 +83,14 @@ struct Slot {
 
 impl Layout {
     /// Appends a field whose stored number is `divisor` times its value.
+    #[inline(never)]
     pub fn add(&mut self, name: String, scalar: Scalar, divisor: f64) {
         self.fields.push(Field { name, storage: scalar.storage() });
         self.slots.push(Slot { offset: self.size, scalar, divisor });
         self.size += scalar.size();
     }
 
+    #[inline(never)]
     pub fn position(&self, name: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.name == name)
     }
@@ -107,6 +108,14 @@ impl Layout {
 pub struct Packed<'a> {
     pub layout: &'a Layout,
     pub bytes: &'a [u8],
+}
+
+impl Packed<'_> {
+    /// A field by its name, for rows that are few. NaN if there is none.
+    #[inline(never)]
+    pub fn named(&self, name: &str) -> f64 {
+        self.layout.position(name).map_or(f64::NAN, |field| self.number(field))
+    }
 }
 
 impl Row for Packed<'_> {

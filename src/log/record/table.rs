@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Field, Row, Storage};
+use super::{Field, Row, Samples, Storage};
 use crate::log::limits;
 
 /// Messages of inertial samples. Thinning averages them, because picking among them would alias vibration.
@@ -20,6 +20,7 @@ pub struct Table {
     /// Empty if no field is kept. Not always increasing.
     pub time_s: Vec<f64>,
     columns: Vec<(usize, Column)>,
+    /// The memory that a row's time and numbers take.
     row_bytes: usize,
     text_bytes: usize,
     has_text: bool,
@@ -141,6 +142,7 @@ impl Table {
     }
 
     /// The first kept field among names separated by `|`.
+    #[inline(never)]
     fn column(&self, names: &str) -> Option<&Column> {
         let named = |name| self.columns.iter().find(|(field, _)| self.fields[*field].name == name);
         named(names).or_else(|| names.split('|').find_map(named)).map(|(_, column)| column)
@@ -150,35 +152,63 @@ impl Table {
         self.column(names).is_some()
     }
 
-    pub fn map<T>(&self, names: &str, mut convert: impl FnMut(f64) -> T) -> Option<Vec<T>> {
+    #[inline(never)]
+    pub fn wide(&self, names: &str) -> Option<Vec<f64>> {
         match self.column(names)? {
-            Column::Narrow(values) => Some(values.iter().map(|&value| convert(value.into())).collect()),
-            Column::Wide(values) => Some(values.iter().map(|&value| convert(value)).collect()),
+            Column::Narrow(values) => Some(values.iter().map(|&value| value.into()).collect()),
+            Column::Wide(values) => Some(values.clone()),
             Column::Text(_) => None,
         }
     }
 
-    pub fn wide(&self, names: &str) -> Option<Vec<f64>> {
-        self.map(names, |value| value)
+    #[inline(never)]
+    pub fn scaled(&self, names: &str, factor: f64) -> Option<Vec<f32>> {
+        match self.column(names)? {
+            Column::Narrow(values) => Some(values.iter().map(|&value| (f64::from(value) * factor) as f32).collect()),
+            Column::Wide(values) => Some(values.iter().map(|&value| (value * factor) as f32).collect()),
+            Column::Text(_) => None,
+        }
     }
 
-    pub fn scaled(&self, names: &str, factor: f64) -> Option<Vec<f32>> {
-        self.map(names, |value| (value * factor) as f32)
+    #[inline(never)]
+    pub fn map<T>(&self, names: &str, convert: &dyn Fn(f64) -> T) -> Option<Vec<T>> {
+        Some(self.wide(names)?.into_iter().map(convert).collect())
+    }
+
+    pub fn first(&self, names: &str) -> Option<f64> {
+        match self.column(names)? {
+            Column::Narrow(values) => values.first().map(|&value| value.into()),
+            Column::Wide(values) => values.first().copied(),
+            Column::Text(_) => None,
+        }
+    }
+
+    #[inline(never)]
+    pub fn any(&self, names: &str, holds: &dyn Fn(f64) -> bool) -> bool {
+        self.wide(names).is_some_and(|values| values.into_iter().any(holds))
+    }
+
+    /// Whether a flag is logged, and is never set.
+    pub fn never_sets(&self, names: &str) -> bool {
+        self.has(names) && !self.any(names, &|flag| flag != 0.0)
     }
 
     /// A column for each of several names separated by spaces.
+    #[inline(never)]
     pub fn columns(&self, names: &str, factor: f64) -> Option<Vec<Vec<f32>>> {
         names.split(' ').map(|name| self.scaled(name, factor)).collect()
     }
 
     /// The first `length` elements of an array.
+    #[inline(never)]
     pub fn array(&self, name: &str, length: usize, factor: f64) -> Option<Vec<Vec<f32>>> {
         (0..length).map(|index| self.scaled(&format!("{name}[{index}]"), factor)).collect()
     }
 
     /// Times and values of a field, or nothing if it is absent.
-    pub fn samples(&self, names: &str) -> impl Iterator<Item = (f64, f64)> + use<'_> {
-        self.time_s.iter().copied().zip(self.wide(names).unwrap_or_default())
+    #[inline(never)]
+    pub fn samples(&self, names: &str) -> Samples {
+        self.time_s.iter().copied().zip(self.wide(names).unwrap_or_default()).collect()
     }
 
     pub fn texts(&self, names: &str) -> impl Iterator<Item = (f64, &str)> + use<'_> {
@@ -192,7 +222,8 @@ impl Table {
 
 /// Whether two rows may be averaged: no gap or broken clock lies between them.
 fn are_neighbours(first_s: f64, second_s: f64) -> bool {
-    (0.0..0.2).contains(&(second_s - first_s))
+    const LONGEST_STEP_S: f64 = 0.2;
+    (0.0..LONGEST_STEP_S).contains(&(second_s - first_s))
 }
 
 fn halve<T: Copy>(values: &mut Vec<T>, joined: &[bool], join: impl Fn(T, T) -> T) {

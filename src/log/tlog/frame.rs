@@ -1,26 +1,28 @@
 //! A tlog's records: the ground station's time, then a MAVLink 1 or 2 frame.
 
-use std::collections::BTreeMap;
-
 use crc::{CRC_16_MCRF4XX, Crc};
 
 use crate::log::record::{Layout, Scalar};
 
-const PREFIX_BYTES: usize = 8;
-const VERSION_1: u8 = 0xFE;
-const VERSION_2: u8 = 0xFD;
+pub const HEARTBEAT: u32 = 0;
+pub const PREFIX_BYTES: usize = 8;
+pub const VERSION_1: u8 = 0xFE;
+pub const VERSION_2: u8 = 0xFD;
 const GROUND_STATION: u8 = 255;
 /// Enough for the longest record and the start of the next.
 pub const WINDOW_BYTES: usize = 320;
 static CHECKSUM: Crc<u16> = Crc::<u16>::new(&CRC_16_MCRF4XX);
 
 pub struct Definition {
+    id: u32,
+    /// Goes into the checksum.
     seed: u8,
     pub name: &'static str,
     fields: &'static str,
 }
 
-pub struct Dictionary(BTreeMap<u32, Definition>);
+/// In the order of their ids.
+pub struct Dictionary(pub Vec<Definition>);
 
 pub struct Frame<'a> {
     pub received_us: u64,
@@ -30,8 +32,9 @@ pub struct Frame<'a> {
     /// MAVLink 2 leaves off trailing zeros.
     pub payload: &'a [u8],
     pub size: usize,
-    /// Its message is known and its checksum right. Otherwise only the next record vouches for it.
-    pub is_verified: bool,
+    /// Its message's place in the dictionary, if it is known and so has had its checksum tested.
+    /// Otherwise only the next record vouches for it.
+    pub message: Option<usize>,
 }
 
 pub enum Fault {
@@ -40,17 +43,14 @@ pub enum Fault {
 }
 
 impl Dictionary {
+    #[inline(never)]
     pub fn new() -> Self {
         let definition = |line: &'static str| {
             let mut words = line.splitn(4, ' ');
             let (id, seed) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
-            Some((id, Definition { seed, name: words.next()?, fields: words.next()? }))
+            Some(Definition { id, seed, name: words.next()?, fields: words.next()? })
         };
         Self(include_str!("messages.txt").lines().filter_map(definition).collect())
-    }
-
-    pub fn get(&self, id: u32) -> Option<&Definition> {
-        self.0.get(&id)
     }
 
     /// The record at the start of `bytes`, which are [`WINDOW_BYTES`] long unless the file ends.
@@ -71,25 +71,25 @@ impl Dictionary {
         let end = header + usize::from(length);
         let after = frame.get(end + 2 + trailer..).ok_or(Fault::Cut)?;
         // Some ground stations sign their own messages with another dialect's seeds. None of them is needed.
-        let definition = self.get(id).filter(|_| system != GROUND_STATION || id == 0);
-        let is_sound = match definition {
-            Some(definition) => {
+        let message = self.0.binary_search_by_key(&id, |definition| definition.id).ok();
+        let message = message.filter(|_| system != GROUND_STATION || id == HEARTBEAT);
+        let is_sound = match message {
+            Some(message) => {
                 let mut checksum = CHECKSUM.digest();
                 checksum.update(&frame[1..end]);
-                checksum.update(&[definition.seed]);
+                checksum.update(&[self.0[message].seed]);
                 checksum.finalize().to_le_bytes() == frame[end..end + 2]
             }
             None => after.get(PREFIX_BYTES).is_none_or(|&magic| after[..2] == prefix[..2] && magic >= VERSION_2),
         };
         let (received_us, size) = (u64::from_be_bytes(*prefix), bytes.len() - after.len());
-        let (payload, is_verified) = (&frame[header..end], definition.is_some());
-        is_sound
-            .then_some(Frame { received_us, system, component, id, payload, size, is_verified })
-            .ok_or(Fault::Broken)
+        let payload = &frame[header..end];
+        is_sound.then_some(Frame { received_us, system, component, id, payload, size, message }).ok_or(Fault::Broken)
     }
 
+    #[inline(never)]
     pub fn verifies(&self, bytes: &[u8]) -> bool {
-        self.frame(bytes).is_ok_and(|frame| frame.is_verified)
+        self.frame(bytes).is_ok_and(|frame| frame.message.is_some())
     }
 }
 

@@ -3,16 +3,13 @@
 mod frame;
 mod vehicle;
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-
-use frame::{Definition, Dictionary, Fault, Frame, WINDOW_BYTES};
+use frame::{Definition, Dictionary, Fault, Frame, HEARTBEAT, PREFIX_BYTES, VERSION_1, VERSION_2, WINDOW_BYTES};
 use vehicle::Vehicle;
 
 use super::ReadError;
 use super::input::{CUT_SHORT, Input};
-use super::mavlink::{PX4, airframe_of};
-use super::record::{KindId, Layout, Packed, Recorder, Row};
+use super::mavlink::{NO_AUTOPILOT, PX4, airframe_of};
+use super::record::{KindId, Layout, Packed, Recorder, Row, Scalar};
 
 /// Messages whose `time_boot_ms` is the moment at which they were sent.
 const CLOCKS: [&str; 6] =
@@ -20,11 +17,14 @@ const CLOCKS: [&str; 6] =
 /// Messages that several devices share, told apart by `id` or `port`.
 const SHARED: [&str; 5] = ["RAW_IMU", "HIGHRES_IMU", "SERVO_OUTPUT_RAW", "RC_CHANNELS_RAW", "BATTERY_STATUS"];
 const AUTOPILOT_COMPONENT: u8 = 1;
+/// A later time counts from 1970, not from a boot.
+const LONGEST_BOOT_S: f64 = 1e6;
 
 /// Whether a checked frame starts the file, or a few are near its start.
 pub fn is_tlog(head: &[u8]) -> bool {
     const CONVINCING: usize = 3;
-    let mut starts = memchr::memchr2_iter(0xFD, 0xFE, head).filter_map(|magic| magic.checked_sub(8)).peekable();
+    let mut starts =
+        memchr::memchr2_iter(VERSION_1, VERSION_2, head).filter_map(|magic| magic.checked_sub(PREFIX_BYTES)).peekable();
     starts.peek().is_some() && {
         let dictionary = Dictionary::new();
         let mut verified = starts.filter(|&start| dictionary.verifies(&head[start..]));
@@ -34,17 +34,18 @@ pub fn is_tlog(head: &[u8]) -> bool {
 
 pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
     let dictionary = Dictionary::new();
-    let (mut messages, mut vehicles) = (BTreeMap::new(), BTreeMap::new());
+    let mut messages: Vec<Option<Message>> = dictionary.0.iter().map(|_| None).collect();
+    let mut vehicles = Vec::new();
     loop {
         let bytes = input.peek(WINDOW_BYTES);
         let available = bytes.len();
         match dictionary.frame(bytes) {
             _ if available == 0 => return Ok(()),
             Ok(frame) => {
-                if let Some(definition) = dictionary.get(frame.id).filter(|_| frame.is_verified) {
-                    let message = match messages.entry(frame.id) {
-                        Entry::Occupied(known) => known.into_mut(),
-                        Entry::Vacant(new) => new.insert(Message::new(definition, recorder)?),
+                if let Some(place) = frame.message {
+                    let message = match &mut messages[place] {
+                        Some(known) => known,
+                        new => new.insert(Message::new(&dictionary.0[place], recorder)?),
                     };
                     take(&frame, message, &mut vehicles, recorder)?;
                 }
@@ -79,39 +80,21 @@ impl Message {
     }
 }
 
-fn take(
-    frame: &Frame,
-    message: &Message,
-    vehicles: &mut BTreeMap<u8, Vehicle>,
-    to: &mut Recorder,
-) -> Result<(), ReadError> {
-    let mut bytes = [0; 255];
+fn take(frame: &Frame, message: &Message, vehicles: &mut Vec<Vehicle>, to: &mut Recorder) -> Result<(), ReadError> {
+    let mut bytes = [0; u8::MAX as usize];
     bytes[..frame.payload.len()].copy_from_slice(frame.payload);
     let row = Packed { layout: &message.layout, bytes: &bytes };
-    let number = |name| message.layout.position(name).map_or(f64::NAN, |field| row.number(field));
-    let is_heartbeat = frame.id == 0;
-    let vehicle = match vehicles.entry(frame.system) {
-        Entry::Occupied(known) => known.into_mut(),
-        // Ground stations, radios, gimbals and cameras speak on the same link.
-        Entry::Vacant(new) => match is_heartbeat {
-            true if airframe_of(number("type") as u8).is_none() || number("autopilot") == 8.0 => return Ok(()),
-            false
-                if frame.component != AUTOPILOT_COMPONENT
-                    || message.time.is_none()
-                    || message.name == "SYSTEM_TIME" =>
-            {
-                return Ok(());
-            }
-            _ => new.insert(Vehicle::new(frame.component, to.start_session()?, frame.received_us)),
-        },
-    };
-    if frame.component != vehicle.component {
-        return Ok(());
+    let place = vehicles.iter().position(|vehicle| vehicle.system == frame.system).unwrap_or(vehicles.len());
+    if place == vehicles.len() && is_from_vehicle(frame, message, &row) {
+        vehicles.push(Vehicle::new(frame, to.start_session()?));
     }
+    let Some(vehicle) = vehicles.get_mut(place).filter(|vehicle| vehicle.component == frame.component) else {
+        return Ok(());
+    };
     to.resume_session(vehicle.session);
     let own_s = message.time.map(|(field, ticks)| row.number(field) / ticks);
-    let starts_clock = !vehicle.has_clock() && own_s.is_some_and(|own_s| own_s < 1e6);
-    if let Some(own_s) = own_s.filter(|&own_s| message.sets_clock || (starts_clock && own_s > 0.0))
+    let starts_clock = |own_s: f64| !vehicle.has_clock() && own_s > 0.0 && own_s < LONGEST_BOOT_S;
+    if let Some(own_s) = own_s.filter(|&own_s| message.sets_clock || starts_clock(own_s))
         && vehicle.set_clock(own_s, frame.received_us)
     {
         // Ground stations fetch the parameters once for all boots.
@@ -119,16 +102,29 @@ fn take(
         vehicle.session = to.start_session()?;
         to.recording().parameters = parameters;
     }
-    if is_heartbeat {
-        vehicle.is_px4 = number("autopilot") == PX4;
+    if frame.id == HEARTBEAT {
+        vehicle.is_px4 = row.named("autopilot") == PX4;
     } else if message.name == "PARAM_VALUE" {
-        const REAL32: f64 = 9.0;
-        // PX4 sends an integer's own bytes in place of a float.
-        let as_integer = f64::from(i32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]));
-        let value = if vehicle.is_px4 && number("param_type") != REAL32 { as_integer } else { number("param_value") };
-        let name = message.layout.position("param_id").map(|field| row.text(field));
-        to.recording().set_parameter(name.unwrap_or_default(), value);
+        let (name, value) = parameter(&row, vehicle.is_px4);
+        to.recording().set_parameter(name, value);
     }
     let instance = message.instance.map_or(0, |field| row.number(field) as u8);
     to.push(message.kind, instance, vehicle.time_s(own_s, frame.received_us), &row)
+}
+
+/// Ground stations, radios, gimbals and cameras speak on the same link.
+fn is_from_vehicle(frame: &Frame, message: &Message, row: &Packed) -> bool {
+    if frame.id == HEARTBEAT {
+        airframe_of(row.named("type") as u8).is_some() && row.named("autopilot") != NO_AUTOPILOT
+    } else {
+        frame.component == AUTOPILOT_COMPONENT && message.time.is_some() && message.name != "SYSTEM_TIME"
+    }
+}
+
+fn parameter(row: &Packed, is_px4: bool) -> (String, f64) {
+    const REAL32: f64 = 9.0;
+    let name = row.layout.position("param_id").map(|field| row.text(field)).unwrap_or_default();
+    // PX4 sends an integer's own bytes in place of the float, which is the first field.
+    let integer = Scalar::I32.read(row.bytes).filter(|_| is_px4 && row.named("param_type") != REAL32);
+    (name, integer.unwrap_or_else(|| row.named("param_value")))
 }

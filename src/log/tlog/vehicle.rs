@@ -1,5 +1,7 @@
 //! One vehicle's clock. Many messages have no time of their own, and get it from when they were received.
 
+use super::frame::Frame;
+
 /// How far a message's own time may be from the vehicle's clock, and still be on that clock.
 const OWN_TIME_S: f64 = 2.0;
 /// A radio delays messages by less than this.
@@ -8,6 +10,7 @@ const REBOOT_S: f64 = 5.0;
 const LONGEST_SILENCE_S: f64 = 86_400.0;
 
 pub struct Vehicle {
+    pub system: u8,
     pub component: u8,
     pub session: usize,
     pub is_px4: bool,
@@ -18,8 +21,17 @@ pub struct Vehicle {
 }
 
 impl Vehicle {
-    pub fn new(component: u8, session: usize, received_us: u64) -> Self {
-        Self { component, session, is_px4: false, anchor: (0.0, received_us), has_clock: false, last_estimate_s: 0.0 }
+    pub fn new(first: &Frame, session: usize) -> Self {
+        let Frame { system, component, received_us, .. } = *first;
+        Self {
+            system,
+            component,
+            session,
+            is_px4: false,
+            anchor: (0.0, received_us),
+            has_clock: false,
+            last_estimate_s: 0.0,
+        }
     }
 
     /// Sets the clock, and says whether the vehicle has booted again since it was last set.

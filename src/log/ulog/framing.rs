@@ -27,10 +27,10 @@ enum Likeness {
 }
 
 impl Framing {
-    pub fn expect(&mut self, id: u16, lengths: Option<RangeInclusive<usize>>) {
+    pub fn expect(&mut self, id: u16, lengths: RangeInclusive<usize>) {
         let id = usize::from(id);
         self.lengths.resize(self.lengths.len().max(id + 1), None);
-        self.lengths[id] = lengths;
+        self.lengths[id] = Some(lengths);
     }
 
     /// Moves to the next whole record and gives its size, header included.

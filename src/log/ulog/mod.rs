@@ -15,6 +15,8 @@ use crate::flight::EventLevel;
 
 pub const MAGIC: &[u8] = b"ULog\x01\x12\x35";
 const FILE_HEADER_BYTES: usize = 16;
+/// A data record starts with the id of its subscription.
+const ID_BYTES: usize = 2;
 
 const MALFORMED: &str = "a malformed record";
 const UNSUBSCRIBED: &str = "data of a topic whose definition is lost";
@@ -32,7 +34,8 @@ pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError
     }
     if parser.dropouts > 0 {
         let seconds = parser.dropped_ms as f64 / 1e3;
-        recorder.note(format!("The logger fell behind {} times and left out {seconds:.2} s in all.", parser.dropouts));
+        let how_often = if parser.dropouts == 1 { "once".into() } else { format!("{} times", parser.dropouts) };
+        recorder.note(format!("The logger fell behind {how_often} and left out {seconds:.2} s in all."));
     }
     Ok(())
 }
@@ -58,6 +61,9 @@ struct Topic {
 
 impl Parser {
     /// Takes one record, or says why it is of no use.
+    ///
+    /// The kinds are data, a subscription, flags, a format, information, a parameter, long information, two of text,
+    /// and a dropout.
     #[inline]
     fn record(&mut self, kind: u8, payload: &[u8], recorder: &mut Recorder) -> Result<Option<&'static str>, ReadError> {
         let understood = match (kind, payload) {
@@ -145,7 +151,7 @@ impl Parser {
         }
         let topic = self.topics_by_name[name];
         let layout = &self.topics[topic].layout;
-        self.framing.expect(id, Some(2 + layout.unpadded_size()..=2 + layout.size));
+        self.framing.expect(id, ID_BYTES + layout.unpadded_size()..=ID_BYTES + layout.size);
         self.subscriptions.resize(self.subscriptions.len().max(usize::from(id) + 1), None);
         self.subscriptions[usize::from(id)] = Some((topic, instance));
         Ok(Some(()))
