@@ -7,18 +7,20 @@ mod filter;
 mod mission;
 pub mod random;
 mod record;
+mod sample;
 mod scenario;
 mod sensors;
 pub mod vehicle;
 pub mod wind;
 
 use crate::flight::{Airframe, Flight, Sensor};
-use fault::Corruptor;
+use fault::{Corruptor, Fault};
 use filter::Filter;
 use mission::Mission;
 use random::Random;
 use record::Recorder;
-pub use scenario::{Noise, Sample, Scenario, ScenarioError};
+pub use sample::Sample;
+pub use scenario::{Noise, Scenario, ScenarioError};
 use sensors::Sensors;
 use vehicle::{Body, Plane, Quadrotor, Rover, Vehicle};
 use wind::Wind;
@@ -65,11 +67,7 @@ pub fn fly_with(scenario: &Scenario, hook: Hook) -> Simulated {
     let mut random = Random::new(scenario.seed);
     let seconds = scenario.seconds.min(*Scenario::SECONDS.end());
     let mut wind = Wind::new(random.fork());
-    let mut vehicle: Box<dyn Vehicle> = match scenario.airframe {
-        Airframe::Multirotor => Box::new(Quadrotor::new(&mut random, Body::parked(wind.upwind_heading()))),
-        Airframe::Plane => Box::new(Plane::new(Body::parked(wind.upwind_heading()))),
-        Airframe::Rover => Box::new(Rover::new(&mut random, Body::parked(wind.upwind_heading()))),
-    };
+    let mut vehicle = new_vehicle(scenario.airframe, Body::parked(wind.upwind_heading()), &mut random);
     let mut mission = Mission::new(scenario.airframe, seconds, vehicle.body(), random.fork());
     let mut sensors = Sensors::new(scenario, random.fork());
     let mut filter = Filter::new(vehicle.body(), sensors.earth_field());
@@ -83,14 +81,7 @@ pub fn fly_with(scenario: &Scenario, hook: Hook) -> Simulated {
         // The path of every sample: the fault, then the log, then the hook.
         let mut deliver = |sensor: Sensor, instance: u8, values: &mut [f32]| {
             recorder.unfaulted(time_s, sensor, instance, values);
-            let mut arrived = true;
-            for corruptor in &mut corruptors {
-                let fault = corruptor.fault;
-                if (fault.channel.sensor(), fault.instance) == (sensor, instance) {
-                    arrived &= corruptor.apply(time_s, &mut values[fault.channel.axis()]);
-                }
-            }
-            if arrived {
+            if corrupt(&mut corruptors, time_s, (sensor, instance), values) {
                 recorder.sample(time_s, sensor, instance, values);
             } else {
                 values.fill(f32::NAN);
@@ -126,4 +117,24 @@ pub fn fly_with(scenario: &Scenario, hook: Hook) -> Simulated {
         }
     }
     recorder.finish()
+}
+
+fn new_vehicle(airframe: Airframe, body: Body, random: &mut Random) -> Box<dyn Vehicle> {
+    match airframe {
+        Airframe::Multirotor => Box::new(Quadrotor::new(random, body)),
+        Airframe::Plane => Box::new(Plane::new(body)),
+        Airframe::Rover => Box::new(Rover::new(random, body)),
+    }
+}
+
+/// Puts the faults of a sensor and instance into its sample, and says whether that still arrives.
+fn corrupt(corruptors: &mut [Corruptor], time_s: f64, device: (Sensor, u8), values: &mut [f32]) -> bool {
+    let mut arrives = true;
+    for corruptor in corruptors {
+        let Fault { channel, instance, .. } = corruptor.fault;
+        if (channel.sensor(), instance) == device {
+            arrives &= corruptor.apply(time_s, &mut values[channel.axis()]);
+        }
+    }
+    arrives
 }

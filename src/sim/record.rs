@@ -118,8 +118,9 @@ impl Recorder {
         }
     }
 
-    fn context(&mut self, time_s: f64, values: impl IntoIterator<Item = (Context, f32)>) {
-        for (name, value) in values.into_iter().filter(|(_, value)| value.is_finite()) {
+    #[inline(never)]
+    fn context(&mut self, time_s: f64, values: &[(Context, f32)]) {
+        for &(name, value) in values.iter().filter(|(_, value)| value.is_finite()) {
             self.flight.context.entry(name).or_default().push(time_s, value);
         }
     }
@@ -127,24 +128,27 @@ impl Recorder {
     fn actuators(&mut self, time_s: f64, vehicle: &dyn Vehicle) {
         for (number, motor) in (1..).zip(vehicle.motors()) {
             let rpm = (motor.speed * FULL_RPM).round();
-            self.context(time_s, [(Context::Motor(number), motor.demand), (Context::Rpm(number), rpm)]);
+            self.context(time_s, &[(Context::Motor(number), motor.demand), (Context::Rpm(number), rpm)]);
         }
         let current = (IDLE_CURRENT_A + HOVER_CURRENT_A * vehicle.load()) * (1.0 + 0.01 * self.random.normal());
         let voltage = FULL_VOLTS - USED_VOLTS * self.charge_used - BATTERY_OHMS * current;
-        self.context(time_s, [(Context::Current, current), (Context::Voltage, voltage)]);
-        let demands = [Context::CommandRoll, Context::CommandPitch, Context::CommandYaw];
-        self.context(time_s, demands.into_iter().zip(vehicle.demanded_attitude()));
+        self.context(time_s, &[(Context::Current, current), (Context::Voltage, voltage)]);
+        let [roll, pitch, yaw] = vehicle.demanded_attitude();
+        self.context(
+            time_s,
+            &[(Context::CommandRoll, roll), (Context::CommandPitch, pitch), (Context::CommandYaw, yaw)],
+        );
     }
 
     fn slow_states(&mut self, time_s: f64, load: f32, mission: &Mission, filter: &Filter) {
         self.reception = wander(self.reception, 1.0, 60.0, SLOW_STEPS as f32 * LOOP_S, &mut self.random);
         let hdop = (0.75 - 0.06 * self.reception).max(0.5);
         let vibration = HOVER_VIBRATION * shaking(load) * self.random.between(0.9, 1.1);
-        self.flight.mode_names.entry(mission.mode as u32).or_insert_with(|| mission.mode.to_string());
+        self.flight.mode_names.insert(mission.mode as u32, mission.mode.to_string());
         let [roll, pitch, yaw, throttle] = mission.sticks.map(|stick| (stick * 500.0).round() / 500.0);
         self.context(
             time_s,
-            [
+            &[
                 (Context::CommandStickRoll, roll),
                 (Context::CommandStickPitch, pitch),
                 (Context::CommandStickYaw, yaw),
@@ -163,7 +167,7 @@ impl Recorder {
             ],
         );
         if self.airframe != Airframe::Rover {
-            self.context(time_s, [(Context::WindNorth, self.wind.x), (Context::WindEast, self.wind.y)]);
+            self.context(time_s, &[(Context::WindNorth, self.wind.x), (Context::WindEast, self.wind.y)]);
         }
     }
 

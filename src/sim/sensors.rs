@@ -102,6 +102,7 @@ impl Device {
         Self { sensor, instance, period_steps, lag_steps, shaken, axes, random }
     }
 
+    /// Adds its errors to the true values.
     fn spoil(&mut self, values: &mut [f32], shaking: f32) {
         let dt = self.period_steps as f32 * LOOP_S;
         let range = match self.sensor {

@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use glam::{Vec2, Vec3};
 
 use super::random::{Random, wander};
+use super::vehicle::follow;
 
 const GUST_MEMORY_S: f32 = 4.0;
 /// Takes the edge off the gusts, as a vehicle's size does.
@@ -48,7 +49,7 @@ impl Wind {
         let aloft = height_m.max(0.0) / (height_m.max(0.0) + SHEAR_HEIGHT_M);
         let strength = 0.3 + 0.7 * aloft;
         let target = (self.steady.extend(0.0) + self.gust) * Vec3::new(strength, strength, 0.4 * aloft);
-        self.velocity += (target - self.velocity) * (dt / (GUST_SMOOTHING_S + dt));
+        self.velocity += (target - self.velocity) * follow(GUST_SMOOTHING_S, dt);
         self.velocity
     }
 }

@@ -1,3 +1,5 @@
+//! `lapwing export`, and the same work in a worker.
+
 use std::fs;
 use std::io::{Cursor, Read};
 

@@ -11,7 +11,7 @@ fn the_file_reads_back_as_the_flight() {
     let folder = tempfile::tempdir().unwrap();
     let line = "simulate -o a.csv --seed 7 --seconds 30 --airframe Plane --noise rough --inject airspeed:bias@10s";
     let run = lapwing_in(folder.path(), line.split(' '));
-    assert_eq!((run.status, run.stderr.as_str()), (0, ""));
+    assert_eq!((run.status, run.stderr.as_str()), (0, "Wrote 30 s of a simulated plane to a.csv.\n"));
 
     let read = read_bytes(std::fs::read(folder.path().join("a.csv")).unwrap()).unwrap().flights.swap_remove(0);
     let (airframe, noise) = (Airframe::Plane, Noise::Rough);

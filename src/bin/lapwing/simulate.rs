@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lapwing::flight::Airframe;
+use lapwing::flight::{Airframe, Span};
 use lapwing::sim::fault::Fault;
 use lapwing::sim::{Noise, Scenario};
 
@@ -45,6 +45,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     scenario.check()?;
     let simulated = lapwing::sim::fly(&scenario);
     write_file(&output, &[], |file| Ok(lapwing::log::write_csv(&simulated.flight, file)?))?;
+    let logged_s = simulated.flight.span().map_or(0.0, Span::seconds);
+    eprintln!("Wrote {logged_s:.0} s of a simulated {airframe} to {}.", output.display());
     if let Some(impact_s) = simulated.truth.impact_s {
         eprintln!("The vehicle crashed at {impact_s:.1} s, so the log ends early.");
     }

@@ -5,7 +5,7 @@ mod text;
 
 use serde::{Deserialize, Serialize};
 
-use crate::flight::{Channel, Flight, Span};
+use crate::flight::{Channel, Flight, Span, retain_rows, with_instance};
 /// The offset that accuracy figures are measured with, in the engine's units.
 pub use crate::onboard::monitor::params::fault_size as standard_size;
 pub(super) use corrupt::Corruptor;
@@ -127,8 +127,7 @@ impl Fault {
         let stream = flight.stream_mut(sensor, self.instance).expect("its channel was found");
         let samples = stream.time_s.iter().zip(&mut stream.columns[axis]);
         let arrived: Vec<bool> = samples.map(|(&time_s, value)| corruptor.apply(time_s, value)).collect();
-        keep(&mut stream.time_s, &arrived);
-        stream.columns.iter_mut().for_each(|column| keep(column, &arrived));
+        retain_rows(&mut stream.time_s, &mut stream.columns, &arrived);
         Ok(())
     }
 
@@ -136,13 +135,8 @@ impl Fault {
         let mut present = Vec::new();
         for stream in &flight.streams {
             let logged = stream.sensor.channels().iter().filter(|channel| stream.signal(channel.axis()).has_samples());
-            present.extend(logged.map(|channel| text::numbered(channel.name(), stream.instance)));
+            present.extend(logged.map(|channel| with_instance(channel.name(), stream.instance)));
         }
-        FaultError::Absent { wanted: text::numbered(self.channel.name(), self.instance), present: present.join(", ") }
+        FaultError::Absent { wanted: with_instance(self.channel.name(), self.instance), present: present.join(", ") }
     }
-}
-
-fn keep<T>(values: &mut Vec<T>, wanted: &[bool]) {
-    let mut wanted = wanted.iter();
-    values.retain(|_| wanted.next() == Some(&true));
 }

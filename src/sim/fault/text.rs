@@ -3,7 +3,8 @@
 use std::{fmt, str::FromStr};
 
 use super::{Fault, FaultError, FaultKind};
-use crate::flight::{Channel, Sensor};
+use crate::flight::{Channel, Sensor, with_instance};
+use crate::sim::vehicle::GRAVITY;
 
 /// A unit as a base divided by a power of seconds.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,8 +37,8 @@ impl Dimension {
             "cm" => ("m", 0, 0.01),
             "ft" => ("m", 0, 0.3048),
             "mps" => ("m", 1, 1.0),
-            "g" if sensor == Sensor::Accel => ("m", 2, 9.80665),
-            "mg" if sensor == Sensor::Accel => ("m", 2, 0.009_806_65),
+            "g" if sensor == Sensor::Accel => ("m", 2, GRAVITY.z),
+            "mg" if sensor == Sensor::Accel => ("m", 2, GRAVITY.z / 1e3),
             "g" | "ga" | "gauss" => ("gauss", 0, 1.0),
             "mg" | "mgauss" | "milligauss" => ("gauss", 0, 0.001),
             "ut" | "µt" | "μt" => ("gauss", 0, 0.01),
@@ -61,15 +62,11 @@ impl fmt::Display for Dimension {
     }
 }
 
-pub(super) fn numbered(name: &str, instance: u8) -> String {
-    if instance == 0 { name.into() } else { format!("{name}.{instance}") }
-}
-
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Self { channel, kind, size, .. } = *self;
         let name = if kind == FaultKind::Dropout { channel.sensor().name() } else { channel.name() };
-        write!(formatter, "{}:{kind}", numbered(name, self.instance))?;
+        write!(formatter, "{}:{kind}", with_instance(name, self.instance))?;
         if kind == FaultKind::Gain {
             write!(formatter, "={size}")?;
         } else if kind.has_size() {

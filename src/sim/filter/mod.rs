@@ -24,6 +24,13 @@ const BARO_LAG_S: f32 = 0.08;
 const MAG_LAG_S: f32 = 0.02;
 const MAX_GYRO_BIAS: f32 = 0.2;
 const MAX_ACCEL_BIAS: f32 = 1.5;
+/// Readings are cut to these, so that no fault can make the state overflow.
+const MAX_RATE: f32 = 100.0;
+const MAX_FORCE: f32 = 500.0;
+/// The share of each airspeed sample that goes into the estimate.
+const AIRSPEED_WEIGHT: f32 = 0.3;
+/// After this many resets of the height, the barometer gives way to GNSS.
+const BARO_RESETS: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Aid {
@@ -115,7 +122,7 @@ impl Filter {
             Sensor::Mag => self.mag = Some(Vec3::from_slice(values)),
             Sensor::Baro => self.baro_height = Some(values[0]),
             Sensor::Gnss => self.gnss = Some((Vec3::from_slice(values), Vec3::from_slice(&values[3..]))),
-            Sensor::Airspeed => self.airspeed += (values[0] - self.airspeed) * 0.3,
+            Sensor::Airspeed => self.airspeed += (values[0] - self.airspeed) * AIRSPEED_WEIGHT,
             Sensor::Attitude => {}
         }
     }
@@ -123,14 +130,15 @@ impl Filter {
     /// Runs one step of the loop on what has been received.
     pub fn update(&mut self, time_s: f64) {
         self.predict();
-        // A barometer that needed a second reset, or has gone silent, gives way to the GNSS height.
-        let trusts_baro = self.height_resets < 2;
+
+        let trusts_baro = self.height_resets < BARO_RESETS;
         if let Some(height) = self.baro_height.take().filter(|_| trusts_baro) {
             self.aid(Aid::Height, &[-height + self.state.velocity.z * BARO_LAG_S - self.state.position.z], time_s);
         } else if trusts_baro && time_s - self.fused_s[Aid::Height as usize] > 2.0 * RESET_AFTER_S {
-            self.height_resets = 2;
+            // A silent barometer gives way too.
+            self.height_resets = BARO_RESETS;
         }
-        if trusts_baro && self.height_resets == 2 {
+        if trusts_baro && self.height_resets == BARO_RESETS {
             self.report(time_s, EventLevel::Error, "Barometer unhealthy; using GNSS height".into());
         }
         if let Some((position, velocity)) = self.gnss.take() {
@@ -151,10 +159,10 @@ impl Filter {
 
     fn predict(&mut self) {
         let state = &mut self.state;
-        let rate = self.gyro.clamp_length_max(100.0) - self.gyro_bias;
+        let rate = self.gyro.clamp_length_max(MAX_RATE) - self.gyro_bias;
         state.attitude = turned(state.attitude, 0.5 * (state.rate + rate) * LOOP_S);
         state.rate = rate;
-        let force = state.attitude * (self.accel.clamp_length_max(500.0) - self.accel_bias);
+        let force = state.attitude * (self.accel.clamp_length_max(MAX_FORCE) - self.accel_bias);
         state.position += (state.velocity + 0.5 * LOOP_S * (force + GRAVITY)) * LOOP_S;
         state.velocity += (force + GRAVITY) * LOOP_S;
         // Smoothed, since its one use is to bring a late GNSS velocity up to date.
