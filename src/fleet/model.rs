@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{PerKind, Profile};
-use crate::learn::LearnError;
 use crate::learn::broad::Broad;
+use crate::learn::{LearnError, require_intact};
 use crate::onboard::fleet::{CLASSES, Detector, FEATURES};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +38,6 @@ impl KindModel {
         self.diagnoser.check()?;
         let shapes = [&self.trigger, &self.diagnoser].map(|system| (system.inputs(), system.outputs()));
         let fits = shapes == [(FEATURES, 1), (FEATURES, CLASSES)] && (self.level + self.periodic_caution).is_finite();
-        if fits { Ok(()) } else { Err(LearnError::Damaged("it does not fit the fleet's features and classes")) }
+        require_intact(fits, "it does not fit the fleet's features and classes")
     }
 }

@@ -16,9 +16,21 @@ pub enum LearnError {
     Damaged(&'static str),
 }
 
+impl LearnError {
+    /// What is wrong with a model, for a message that gives its own remedy.
+    pub fn fault(self) -> String {
+        if let Self::Damaged(fault) = self { fault.into() } else { self.to_string() }
+    }
+}
+
 /// Checks one setting: `allowed` finishes the sentence "it must be …".
 pub fn require(holds: bool, name: &'static str, allowed: &'static str) -> Result<(), LearnError> {
     if holds { Ok(()) } else { Err(LearnError::Setting { name, allowed }) }
+}
+
+/// Checks one thing about a model that was read from a file.
+pub fn require_intact(holds: bool, fault: &'static str) -> Result<(), LearnError> {
+    if holds { Ok(()) } else { Err(LearnError::Damaged(fault)) }
 }
 
 pub(super) fn check_data(inputs: ArrayView2<f32>, targets: ArrayView2<f32>) -> Result<(), LearnError> {

@@ -20,7 +20,7 @@ pub mod sequence;
 
 pub use activation::Activation;
 pub use dbn::DbnParams;
-pub use error::{LearnError, require};
+pub use error::{LearnError, require, require_intact};
 pub use network::Network;
 pub use rbm::{HiddenStates, Rbm, RbmParams};
 pub use ridge::RidgeParams;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kernel::{Kernel, matrix};
 use super::perceptron::Perceptron;
-use super::{Activation, LearnError, Scaling};
+use super::{Activation, LearnError, Scaling, require_intact};
 use crate::onboard;
 
 pub(super) const MAX_LAYERS: usize = 17;
@@ -64,14 +64,22 @@ impl Network {
 
     /// After this passes, no prediction on rows of [`Self::inputs`] values can panic.
     pub fn check(&self) -> Result<(), LearnError> {
-        let ensure = |holds, fault| if holds { Ok(()) } else { Err(LearnError::Damaged(fault)) };
-        ensure((2..=MAX_LAYERS + 1).contains(&self.widths.len()), "it has no layers, or too many")?;
-        ensure(self.widths.iter().all(|width| (1..=MAX_WIDTH).contains(width)), "a layer is empty or too wide")?;
+        require_intact((2..=MAX_LAYERS + 1).contains(&self.widths.len()), "it has no layers, or too many")?;
+        require_intact(
+            self.widths.iter().all(|width| (1..=MAX_WIDTH).contains(width)),
+            "a layer is empty or too wide",
+        )?;
         let (inputs, outputs) = (self.widths[0], self.widths[self.widths.len() - 1]);
         let whole = self.parameters.len() == self.perceptron().parameter_count();
-        ensure(whole && [0, inputs * outputs].contains(&self.skip.len()), "its weights do not fit its layers")?;
-        ensure(self.input_scaling.fits(inputs) && self.target_scaling.fits(outputs), "its scaling does not fit")?;
-        ensure(self.parameters.iter().chain(&self.skip).all(|weight| weight.is_finite()), "a weight is not a number")
+        require_intact(whole && [0, inputs * outputs].contains(&self.skip.len()), "its weights do not fit its layers")?;
+        require_intact(
+            self.input_scaling.fits(inputs) && self.target_scaling.fits(outputs),
+            "its scaling does not fit",
+        )?;
+        require_intact(
+            self.parameters.iter().chain(&self.skip).all(|weight| weight.is_finite()),
+            "a weight is not a number",
+        )
     }
 
     /// A row of outputs for each row of `inputs`, which must be [`Self::inputs`] wide.

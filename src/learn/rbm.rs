@@ -6,7 +6,6 @@
 use ndarray::{Array2, ArrayView2};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
-use serde::{Deserialize, Serialize};
 
 use super::dense::{Dense, add_rows, fill_evenly, gather_rows, repeat_row, sum_of_squares};
 use super::kernel::{Kernel, Packed, matrix};
@@ -14,8 +13,7 @@ use super::network::MAX_WIDTH;
 use super::{Activation, LearnError, Random, require};
 
 /// What the hidden units pass back to the visible ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HiddenStates {
     Sampled,
     MeanField,

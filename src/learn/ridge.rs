@@ -1,7 +1,6 @@
 //! Ridge regression, as a [`Network`] of one linear layer.
 
 use ndarray::{Array2, ArrayView2, Axis, concatenate};
-use serde::{Deserialize, Serialize};
 
 use super::error::check_data;
 use super::kernel::Kernel;
@@ -10,8 +9,7 @@ use super::{Activation, LearnError, Network, Scaling, require};
 /// Rows summed in `f32` before their sum moves to `f64`.
 const CHUNK_ROWS: usize = 256;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct RidgeParams {
     /// Weighs the squared weights against the mean squared error, with inputs and targets standardised.
     pub penalty: f32,

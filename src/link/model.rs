@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::params::DirectionName;
 use super::{Direction, LinkParams, Packet};
 use crate::learn::sequence::{MAX_LAYERS, Recurrent};
-use crate::learn::{LearnError, Network};
+use crate::learn::{LearnError, Network, require_intact};
 use crate::onboard::link::CHANNELS;
 use crate::onboard::link::dictionary::Edges;
 use crate::onboard::link::history::FEATURES;
@@ -75,17 +75,22 @@ impl Forecaster {
 
     /// After this passes, nothing that the forecaster runs can panic.
     pub fn check(&self, direction: Direction) -> Result<(), LearnError> {
-        let ensure = |holds, fault| if holds { Ok(()) } else { Err(LearnError::Damaged(fault)) };
         self.params.check()?;
-        ensure(self.direction == direction, "it is for the other direction")?;
+        require_intact(self.direction == direction, "it is for the other direction")?;
         if let Some(linear) = &self.linear {
             linear.check()?;
-            ensure(linear.onboard().widths == [FEATURES, LINEAR_PERIODS * CHANNELS], "its linear model does not fit")?;
+            require_intact(
+                linear.onboard().widths == [FEATURES, LINEAR_PERIODS * CHANNELS],
+                "its linear model does not fit",
+            )?;
         }
         let expected = Recurrent::new(self.params.shape()).parameter_count();
-        ensure(self.parameters.len() == expected, "its weights do not fit its layers")?;
+        require_intact(self.parameters.len() == expected, "its weights do not fit its layers")?;
         let parts = [&self.parameters, self.dictionary.as_flattened(), &self.feature_sizes, &self.change_sizes];
-        ensure(parts.into_iter().flatten().all(|value| value.abs() < 1e9), "a weight is not a usable number")?;
-        ensure(self.dictionary.iter().all(|edges| edges.is_sorted_by(|a, b| a < b)), "its dictionary is out of order")
+        require_intact(parts.into_iter().flatten().all(|value| value.abs() < 1e9), "a weight is not a usable number")?;
+        require_intact(
+            self.dictionary.iter().all(|edges| edges.is_sorted_by(|a, b| a < b)),
+            "its dictionary is out of order",
+        )
     }
 }

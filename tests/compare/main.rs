@@ -7,7 +7,6 @@ mod common;
 
 mod command;
 mod experiment;
-mod learners;
 mod presets;
 
 use lapwing::job::compare::{Cell, Experiment, Finished, Preset, Report};

@@ -27,7 +27,8 @@ fn the_json_has_its_fields_and_the_saved_model_loads() {
 fn a_model_whose_parts_do_not_fit_is_refused() {
     let mut model = MODEL.clone();
     std::mem::swap(&mut model.kinds.ugv.trigger, &mut model.kinds.ugv.diagnoser);
-    assert!(model_file::save(&model).unwrap_err().to_string().contains("does not fit"));
+    let message = model_file::save(&model).unwrap_err().to_string();
+    assert!(message.ends_with("saved: it does not fit the fleet's features and classes"), "{message}");
 }
 
 #[test]
@@ -38,6 +39,8 @@ fn impossible_settings_name_the_limit() {
         ("\u{feff}{\"radio\": {\"loss\": 2}}", "loss must be from 0 to 1"),
         (r#"{"radio": {"delay_ms": 5000}}"#, "at most 300"),
         (r#"{"diagnoser": {"ugv": {"enhancement_nodes": 90000}}}"#, "UGV diagnoser, the setting nodes must be"),
+        // The sweep could not add its nodes to so many.
+        (r#"{"diagnoser": {"uav": {"feature_nodes": 4700}}}"#, "feature nodes must be from 1 to 1000"),
         (r#"{"sample": 4000}"#, "unknown field `sample`"),
         ("", "cannot read the settings in s.json"),
     ] {

@@ -6,7 +6,6 @@ mod common;
 mod agents;
 mod command;
 mod experiment;
-mod learners;
 mod live;
 
 use std::sync::LazyLock;

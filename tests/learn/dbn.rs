@@ -158,12 +158,12 @@ fn a_saved_model_comes_back_and_a_damaged_one_is_refused() {
 
 #[test]
 fn bad_settings_are_named_and_tiny_tables_train() {
-    for (settings, name) in [
-        (json!({"layers": [8, 0]}), "hidden units"),
-        (json!({"batch": 0}), "batch"),
-        (json!({"momentum": 1}), "momentum"),
+    for (params, name) in [
+        (DbnParams { layers: vec![8, 0], ..DbnParams::default() }, "hidden units"),
+        (DbnParams { batch: 0, ..DbnParams::default() }, "batch"),
+        (DbnParams { momentum: 1.0, ..DbnParams::default() }, "momentum"),
     ] {
-        let message = serde_json::from_value::<DbnParams>(settings).unwrap().check().unwrap_err().to_string();
+        let message = params.check().unwrap_err().to_string();
         assert!(message.contains(name), "{message}");
     }
     for rows in [1, 2, 13] {

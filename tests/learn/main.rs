@@ -1,9 +1,11 @@
 //! The learning algorithms. Every test also runs as WebAssembly, under `wasm-pack test`.
 
+mod broad;
 mod dbn;
 mod kernel;
 mod maths;
 mod rbm;
+mod regression;
 mod ridge;
 mod sequence;
 

@@ -6,6 +6,7 @@ use super::model_file::Model;
 use super::operator::provenance::Provenance;
 use super::{JobError, Task, tasks};
 use crate::fleet::{FleetModel, Kind, KindModel, KindResults, PerKind, Results, Settings, run_experiment, train};
+use crate::learn::LearnError;
 use crate::log::LogFile;
 use crate::progress::OnProgress;
 
@@ -62,6 +63,6 @@ impl Model for FleetModel {
     const KIND: &'static str = "fleet";
 
     fn check(&self) -> Result<(), String> {
-        Kind::ALL.into_iter().try_for_each(|kind| self.kinds[kind].check()).map_err(|error| error.to_string())
+        Kind::ALL.into_iter().try_for_each(|kind| self.kinds[kind].check()).map_err(LearnError::fault)
     }
 }

@@ -26,10 +26,7 @@ impl Model for LinkModel {
     const KIND: &'static str = "link";
 
     fn check(&self) -> Result<(), String> {
-        LinkModel::check(self).map_err(|error| match error {
-            LearnError::Damaged(fault) => fault.into(),
-            other => other.to_string(),
-        })
+        LinkModel::check(self).map_err(LearnError::fault)
     }
 }
 

@@ -22,7 +22,6 @@ use crate::learn::{LearnError, Random, require};
 
 /// Rows summed in `f32` before their sum moves to `f64`.
 const CHUNK_ROWS: usize = 2048;
-const NODE_LIMITS: &str = "at least 1 of each kind, and at most 5000 in all";
 const WHITENING_FLOOR: f32 = 0.1;
 /// The deviation of a feature node's sum. Below 1, it keeps them nearly linear.
 const FEATURE_SPREAD: f32 = 0.5;
@@ -43,14 +42,14 @@ pub struct BroadParams {
 impl BroadParams {
     /// The factor takes 200 MB at this size, which a browser's worker can still hold.
     pub const MAX_NODES: usize = 5000;
+    /// It leaves room to add enhancement nodes, each of which reads every feature node.
+    pub const MAX_FEATURE_NODES: usize = 1000;
 
     pub fn check(&self) -> Result<(), LearnError> {
         let (features, enhancement) = (self.feature_nodes, self.enhancement_nodes);
-        require(
-            features.min(enhancement) >= 1 && features.saturating_add(enhancement) <= Self::MAX_NODES,
-            "nodes",
-            NODE_LIMITS,
-        )?;
+        require((1..=Self::MAX_FEATURE_NODES).contains(&features), "feature nodes", "from 1 to 1000")?;
+        let fits = (1..=Self::MAX_NODES - features).contains(&enhancement);
+        require(fits, "nodes", "at least 1 of each kind, and at most 5000 in all")?;
         require((0.01..=100.0).contains(&self.spread), "spread", "from 0.01 to 100")?;
         require((1e-4..=1e6).contains(&self.penalty), "penalty", "from 0.0001 to 1000000")
     }

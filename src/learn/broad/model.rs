@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::learn::dense::repeat_row;
 use crate::learn::kernel::Kernel;
-use crate::learn::{Activation, LearnError};
+use crate::learn::{Activation, LearnError, require_intact};
 use crate::onboard::{self, network::Weights};
 
 /// Rows that go through the layers together.
@@ -49,16 +49,10 @@ impl Broad {
     /// After this passes, no prediction on rows of [`Self::inputs`] values can panic.
     pub fn check(&self) -> Result<(), LearnError> {
         let inputs = [self.inputs(), self.inputs(), self.features.ncols(), self.nodes()];
-        if !self
-            .layers()
-            .iter()
-            .zip(inputs)
-            .all(|(layer, inputs)| layer.ncols() > 0 && layer.nrows().checked_sub(1) == Some(inputs))
-        {
-            return Err(LearnError::Damaged("its layers do not fit each other"));
-        }
-        let finite = self.layers().into_iter().flatten().all(|weight| weight.is_finite());
-        if finite { Ok(()) } else { Err(LearnError::Damaged("a weight is not a number")) }
+        let fits =
+            |(layer, inputs): (&Array2<f32>, usize)| layer.ncols() > 0 && layer.nrows().checked_sub(1) == Some(inputs);
+        require_intact(self.layers().into_iter().zip(inputs).all(fits), "its layers do not fit each other")?;
+        require_intact(self.layers().into_iter().flatten().all(|weight| weight.is_finite()), "a weight is not a number")
     }
 
     /// A row of outputs for each row of inputs, with the same bits as a vehicle computes.

@@ -1,12 +1,9 @@
 //! The DBN's settings and presets.
 
-use serde::{Deserialize, Serialize};
-
 use crate::learn::network::MAX_LAYERS;
 use crate::learn::{Activation, HiddenStates, LearnError, RbmParams, require};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct DbnParams {
     /// The units of each hidden layer.
     pub layers: Vec<usize>,

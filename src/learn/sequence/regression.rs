@@ -8,7 +8,7 @@ use super::{Batch, Cell, Recurrent, Shape};
 use crate::learn::error::check_data;
 use crate::learn::held_out::{holds_out, trusted_share};
 use crate::learn::optimiser::{Adam, clip};
-use crate::learn::{LearnError, Random, Scaling, require};
+use crate::learn::{LearnError, Random, Scaling, require, require_intact};
 use crate::onboard::link::sequence::MAX_INPUTS;
 use crate::onboard::network::{Weights, scale};
 use crate::progress::{OnProgress, Progress};
@@ -152,6 +152,6 @@ impl Lstm {
             && self.shape().check().is_ok()
             && self.parameters.len() == Recurrent::new(self.shape()).parameter_count()
             && self.parameters.iter().all(|weight| weight.is_finite());
-        if is_whole { Ok(()) } else { Err(LearnError::Damaged("its LSTM's weights do not fit its cells")) }
+        require_intact(is_whole, "its LSTM's weights do not fit its cells")
     }
 }

@@ -3,6 +3,10 @@
 use lapwing::learn::broad::{BroadParams, SparseAutoencoderParams, SvmParams, one_hot, winners, zca};
 use lapwing::sim::random::Random;
 use ndarray::{Array2, ArrayView2, Axis};
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::noise;
 
 const PARAMS: BroadParams =
     BroadParams { feature_nodes: 12, enhancement_nodes: 80, spread: 3.0, penalty: 0.1, whiten: true };
@@ -86,4 +90,15 @@ fn a_vehicle_computes_the_same_bits_as_a_bulk_prediction() {
         model.onboard().predict(&row.to_vec(), &mut outputs, &mut scratch);
         assert_eq!(outputs[..], bulk.to_vec());
     }
+}
+
+#[test]
+fn zca_shrinks_a_repeated_column_by_its_floor() {
+    let column = noise(500, 1, 1);
+    let inputs = ndarray::concatenate![Axis(1), column, column, Array2::ones((500, 1))];
+    let layer = zca(inputs.view(), 0.1).unwrap() * column.std(0.0);
+    // The two columns' sum has a variance of 2, and their difference none.
+    let (sum, difference) = (layer[[0, 0]] + layer[[0, 1]], layer[[0, 0]] - layer[[0, 1]]);
+    assert!((sum * sum * 2.1 - 1.0).abs() < 1e-4 && (difference * difference * 0.1 - 1.0).abs() < 1e-4, "{layer}");
+    assert!(layer.row(2).iter().all(|&weight| weight == 0.0));
 }

@@ -1,4 +1,4 @@
-//! The two estimators that only comparisons brought in.
+//! The broad learning system and the LSTM as estimators.
 
 use lapwing::flight::statistics::rms;
 use lapwing::learn::RidgeParams;
@@ -6,6 +6,8 @@ use lapwing::learn::broad::BroadRegressionParams;
 use lapwing::learn::sequence::LstmParams;
 use lapwing::sim::random::Random;
 use ndarray::Array2;
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
 
 const ROWS: usize = 1500;
 
