@@ -4,7 +4,7 @@ use glam::Vec3;
 use plotters::prelude::DrawingBackend;
 
 use super::{Align, Colour, Frame, HeatMap, Key, Line, LinePlot, Marker, Point, Range, Sheet, Stroke};
-use crate::fleet::{Class, FIELD_HALF_WIDTH_M, Fleet, Kind, KindResults, Member, PerKind, RarePoint};
+use crate::fleet::{Class, EverydayPoint, FIELD_HALF_WIDTH_M, Fleet, Kind, KindResults, Member, PerKind};
 use crate::onboard::fleet::MessageKind;
 
 /// With more vehicles than this, or on a narrower map, only the chosen and the faulty are named.
@@ -206,7 +206,7 @@ pub fn accuracy_against_bytes(kinds: &PerKind<KindResults>) -> LinePlot {
     let (mut lines, mut markers) = (Vec::new(), Vec::new());
     for kind in Kind::ALL {
         let everyday = &kinds[kind].everyday;
-        let place = |point: &RarePoint| {
+        let place = |point: &EverydayPoint| {
             (100.0 * point.bytes as f64 / everyday.periodic.bytes as f64, 100.0 * f64::from(point.accuracy))
         };
         lines.push(kind_line(kind, everyday.curve.iter().map(place).collect()));

@@ -42,6 +42,13 @@ pub(super) struct Trial {
     pub everyday: bool,
 }
 
+impl Trial {
+    /// As the fleet is meant to fly, on ten equal classes.
+    pub fn equal_classes(settings: &Settings) -> Self {
+        Self { messaging: Messaging::Triggered, radio: settings.radio, everyday: false }
+    }
+}
+
 /// What happened in one sample.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sample {

@@ -16,6 +16,8 @@ use crate::sim::random::Random;
 const KEPT_SCORES: usize = 60;
 const KEPT_EVENTS: usize = 200;
 const KEPT_TRANSMISSIONS: usize = 48;
+/// Each squad starts its windows this many readings after the last one, which spreads the work.
+const STAGGER: usize = 7;
 /// No training mission has a number this high.
 const FIRST_MISSION: u64 = 1 << 32;
 
@@ -23,7 +25,7 @@ struct Squad {
     motion: Motion,
     crew: Crew,
     random: Random,
-    /// Squads start their windows at different times, which spreads the work.
+    /// Readings to let pass before its first window.
     idle_ticks: usize,
     window_end_ms: u32,
     /// Each with the end of the window that it is about.
@@ -66,7 +68,14 @@ impl Fleet {
                 members.push(Member::new(kind, counts[kind], mission, motion.body(slot).position));
             }
             let crew = Crew::new(Messaging::Triggered, settings.noise, settings.radio, random.fork());
-            Squad { motion, crew, random, idle_ticks: number * 7 % WINDOW, window_end_ms: 0, recent: VecDeque::new() }
+            Squad {
+                motion,
+                crew,
+                random,
+                idle_ticks: number * STAGGER % WINDOW,
+                window_end_ms: 0,
+                recent: VecDeque::new(),
+            }
         };
         Ok(Self {
             squads: (0..squads).map(squad).collect(),

@@ -1,53 +1,9 @@
 //! What the experiment measures. Shares run from 0 to 1, and all are from missions that training never saw.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
-use super::PerKind;
+use super::{Method, PerKind, PerMethod};
 use crate::onboard::fleet::CLASSES;
-
-/// All but `Periodic` sit behind the same trigger, so that a missed trigger is a wrong diagnosis for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Method {
-    Collaborative,
-    WithoutWhitening,
-    WithoutNeighbours,
-    Bls,
-    Svm,
-    Sae,
-    Likelihood,
-    Periodic,
-    Lossy,
-}
-
-impl Method {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Collaborative => "Collaborative BLS",
-            Self::WithoutWhitening => "BLS without whitening",
-            Self::WithoutNeighbours => "BLS without neighbours",
-            Self::Bls => "BLS with neither",
-            Self::Svm => "RBF SVM",
-            Self::Sae => "Sparse autoencoder",
-            Self::Likelihood => "Likeliest class, no learning",
-            Self::Periodic => "Periodic messaging, no trigger",
-            Self::Lossy => "Collaborative, 20% of packets lost",
-        }
-    }
-
-    /// The percentages in the method's paper, on its own data: UAV, UGV and their mean.
-    fn published(self) -> &'static [f32] {
-        match self {
-            Self::Collaborative => &[94.85, 97.62, 96.23],
-            Self::Bls => &[90.33, 95.46, 92.89],
-            Self::Svm => &[93.62, 93.03, 93.32],
-            Self::Sae => &[86.93, 88.89, 87.91],
-            _ => &[],
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KindResults {
@@ -55,13 +11,13 @@ pub struct KindResults {
     pub test_samples: usize,
     pub trigger: TriggerResults,
     /// On ten equal classes.
-    pub accuracy: BTreeMap<Method, f32>,
+    pub accuracy: PerMethod<f32>,
     /// Counts for the collaborative method: a row for each true class, a column for each verdict.
     pub confusion: [[u32; CLASSES]; CLASSES],
     /// How often a healthy vehicle is blamed when no neighbour has a fault, and when one has.
     pub blamed_beside_healthy: f32,
     pub blamed_beside_faulty: f32,
-    pub everyday: Rare,
+    pub everyday: Everyday,
     pub sweeps: Sweeps,
 }
 
@@ -80,16 +36,16 @@ pub struct TriggerResults {
 
 /// Everyday service, where faults are rare.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Rare {
-    pub triggered: RarePoint,
+pub struct Everyday {
+    pub triggered: EverydayPoint,
     /// Its `level` is the diagnoser's caution.
-    pub periodic: RarePoint,
+    pub periodic: EverydayPoint,
     /// As the trigger's level rises.
-    pub curve: Vec<RarePoint>,
+    pub curve: Vec<EverydayPoint>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RarePoint {
+pub struct EverydayPoint {
     pub level: f32,
     pub accuracy: f32,
     /// Tracks, testimonies, retries and verdicts, with their framing.
@@ -106,17 +62,17 @@ pub struct Sweeps {
     pub diagnoser_enhancement_nodes: Vec<(usize, f32)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Messagings<T> {
     pub triggered: T,
     pub periodic: T,
 }
 
 /// The headline figures for the whole fleet, and all the rest for each kind.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Results {
     pub trigger_accuracy: PerKind<f32>,
-    pub accuracy: BTreeMap<Method, PerKind<f32>>,
+    pub accuracy: PerMethod<PerKind<f32>>,
     /// These three are for everyday service.
     pub bytes: Messagings<u64>,
     pub diagnoser_runs: Messagings<u64>,
@@ -143,10 +99,9 @@ impl Results {
             triggered: kinds.map(|kind| kind.everyday.triggered),
             periodic: kinds.map(|kind| kind.everyday.periodic),
         };
-        let methods = kinds.uav.accuracy.keys();
         Self {
             trigger_accuracy: kinds.map(|kind| kind.trigger.accuracy),
-            accuracy: methods.map(|method| (*method, kinds.map(|kind| kind.accuracy[method]))).collect(),
+            accuracy: PerMethod(Method::ALL.map(|method| kinds.map(|kind| kind.accuracy[method]))),
             bytes: points.map(|point| point.uav.bytes + point.ugv.bytes),
             diagnoser_runs: points.map(|point| point.uav.diagnoser_runs + point.ugv.diagnoser_runs),
             everyday_accuracy: points.map(|point| point.map(|point| point.accuracy).mean()),
@@ -163,7 +118,7 @@ impl Results {
     }
 
     pub fn method_figures(&self) -> Vec<Figures> {
-        self.accuracy.iter().map(|(method, &shares)| (method.label(), shares, method.published())).collect()
+        Method::ALL.iter().map(|&method| (method.label(), self.accuracy[method], method.published())).collect()
     }
 
     pub fn trigger_figures(&self) -> Vec<Figures> {
@@ -172,7 +127,7 @@ impl Results {
             ("Trigger", self.trigger_accuracy, &[98.96, 99.0]),
             ("Trigger without whitening", of(|kind| kind.trigger.accuracy_without_whitening), &[97.98, 94.53]),
             ("Trigger by likelihood, no learning", of(|kind| kind.trigger.accuracy_of_likelihood), &[]),
-            ("Faults that it missed", of(|kind| kind.trigger.missed), &[]),
+            ("Faults that the trigger missed", of(|kind| kind.trigger.missed), &[]),
             ("Healthy windows that it fired on", of(|kind| kind.trigger.false_alarms), &[]),
             ("Healthy blamed, neighbours healthy", of(|kind| kind.blamed_beside_healthy), &[]),
             ("Healthy blamed, a neighbour faulty", of(|kind| kind.blamed_beside_faulty), &[]),

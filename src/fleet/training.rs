@@ -5,16 +5,15 @@ use ndarray::{Array2, ArrayView2};
 use super::episodes::{Fixed, Recording, Sample, Trial, split};
 use super::{FleetError, Kind, KindModel, Settings};
 use crate::learn::broad::{Broad, BroadParams, one_hot};
-use crate::learn::kernel::matrix;
-use crate::onboard::fleet::{CLASSES, Evidence, FEATURES, Messaging, largest};
+use crate::onboard::fleet::{CLASSES, Evidence, HEALTHY, largest};
 use crate::progress::{OnProgress, Progress};
 
 /// Levels and cautions are chosen in steps of one over this.
 const STEPS: u8 = 50;
 
-/// A row of features for each piece of evidence.
-pub(super) fn features<'a>(evidence: impl Iterator<Item = &'a Evidence>) -> Array2<f32> {
-    matrix(evidence.map(Evidence::features).collect::<Vec<_>>().as_flattened(), FEATURES).to_owned()
+/// A row of features for each sample that has this evidence.
+pub(super) fn features(samples: &[Sample], evidence: fn(&Sample) -> Option<Evidence>) -> Array2<f32> {
+    samples.iter().filter_map(evidence).map(|evidence| evidence.features()).collect::<Vec<_>>().into()
 }
 
 /// The rows that every method learns from.
@@ -34,7 +33,7 @@ pub fn train(settings: &Settings, kind: Kind, progress: OnProgress) -> Result<Ki
 impl TrainingSet {
     pub fn gather(settings: &Settings, kind: Kind, progress: OnProgress) -> Self {
         let (missions, mut samples) = (split(settings).0, Vec::new());
-        let trial = Trial { messaging: Messaging::Triggered, radio: settings.radio, everyday: false };
+        let trial = Trial::equal_classes(settings);
         for number in missions.clone() {
             progress(Progress::new("Flying the training missions", number as f32 / missions.len() as f32));
             if let Some(recording) = Recording::new(settings, kind, number) {
@@ -43,15 +42,15 @@ impl TrainingSet {
         }
         samples.retain(|sample: &Sample| sample.joint.is_some());
         Self {
-            own: features(samples.iter().flat_map(|sample| &sample.own)),
-            joint: features(samples.iter().flat_map(|sample| &sample.joint)),
+            own: features(&samples, |sample| sample.own),
+            joint: features(&samples, |sample| sample.joint),
             labels: samples.iter().map(|sample| sample.truth.0).collect(),
             seed: settings.seed,
         }
     }
 
     pub fn is_fault(&self) -> Array2<f32> {
-        Array2::from_shape_fn((self.labels.len(), 1), |(row, _)| f32::from(self.labels[row] != 0))
+        Array2::from_shape_fn((self.labels.len(), 1), |(row, _)| f32::from(self.labels[row] != HEALTHY))
     }
 
     pub fn classes(&self) -> Array2<f32> {
@@ -71,17 +70,17 @@ impl TrainingSet {
         let (scores, outputs) = (trigger.predict(self.own.view()), diagnoser.predict(self.joint.view()));
         let (verdicts, margins) = blame(outputs.view());
         // A false trigger costs bytes even if the diagnoser dismisses it, so each counts as an error.
-        let level = self.best_level(settings.fault_share, &verdicts, |row| scores[[row, 0]]);
-        let periodic_caution = self.best_level(settings.fault_share, &verdicts, |row| margins[row]);
+        let level = self.best_level(settings.fault_share, &verdicts, &|row| scores[[row, 0]]);
+        let periodic_caution = self.best_level(settings.fault_share, &verdicts, &|row| margins[row]);
         Ok(KindModel { trigger, diagnoser, level, periodic_caution })
     }
 
     /// The level above which a row's verdict is best believed, when faults are only `fault_share` of all windows.
-    fn best_level(&self, fault_share: f32, verdicts: &[u8], score: impl Fn(usize) -> f32) -> f32 {
+    fn best_level(&self, fault_share: f32, verdicts: &[u8], score: &dyn Fn(usize) -> f32) -> f32 {
         let gain = |level: f32| {
             let believed = (0..verdicts.len()).filter(|&row| score(row) > level);
             let worth = |row: usize| match self.labels[row] {
-                0 => fault_share - 1.0,
+                HEALTHY => fault_share - 1.0,
                 label => f32::from(verdicts[row] == label) * fault_share / (CLASSES - 1) as f32,
             };
             believed.map(worth).sum()

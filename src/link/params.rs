@@ -1,5 +1,7 @@
 //! How a forecaster is built and trained.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Cell, Decoding};
@@ -107,7 +109,27 @@ impl LinkParams {
     }
 }
 
-// `onboard` cannot depend on serde, so the names are given here.
+// `onboard` uses only `core` and holds only what a vehicle needs, so the names are given here.
+
+impl Cell {
+    pub const ALL: [Self; 2] = [Self::Lstm, Self::Gru];
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        CellName::serialize(self, formatter)
+    }
+}
+
+impl Decoding {
+    pub const ALL: [Self; 4] = [Self::Mean, Self::Median, Self::Greedy, Self::Sampled];
+}
+
+impl fmt::Display for Decoding {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        DecodingName::serialize(self, formatter)
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Cell", rename_all = "snake_case")]

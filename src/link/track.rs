@@ -16,6 +16,9 @@ const FASTEST_M_PER_S: f32 = 150.0;
 /// The demands that count as full stick, in a log that has no sticks.
 const FULL_TILT: f32 = std::f32::consts::FRAC_PI_4;
 const FULL_TURN_PER_S: f32 = std::f32::consts::PI;
+const HALF_THROTTLE: f32 = 0.5;
+/// The demanded turn is the change of the demanded yaw over this long.
+const TURN_OVER_S: f64 = 0.5;
 
 /// One stretch in the air, sampled faster than any link, so that every phase of the period can be used.
 #[derive(Clone, Debug, PartialEq)]
@@ -94,8 +97,8 @@ impl Track {
         }
         let (roll, pitch, yaw) = (source(CommandRoll)?, source(CommandPitch)?, source(CommandYaw)?);
         beside(&|t| {
-            let turn = 2.0 * wrap_angle(yaw.angle_at(t)? - yaw.angle_at(t - 0.5)?);
-            Some([roll.at(t)? / FULL_TILT, -pitch.at(t)? / FULL_TILT, turn / FULL_TURN_PER_S, 0.5, 0.0, 0.0])
+            let turn = wrap_angle(yaw.angle_at(t)? - yaw.angle_at(t - TURN_OVER_S)?) / TURN_OVER_S as f32;
+            Some([roll.at(t)? / FULL_TILT, -pitch.at(t)? / FULL_TILT, turn / FULL_TURN_PER_S, HALF_THROTTLE, 0.0, 0.0])
         })
     }
 

@@ -1,5 +1,7 @@
 //! Using a trained model on test flights.
 
+use std::fmt::Write;
+
 use serde::{Deserialize, Serialize};
 
 use super::TestFlight;
@@ -52,21 +54,26 @@ impl Task for Fill {
 
     fn run(&self, _files: &[&dyn LogFile], progress: OnProgress) -> Result<String, JobError> {
         const COLUMNS: [&str; 6] = ["north_m", "east_m", "height_m", "roll_rad", "pitch_rad", "yaw_rad"];
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        let values = ["", "_low", "_high"].into_iter().flat_map(|end| COLUMNS.map(|name| format!("{name}{end}")));
-        writer.write_record(["flight", "time_s", "filled"].map(String::from).into_iter().chain(values))?;
+        let mut text = String::from("flight,time_s,filled");
+        for end in ["", "_low", "_high"] {
+            COLUMNS.iter().try_for_each(|name| write!(text, ",{name}{end}"))?;
+        }
         for (index, flight) in self.flights.iter().enumerate() {
             check(&self.model, flight)?;
             progress(Progress::new("Filling gaps", index as f32 / self.flights.len() as f32));
             for tick in Replay::run(&self.model.telemetry, &flight.telemetry, &Impairment::NONE).ticks {
                 let band = tick.band.filter(|_| tick.truth.is_none());
-                let packets = [tick.truth.or(tick.shown), band.map(|band| band[0]), band.map(|band| band[1])];
-                let cells = packets.map(|packet| packet.map_or([None; 6], |packet| packet.map(Some)));
                 let time_s = (tick.time_s * 1e3).round() / 1e3;
-                writer.serialize((index + 1, time_s, u8::from(tick.truth.is_none()), cells))?;
+                write!(text, "\n{},{time_s:?},{}", index + 1, u8::from(tick.truth.is_none()))?;
+                for packet in [tick.truth.or(tick.shown), band.map(|band| band[0]), band.map(|band| band[1])] {
+                    match packet {
+                        Some(values) => values.iter().try_for_each(|value| write!(text, ",{value:?}"))?,
+                        None => text += &",".repeat(COLUMNS.len()),
+                    }
+                }
             }
         }
-        Ok(String::from_utf8(writer.into_inner()?)?)
+        Ok(text + "\n")
     }
 }
 

@@ -153,6 +153,7 @@ impl GapErrors {
     }
 
     pub fn summary(&self, forecaster: &Forecaster) -> Vec<Gap> {
+        const SQUARE_DEGREES: f64 = 1f64.to_degrees().to_degrees();
         let telemetry = forecaster.direction == Direction::Telemetry;
         let gap = |(sums, periods): (&Sums, u32)| {
             let root_mean = |channels: std::ops::Range<usize>, factor: f64, position: bool| {
@@ -167,7 +168,7 @@ impl GapErrors {
                 seconds: periods * forecaster.params.period_s,
                 forecasts: sums.count,
                 position_rmse_m: telemetry.then(|| root_mean(0..3, 1.0, true)),
-                attitude_rmse_deg: telemetry.then(|| root_mean(3..6, 1f64.to_degrees().to_degrees() / 3.0, false)),
+                attitude_rmse_deg: telemetry.then(|| root_mean(3..6, SQUARE_DEGREES / 3.0, false)),
                 stick_rmse: (!telemetry).then(|| root_mean(0..4, 0.25, false)),
                 inside_band: sums.inside as f32 / (sums.count * forecaster.direction.channels() as u64) as f32,
             }
