@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{ANGLES, Stretch, Tracker, ticks};
+use crate::diagnose::evaluate::LARGEST_GAIN_SIZE;
 use crate::flight::statistics::{mean, median};
 use crate::onboard::math::wrap_angle;
 use crate::onboard::monitor::frame::TICK_S;
@@ -40,7 +41,7 @@ impl Case {
             let axis = number % if kind == FaultKind::Gain { 2 } else { 3 };
             let mut fault = Fault::standard(ANGLES[axis], kind, f64::from((onset as f32 - 0.5) * TICK_S), true);
             fault.size = match kind {
-                FaultKind::Gain => 1.0 + (1.0 - fault.size) * size.min(3.0) * random.sign(),
+                FaultKind::Gain => 1.0 + (1.0 - fault.size) * size.min(LARGEST_GAIN_SIZE) * random.sign(),
                 _ => fault.size * size * random.sign(),
             };
             let (faulty, least) = (healthy.with_fault(fault), standard_size(fault.channel, true));

@@ -15,6 +15,7 @@ use crate::flight::Channel;
 use crate::onboard::monitor::frame::TICK_S;
 
 pub const ANGLES: [Channel; 3] = [Channel::Roll, Channel::Pitch, Channel::Yaw];
+pub const TICKS_PER_S: f32 = 1.0 / TICK_S;
 
 pub fn ticks(seconds: f32) -> usize {
     (seconds / TICK_S).round() as usize

@@ -58,14 +58,14 @@ pub fn trends(flights: &[(f64, &[Level])]) -> Vec<Trend> {
 pub fn summary(trends: &[Trend]) -> String {
     let flights = trends.iter().map(|trend| trend.offsets.iter().flatten().count()).max().unwrap_or(0);
     let (all, odd) = (count(trends.len(), "channel"), trends.iter().filter(|trend| trend.needs_attention).count());
+    let early =
+        if flights < FEWEST_FLIGHTS { format!(" A trend takes {FEWEST_FLIGHTS} flights.") } else { String::new() };
     match odd {
         _ if trends.is_empty() => "No channel's offset could be measured on these flights.".into(),
-        0 if flights < FEWEST_FLIGHTS => {
-            format!("None of {all} is past its limit. A trend takes {FEWEST_FLIGHTS} flights.")
-        }
+        0 if flights < FEWEST_FLIGHTS => format!("None of {all} is past its limit.{early}"),
         0 => format!("None of {all} is drifting or past its limit."),
-        1 => format!("1 of {all} needs attention."),
-        _ => format!("{odd} of {all} need attention."),
+        1 => format!("1 of {all} needs attention.{early}"),
+        _ => format!("{odd} of {all} need attention.{early}"),
     }
 }
 
@@ -102,9 +102,7 @@ fn describe(latest: &Level, flights: usize, drift: Option<Drift>) -> String {
             };
             format!("{name} drifts by {} a flight, and will reach its limit of {limit} {when}.", size(per_flight))
         }
-        None if flights < FEWEST_FLIGHTS => {
-            format!("{name} is {offset} off, within its limit of {limit}. A trend takes {FEWEST_FLIGHTS} flights.")
-        }
+        None if flights < FEWEST_FLIGHTS => format!("{name} is {offset} off, within its limit of {limit}."),
         None => format!("{name} shows no drift: it is {offset} off, within its limit of {limit}."),
     }
 }

@@ -66,7 +66,7 @@ pub fn part(status: &SensorStatus) -> String {
     let name = match (status.device.as_str(), status.instance) {
         ("", 0) => String::new(),
         ("", instance) => format!(" {}", u32::from(instance) + 1),
-        (device, _) => format!(" ({device})"),
+        (device, _) => bracketed(device),
     };
     format!("{}{name}{}", status.sensor.label(), if status.in_use { "" } else { ", spare" })
 }

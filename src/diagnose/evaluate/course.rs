@@ -1,27 +1,21 @@
-//! One flight's standard faults, and what a method makes of each.
+//! One flight, and the standard faults that go into it.
 
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Method, Settings};
+use super::Settings;
 use crate::diagnose::assess::judged;
+use crate::diagnose::sensors::Recipe;
 use crate::diagnose::sensors::feed::Feed;
-use crate::diagnose::sensors::{Finding, Kind, Learned, Recipe, SensorCheck, Status, Trace};
-use crate::flight::statistics::{mean, rms};
-use crate::flight::{Channel, Flight, Sensor, Signal, Span};
-use crate::onboard::geometry::known_or;
+use crate::flight::{Channel, Flight, Sensor, Span};
 use crate::onboard::monitor::params::Timing;
-use crate::onboard::monitor::stand_in::difference;
 use crate::sim::fault::{Fault, FaultKind};
 use crate::sim::random::Random;
 use crate::sim::{Scenario, fly};
 
 /// A shorter flight leaves no healthy stretch before a fault in its middle half.
 const SHORTEST_FLIGHT_S: f64 = 40.0;
-/// A drift counts from this long in, and every fault must be named within this long of counting.
-const DRIFT_COUNTS_S: f64 = 10.0;
-const ALLOWED_S: f64 = 10.0;
-const RECONSTRUCTED_S: f64 = 10.0;
+/// At any more times the standard, the lower gain would fall to zero or below.
+pub const LARGEST_GAIN_SIZE: f32 = 3.0;
 
 pub enum Subject {
     /// Faults are written into the log.
@@ -34,10 +28,10 @@ pub struct Course {
     pub name: String,
     /// What its cases' names are made from. It starts as the name; a log's hash outlasts renaming.
     pub identity: String,
-    scenario: Option<Scenario>,
+    pub(super) scenario: Option<Scenario>,
     pub flight: Flight,
     pub judged: Vec<Span>,
-    timing: Timing,
+    pub(super) timing: Timing,
     pub cases: Vec<Case>,
     /// What all methods share. It starts as the defaults, with the seed.
     pub recipe: Recipe,
@@ -47,55 +41,7 @@ pub struct Course {
 pub struct Case {
     pub fault: Fault,
     /// Whether anything in the log could tell that this channel is wrong.
-    has_witness: bool,
-}
-
-/// What a method says of a flight with no fault in it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Untouched {
-    pub case: String,
-    pub flight: String,
-    pub airborne_s: f64,
-    pub findings: Vec<Finding>,
-    pub checked: bool,
-    pub learned: Vec<Learned>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Attempt {
-    pub case: String,
-    pub flight: String,
-    pub fault: Fault,
-    /// `None` if its error never reached the standard size in flight.
-    pub counts_s: Option<f64>,
-    pub has_witness: bool,
-    /// The finding that names its sensor, and no other, in time.
-    pub found: Option<Finding>,
-    /// Every other finding, those of spares included.
-    pub others: Vec<Finding>,
-    /// Over ten seconds, the reconstruction's error over that of holding the last value, where that is off by half the size.
-    pub reconstruction_ratio: Option<f32>,
-}
-
-impl Attempt {
-    pub fn blames_healthy(&self) -> bool {
-        let sensor = self.fault.channel.sensor();
-        self.others
-            .iter()
-            .any(|finding| (finding.sensor, finding.instance) != (sensor, 0) || finding.alternative.is_some())
-    }
-
-    pub fn has_right_kind(&self) -> bool {
-        let kind = match self.fault.kind {
-            FaultKind::Bias => Kind::Bias,
-            FaultKind::Noise => Kind::Noise,
-            FaultKind::Dropout => Kind::Dropout,
-            FaultKind::Drift => Kind::Drift,
-            FaultKind::Stuck => Kind::Stuck,
-            FaultKind::Gain => Kind::Gain,
-        };
-        self.found.as_ref().is_some_and(|finding| finding.kind == kind)
-    }
+    pub(super) has_witness: bool,
 }
 
 impl Course {
@@ -126,29 +72,29 @@ impl Course {
                 let mut fault = Fault::standard(channel, kind, start_s, self.timing.has(Sensor::Gyro));
                 let gain = Fault::STANDARD_GAINS[usize::from(random.chance(0.5))];
                 fault.size = if kind == FaultKind::Gain {
-                    1.0 + (gain - 1.0) * settings.size.min(3.0)
+                    1.0 + (gain - 1.0) * settings.size.min(LARGEST_GAIN_SIZE)
                 } else {
                     fault.size * settings.size
                 };
-                let first =
-                    channel.sensor().channels().iter().find(|&&channel| self.flight.channel(channel, 0).is_some());
-                let is_standard = match kind {
-                    FaultKind::Dropout => first == Some(&channel),
-                    FaultKind::Gain => channel != Channel::Yaw,
-                    _ => true,
-                };
                 let is_chosen = settings.sensors.contains(&channel.sensor()) && settings.kinds.contains(&kind);
-                let is_logged =
-                    self.flight.channel(channel, 0).is_some_and(|signal| signal.within(*span).has_samples());
-                if is_standard && is_chosen && is_logged {
-                    cases.push(Case {
-                        fault,
-                        has_witness: self.has_witness(channel) || matches!(kind, FaultKind::Noise | FaultKind::Dropout),
-                    });
+                if is_chosen && self.can_have(channel, kind, *span) {
+                    let shows_alone = matches!(kind, FaultKind::Noise | FaultKind::Dropout);
+                    cases.push(Case { fault, has_witness: shows_alone || self.has_witness(channel) });
                 }
             }
         }
         cases
+    }
+
+    /// Whether a fault is a standard one, and has samples to act on. A dropout takes a whole sensor, so it has one case.
+    fn can_have(&self, channel: Channel, kind: FaultKind, span: Span) -> bool {
+        let first = channel.sensor().channels().iter().find(|&&channel| self.flight.channel(channel, 0).is_some());
+        let is_standard = match kind {
+            FaultKind::Dropout => first == Some(&channel),
+            FaultKind::Gain => channel != Channel::Yaw,
+            _ => true,
+        };
+        is_standard && self.flight.channel(channel, 0).is_some_and(|signal| signal.within(span).has_samples())
     }
 
     /// Whether the log holds any other signal that physics ties to a channel, however poor.
@@ -173,118 +119,5 @@ impl Course {
         let fault =
             fault.map(|fault| format!("{} {} {} {} {seed}", fault.channel, fault.kind, fault.size, fault.start_s));
         format!("case_{:.12}", hex::encode(Sha256::digest(format!("{} {}", self.identity, fault.unwrap_or_default()))))
-    }
-
-    pub fn untouched(&self, method: Method) -> Untouched {
-        let (check, _) = method.check(&self.flight, &self.judged, &self.recipe, &[]);
-        let checked = check.sensors.iter().any(|status| status.status != Status::NotChecked);
-        Untouched { checked, ..self.untouched_by(check) }
-    }
-
-    /// From a check that was made elsewhere.
-    pub fn untouched_by(&self, check: SensorCheck) -> Untouched {
-        Untouched {
-            case: self.case_name(None),
-            flight: self.name.clone(),
-            airborne_s: Span::total_seconds(&self.judged),
-            checked: true,
-            findings: [check.findings, check.spare_findings].concat(),
-            learned: check.learned,
-        }
-    }
-
-    /// The flight with a case's fault in it, and what its sensors would have read without.
-    pub fn faulted(&self, case: &Case) -> (Flight, Option<Flight>) {
-        if let Some(scenario) = &self.scenario {
-            let simulated = fly(&Scenario { faults: vec![case.fault], ..scenario.clone() });
-            return (simulated.flight, Some(simulated.truth.unfaulted));
-        }
-        let mut flight = self.flight.clone();
-        // A fault that meets no sample changes nothing, and is scored as a miss.
-        case.fault.write_into(&mut flight, self.recipe.settings.seed.into()).ok();
-        (flight, None)
-    }
-
-    /// One attempt for each method, and then one for each check that `elsewhere` gives of the faulted flight.
-    pub fn attempt(
-        &self,
-        case: &Case,
-        methods: &[Method],
-        elsewhere: impl FnOnce(&Flight, &[Span]) -> Vec<SensorCheck>,
-    ) -> Vec<Attempt> {
-        let (fault, (flight, unfaulted)) = (case.fault, self.faulted(case));
-        let healthy = unfaulted.as_ref().unwrap_or(&self.flight).channel(fault.channel, 0);
-        let judged = judged(&flight);
-        let counts_s = self.counts_from(fault, flight.channel(fault.channel, 0), healthy);
-        let in_time = Span::new(fault.start_s, counts_s.map_or(f64::INFINITY, |counts_s| counts_s + ALLOWED_S));
-        let is_it = |finding: &Finding| {
-            finding.sensor == fault.channel.sensor()
-                && finding.alternative.is_none()
-                && in_time.contains(finding.detected_s)
-        };
-        let attempt = |(check, traces): (SensorCheck, Vec<Trace>)| {
-            let mut others = check.findings;
-            let found = others.iter().position(is_it).map(|index| others.remove(index));
-            others.extend(check.spare_findings);
-            let repaired = found.as_ref().zip(traces.first()).zip(healthy);
-            let reconstruction_ratio =
-                repaired.and_then(|((_, trace), healthy)| self.reconstruction_ratio(fault, trace, healthy));
-            Attempt {
-                case: self.case_name(Some(fault)),
-                flight: self.name.clone(),
-                fault,
-                counts_s,
-                has_witness: case.has_witness,
-                found,
-                others,
-                reconstruction_ratio,
-            }
-        };
-        let ours = methods.iter().map(|method| method.check(&flight, &judged, &self.recipe, &[fault.channel]));
-        ours.chain(elsewhere(&flight, &judged).into_iter().map(|check| (check, Vec::new()))).map(attempt).collect()
-    }
-
-    fn counts_from(&self, fault: Fault, faulty: Option<Signal>, healthy: Option<Signal>) -> Option<f64> {
-        let flown = Span::new(fault.start_s, self.judged.last()?.end_s);
-        let counts_s = match fault.kind {
-            FaultKind::Bias | FaultKind::Noise | FaultKind::Dropout => fault.start_s,
-            FaultKind::Drift => fault.start_s + DRIFT_COUNTS_S,
-            FaultKind::Stuck | FaultKind::Gain => {
-                let (size, healthy) = (self.timing.fault_size(fault.channel), healthy?);
-                let error = |&(time_s, value): &(f64, f32)| {
-                    difference(fault.channel, value, healthy.held_at(time_s).unwrap_or(f32::NAN))
-                };
-                let is_flying = |time_s: f64| self.judged.iter().any(|span| span.contains(time_s));
-                faulty?.within(flown).samples().find(|sample| error(sample).abs() >= size && is_flying(sample.0))?.0
-            }
-        };
-        flown.contains(counts_s).then_some(counts_s)
-    }
-
-    /// Both are held against the healthy channel's mean over each step. A step with no estimate scores as holding.
-    fn reconstruction_ratio(&self, fault: Fault, trace: &Trace, healthy: Signal) -> Option<f32> {
-        let (channel, window) = (fault.channel, Span::new(fault.start_s, fault.start_s + RECONSTRUCTED_S));
-        let truth = |time_s: f64| {
-            let near = healthy.held_at(time_s)?;
-            let step = healthy.within(Span::new(time_s - trace.period_s / 2.0, time_s + trace.period_s / 2.0));
-            match step.values.len() {
-                0 | 1 => healthy.at(time_s, 2.0).filter(|&value| {
-                    difference(channel, value, near).abs() < 1.0 || channel.sensor() != Sensor::Attitude
-                }),
-                _ => Some(near + mean(step.values.iter().map(|&value| difference(channel, value, near)))?),
-            }
-        };
-        let held = truth(fault.start_s - trace.period_s)?;
-        let steps = (0..trace.estimate.len()).filter(|&step| window.contains(trace.time_s(step)));
-        let errors: Vec<(f32, f32)> = steps
-            .filter_map(|step| {
-                truth(trace.time_s(step)).map(|truth| {
-                    (difference(channel, known_or(trace.estimate[step], held), truth), difference(channel, held, truth))
-                })
-            })
-            .collect();
-        let holding = rms(errors.iter().map(|errors| errors.1))
-            .filter(|&error| error >= 0.5 * self.timing.fault_size(channel))?;
-        Some(rms(errors.iter().map(|errors| errors.0))? / holding)
     }
 }

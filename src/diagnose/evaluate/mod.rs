@@ -3,22 +3,23 @@
 //! A [`Course`] plans one flight's cases. Its attempts are independent, so callers may run them in parallel.
 
 mod alarms;
+mod attempt;
 mod course;
 mod method;
 mod scores;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use alarms::Alarms;
-pub use course::{Attempt, Case, Course, Subject, Untouched};
+pub use attempt::{Attempt, Untouched};
+pub use course::{Case, Course, LARGEST_GAIN_SIZE, Subject};
 pub use method::Method;
 pub use scores::{FalseAlarms, Score, Scores, Tally};
 
 use crate::flight::Sensor;
 use crate::sim::fault::FaultKind;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Settings {
     pub methods: Vec<Method>,
     /// Places the onsets, and seeds the noise and the training.
@@ -42,6 +43,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The seed of a simulated flight, from 0. Each seed of the settings has a thousand flights of its own.
+    pub fn simulated_seed(&self, flight: u64) -> u64 {
+        1000 * u64::from(self.seed) + flight
+    }
+
     pub fn check(&self) -> Result<(), String> {
         match self.size {
             0.01..=100.0 => Ok(()),

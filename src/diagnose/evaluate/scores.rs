@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Attempt, Untouched};
 use crate::flight::statistics::{mean, median};
@@ -10,7 +10,7 @@ use crate::flight::{Channel, Sensor};
 use crate::sim::fault::FaultKind;
 
 /// Shares run from 0 to 1, and are `None` where there is nothing to count.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Score {
     /// The faults that are scored.
     pub counted: usize,
@@ -28,7 +28,7 @@ pub struct Score {
     pub median_size_error: Option<f32>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Tally {
     pub sensor: Sensor,
     pub kind: FaultKind,
@@ -36,7 +36,7 @@ pub struct Tally {
     pub score: Score,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct FalseAlarms {
     pub findings: usize,
     pub flights: usize,
@@ -48,7 +48,7 @@ pub struct FalseAlarms {
     pub per_hour_interval: [f64; 2],
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Scores {
     pub method: String,
     #[serde(flatten)]
@@ -61,30 +61,35 @@ pub struct Scores {
     pub residual_ratio: BTreeMap<Sensor, f32>,
 }
 
-fn share<'a>(attempts: impl Iterator<Item = &'a Attempt>, test: impl Fn(&Attempt) -> bool) -> Option<f32> {
-    mean(attempts.map(|attempt| f32::from(u8::from(test(attempt)))))
+/// The share of the attempts that pass a test.
+fn share(attempts: &[&Attempt], test: fn(&Attempt) -> bool) -> Option<f32> {
+    mean(attempts.iter().map(|attempt| f32::from(test(attempt))))
+}
+
+/// The median of a measure, over the attempts at faults of these kinds.
+fn median_for(attempts: &[&Attempt], kinds: &[FaultKind], measure: fn(&Attempt) -> Option<f32>) -> Option<f32> {
+    median(attempts.iter().copied().filter(|attempt| kinds.contains(&attempt.fault.kind)).filter_map(measure))
 }
 
 impl Score {
-    fn of(attempts: &[&Attempt]) -> Self {
-        let counted = attempts.iter().copied().filter(|attempt| attempt.counts_s.is_some() && attempt.has_witness);
-        let found = counted.clone().filter(|attempt| attempt.found.is_some());
-        let of_kinds =
-            |kinds: &'static [FaultKind]| found.clone().filter(|attempt| kinds.contains(&attempt.fault.kind));
+    pub fn of(attempts: &[&Attempt]) -> Self {
+        let counted: Vec<_> = attempts.iter().copied().filter(|attempt| attempt.is_scored()).collect();
+        let found: Vec<_> = counted.iter().copied().filter(|attempt| attempt.found.is_some()).collect();
+        let never_counted = attempts.iter().filter(|attempt| attempt.counts_s.is_none()).count();
         let delay = |attempt: &Attempt| Some((attempt.found.as_ref()?.detected_s - attempt.counts_s?).max(0.0) as f32);
         let size_error = |attempt: &Attempt| Some((attempt.found.as_ref()?.offset / attempt.fault.size - 1.0).abs());
         Self {
-            counted: counted.clone().count(),
-            never_counted: attempts.iter().filter(|attempt| attempt.counts_s.is_none()).count(),
-            no_witness: attempts.iter().filter(|attempt| attempt.counts_s.is_some() && !attempt.has_witness).count(),
-            found: share(counted.clone(), |attempt| attempt.found.is_some()),
-            blames_healthy: share(counted.clone(), Attempt::blames_healthy),
-            right_channel: share(found.clone(), |attempt| {
+            counted: counted.len(),
+            never_counted,
+            no_witness: attempts.len() - counted.len() - never_counted,
+            found: share(&counted, |attempt| attempt.found.is_some()),
+            blames_healthy: share(&counted, Attempt::blames_healthy),
+            right_channel: share(&found, |attempt| {
                 attempt.found.as_ref().is_some_and(|finding| finding.channel == attempt.fault.channel)
             }),
-            right_kind: share(found.clone(), Attempt::has_right_kind),
-            median_delay_s: median(of_kinds(&[FaultKind::Bias, FaultKind::Stuck]).filter_map(delay)),
-            median_size_error: median(of_kinds(&[FaultKind::Bias]).filter_map(size_error)),
+            right_kind: share(&found, Attempt::has_right_kind),
+            median_delay_s: median_for(&found, &[FaultKind::Bias, FaultKind::Stuck], delay),
+            median_size_error: median_for(&found, &[FaultKind::Bias], size_error),
         }
     }
 }
@@ -102,7 +107,7 @@ fn poisson_mean(count: usize, probability: f64) -> f64 {
 }
 
 impl FalseAlarms {
-    fn of(untouched: &[Untouched]) -> Self {
+    pub fn of(untouched: &[Untouched]) -> Self {
         let findings: usize = untouched.iter().map(|flight| flight.findings.len()).sum();
         let airborne_s: f64 = untouched.iter().filter(|flight| flight.checked).map(|flight| flight.airborne_s).sum();
         let least = findings.checked_sub(1).map_or(0.0, |fewer| poisson_mean(fewer, 0.975));

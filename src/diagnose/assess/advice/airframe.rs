@@ -21,7 +21,7 @@ const UPSET_LIMIT_DEGREES: f32 = 40.0;
 const SEVERE_UPSET_DEGREES: f32 = 60.0;
 
 pub fn vibration(case: &Case) -> Option<Advice> {
-    let mut levels: Vec<f32> = case.in_flight(Context::Vibration).collect();
+    let mut levels = case.in_flight(Context::Vibration);
     if levels.is_empty() && !case.is_faulty(Sensor::Accel) {
         levels = logged_vibration(case).collect();
     }

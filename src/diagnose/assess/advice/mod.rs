@@ -14,21 +14,21 @@ use crate::flight::{Context, Flight, Sensor, Span};
 pub fn advise(flight: &Flight, course: &Course, check: &SensorCheck) -> Vec<Advice> {
     let case = Case { flight, course, check };
     let interference = compass::interference(&case);
-    let mut advice: Vec<Advice> = (airframe::upset(&case).into_iter())
-        .chain(sensors::silent(&case))
-        .chain(airframe::vibration(&case))
-        .chain(airframe::clipping(&case))
-        .chain(airframe::hard_landing(&case))
-        .chain(interference.clone())
-        .chain(sensors::reception(&case))
-        .chain(sensors::spares(&case))
-        .chain(sensors::mismatches(&case))
-        .chain(sensors::learned(&case, interference.is_some()))
-        .chain(autopilot::failsafes(&case))
-        .chain(autopilot::errors(&case))
-        .chain(autopilot::checks_off(&case))
-        .filter(|advice| advice.value.is_finite())
-        .collect();
+    let blames_compass = interference.is_some();
+    let mut advice = Vec::from_iter(airframe::upset(&case));
+    advice.append(&mut sensors::silent(&case));
+    advice.extend(airframe::vibration(&case));
+    advice.extend(airframe::clipping(&case));
+    advice.extend(airframe::hard_landing(&case));
+    advice.extend(interference);
+    advice.extend(sensors::reception(&case));
+    advice.append(&mut sensors::spares(&case));
+    advice.append(&mut sensors::mismatches(&case));
+    advice.append(&mut sensors::learned(&case, blames_compass));
+    advice.extend(autopilot::failsafes(&case));
+    advice.extend(autopilot::errors(&case));
+    advice.extend(autopilot::checks_off(&case));
+    advice.retain(|advice| advice.value.is_finite());
     tiny_sort::stable::sort_by_key(&mut advice, |advice| !advice.severe);
     advice
 }
@@ -42,11 +42,9 @@ struct Case<'a> {
 
 impl Case<'_> {
     /// A context channel's samples in flight and before any crash, which would upset every measure.
-    fn in_flight(&self, name: Context) -> impl Iterator<Item = f32> + Clone {
-        let signal = self.flight.context(name);
-        let samples =
-            self.course.judged.iter().flat_map(move |&span| signal.map(|signal| signal.within(span).samples()));
-        samples.flatten().map(|(_, value)| value)
+    fn in_flight(&self, name: Context) -> Vec<f32> {
+        let Some(signal) = self.flight.context(name) else { return Vec::new() };
+        self.course.judged.iter().flat_map(|&span| signal.within(span).samples()).map(|(_, value)| value).collect()
     }
 
     fn is_faulty(&self, sensor: Sensor) -> bool {

@@ -3,7 +3,7 @@
 use super::Case;
 use crate::diagnose::assess::words::{noun, number, quantity};
 use crate::diagnose::assess::{Advice, Topic, device, explain};
-use crate::diagnose::sensors::Learned;
+use crate::diagnose::sensors::{Finding, Learned};
 use crate::flight::statistics::quantile;
 use crate::flight::{Context, Sensor};
 use crate::sim::fault::standard_size;
@@ -15,16 +15,17 @@ const HDOP_LIMIT: f32 = 2.0;
 /// A learned effect counts if the network removes at least this much of the residual.
 const EXPLAINED_RATIO: f32 = 0.7;
 
-pub fn silent(case: &Case) -> impl Iterator<Item = Advice> {
+pub fn silent(case: &Case) -> Vec<Advice> {
     let flew = !case.course.airborne.is_empty();
-    case.flight.silent_sensors.iter().map(move |&sensor| {
+    let advice = |&sensor: &Sensor| {
         let text = format!(
             "The {} gave no readings at all, though the autopilot is set to use it. Check its cable, or switch it off \
              in the settings if it is not fitted.",
             noun(sensor)
         );
         Advice::new(Topic::SilentSensor, 0.0, 1.0, "readings", text).severe_if(flew)
-    })
+    };
+    case.flight.silent_sensors.iter().map(advice).collect()
 }
 
 /// The first of the receiver's own measures that is poor for a tenth of the flight.
@@ -57,11 +58,11 @@ pub fn reception(case: &Case) -> Option<Advice> {
 }
 
 /// One for each spare, on its earliest fault.
-pub fn spares(case: &Case) -> impl Iterator<Item = Advice> {
+pub fn spares(case: &Case) -> Vec<Advice> {
     let mut findings: Vec<_> = case.check.spare_findings.iter().collect();
     tiny_sort::stable::sort_by_key(&mut findings, |finding| (finding.sensor, finding.instance));
     findings.dedup_by_key(|finding| (finding.sensor, finding.instance));
-    findings.into_iter().map(|finding| {
+    let advice = |finding: &Finding| {
         let device = device(case.flight, finding.sensor, finding.instance);
         let unit = finding.channel.unit();
         let text = format!(
@@ -73,27 +74,29 @@ pub fn spares(case: &Case) -> impl Iterator<Item = Advice> {
         let limit = standard_size(finding.channel, true);
         let error = if finding.error_rms.is_finite() { finding.error_rms } else { 0.0 };
         Advice::new(Topic::SpareSensor, error * unit.per_si, limit * unit.per_si, unit.symbol, text)
-    })
+    };
+    findings.into_iter().map(advice).collect()
 }
 
-pub fn mismatches(case: &Case) -> impl Iterator<Item = Advice> {
+pub fn mismatches(case: &Case) -> Vec<Advice> {
     let mismatches = case.check.model_mismatches.iter();
     mismatches
         .map(|mismatch| Advice::new(Topic::ModelMismatch, mismatch.value, mismatch.limit, "", mismatch.text.clone()))
+        .collect()
 }
 
 /// What the network had to correct, where that is as large as a fault. It is steady, so it is the vehicle's doing.
-pub fn learned(case: &Case, compass_is_covered: bool) -> impl Iterator<Item = Advice> {
-    let advice = move |learned: &Learned| {
+pub fn learned(case: &Case, compass_is_covered: bool) -> Vec<Advice> {
+    let advice = |learned: &Learned| {
         let channel = learned.sensor.channels()[0];
-        let (cause, limit) = match learned.sensor {
+        let (cause, share_of_fault) = match learned.sensor {
             Sensor::Mag if !compass_is_covered => ("Look for power wiring near it", 0.5),
             Sensor::Baro => ("Shield it from rotor wash and the airflow", 0.4),
             Sensor::Airspeed => ("Move the pitot tube into clean air", 1.0),
             Sensor::Gyro | Sensor::Accel => ("Check that it is mounted straight, and recalibrate it", 1.0),
             _ => return None,
         };
-        let (limit, unit) = (limit * standard_size(channel, true), channel.unit());
+        let (limit, unit) = (share_of_fault * standard_size(channel, true), channel.unit());
         let text = format!(
             "The {}'s error follows what the vehicle is doing, by about {}; Lapwing allows for it, but the autopilot \
              may not, and over {} is worth removing. {cause}.",
@@ -105,5 +108,5 @@ pub fn learned(case: &Case, compass_is_covered: bool) -> impl Iterator<Item = Ad
             || Advice::new(Topic::LearnedEffect, learned.effect * unit.per_si, limit * unit.per_si, unit.symbol, text),
         )
     };
-    case.check.learned.iter().filter_map(advice)
+    case.check.learned.iter().filter_map(advice).collect()
 }

@@ -9,6 +9,7 @@ use super::{Outcome, OutcomeKind};
 use crate::flight::statistics::median;
 use crate::flight::units::clock;
 use crate::flight::{Airframe, Context, Flight, Span};
+use crate::onboard::monitor::motion::GRAVITY;
 pub use signs::Shock;
 use signs::{AFTER_END_S, Signs};
 pub use upset::Upset;
@@ -18,6 +19,9 @@ const MARGIN_S: f64 = 0.5;
 
 /// In metres. A barometer cannot tell less than this from the ground.
 const LOW: f32 = 3.0;
+/// In m/s: a descent that a landing may end with, and one that is worth telling of.
+const GENTLE_DESCENT: f32 = 1.0;
+const NOTABLE_DESCENT: f32 = 2.0;
 
 /// The course of a flight from take-off to its end.
 pub struct Course {
@@ -94,7 +98,7 @@ fn peaceful(flight: &Flight, last: Option<Span>, log_end_s: f64, is_rover: bool)
         }
         Some(_) => {
             let rates = flight.descent_rates(Span::new(log_end_s - 1.5, log_end_s));
-            let descent = rates.into_iter().flatten().reduce(f32::min).filter(|&rate| rate > 2.0);
+            let descent = rates.into_iter().flatten().reduce(f32::min).filter(|&rate| rate > NOTABLE_DESCENT);
             let descent = descent.map(|rate| format!(", descending at {} m/s", number(rate))).unwrap_or_default();
             let text = format!("The log ends in the air at {at}{descent}, so it does not show how the flight ended.");
             outcome(OutcomeKind::EndsAirborne, log_end_s, &text)
@@ -114,19 +118,22 @@ fn ends_on_touchdown(flight: &Flight, last: Span) -> bool {
         flight.throttle_at(last.end_s).is_none() && flight.spans_in_mode("land").any(|span| span.end_s > end.start_s);
     let is_down = flight.context(Context::Airborne).is_none()
         && story::height_at(flight, last.start_s, last.end_s).is_some_and(|height| height < LOW / 2.0);
-    let is_gentle = flight.descent_rates(end).into_iter().flatten().reduce(f32::min).is_none_or(|rate| rate < 1.0);
+    let is_gentle =
+        flight.descent_rates(end).into_iter().flatten().reduce(f32::min).is_none_or(|rate| rate < GENTLE_DESCENT);
     is_gentle && (drops(Context::Airborne) || drops(Context::Armed) || is_landing || is_down)
 }
 
 /// Whether a log that stops before the autopilot declares a landing stops on the ground: idle motors, and no fall.
 fn is_setting_down(flight: &Flight, last: Span) -> bool {
     const IDLE_SHARE: f32 = 0.6;
+    /// In g, how far from its weight the force on a standing vehicle may read.
+    const STANDING_ERROR: f32 = 0.15;
     let end = Span::new(last.end_s - 1.0, last.end_s);
     let usual =
         median((1..10).filter_map(|tenth| flight.throttle_at(last.start_s + last.seconds() * f64::from(tenth) / 10.0)));
     let idles = |time_s| flight.throttle_at(time_s).zip(usual).is_some_and(|(now, usual)| now < IDLE_SHARE * usual);
-    let [baro, gnss] = flight.descent_rates(end).map(|rate| rate.map(|rate| rate.abs() < 1.0));
-    let borne = flight.specific_force(end).map(|force| (force.length() / signs::GRAVITY - 1.0).abs() < 0.15);
+    let [baro, gnss] = flight.descent_rates(end).map(|rate| rate.map(|rate| rate.abs() < GENTLE_DESCENT));
+    let borne = flight.specific_force(end).map(|force| (force.length() / GRAVITY - 1.0).abs() < STANDING_ERROR);
     let stands = [baro, gnss, borne].into_iter().flatten();
     flight.airframe_at(last.end_s) != Some(Airframe::Plane)
         && idles(end.start_s)

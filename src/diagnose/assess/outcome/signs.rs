@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::upset::{Upset, angle_between, down_by_attitude};
 use crate::flight::statistics::{median, quantile};
 use crate::flight::{Airframe, Channel, EventLevel, Flight, Span};
+use crate::onboard::monitor::motion::GRAVITY;
 
-pub const GRAVITY: f32 = 9.806_65;
 /// A crashed vehicle can thrash for this long before its autopilot gives up.
 const BEFORE_END_S: f64 = 8.0;
 pub const AFTER_END_S: f64 = 2.0;

@@ -41,17 +41,11 @@ struct Lean {
 }
 
 pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
-    // Steps follow the samples, so that a gap in the log costs nothing.
-    let times = |channel| flight.samples(channel, span).map(|(time_s, _)| time_s);
-    let mut steps: Vec<i64> =
-        times(Channel::Roll).chain(times(Channel::GyroX)).map(|at| (at / STEP_S) as i64).collect();
-    steps.dedup();
-    tiny_sort::stable::sort(&mut steps);
-    steps.dedup();
-    let times: Vec<f64> = steps.into_iter().map(|step| (step as f64 + 0.5) * STEP_S).collect();
+    let times = step_times(flight, span);
     let leans: Vec<Option<Lean>> = times.iter().map(|&time_s| lean(flight, time_s)).collect();
 
     let mut upsets: Vec<Upset> = Vec::new();
+    // While the vehicle leans far after a sudden change, the time of the latest such change.
     let mut jerked_s = None;
     for (index, &time_s) in times.iter().enumerate() {
         let recent = (index.saturating_sub(SUDDEN_STEPS)..index).filter_map(|at| Some((times[at], leans[at]?.angle)));
@@ -68,22 +62,35 @@ pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
                 Some(time_s)
             }
         });
-        let is_over = jerked_s.is_some();
+        let leans_far = jerked_s.is_some();
         let tumbled = tumbles(flight, Span::new(time_s - 1.0, time_s));
-        if !is_over && !tumbled {
+        if !leans_far && !tumbled {
             continue;
         } else if upsets.last().is_none_or(|last| time_s - last.span.end_s > RECOVERY_S) {
-            let span = Span::new(if is_over { start_s } else { time_s - 0.5 }, time_s);
+            let span = Span::new(if leans_far { start_s } else { time_s - 0.5 }, time_s);
             upsets.push(Upset { span, tilt: None, against_demand: false, tumbled: false });
         }
         let upset = upsets.last_mut().expect("one was just pushed");
         upset.span.end_s = time_s;
         upset.tumbled |= tumbled;
-        if let Some(lean) = leans[index].filter(|lean| is_over && upset.tilt.is_none_or(|tilt| lean.angle > tilt)) {
+        if let Some(lean) = leans[index].filter(|lean| leans_far && upset.tilt.is_none_or(|tilt| lean.angle > tilt)) {
             (upset.tilt, upset.against_demand) = (Some(lean.angle), lean.against_demand);
         }
     }
     upsets
+}
+
+/// The middle of each step that holds a sample, so that a gap in the log costs nothing.
+fn step_times(flight: &Flight, span: Span) -> Vec<f64> {
+    let mut steps: Vec<i64> = Vec::new();
+    for channel in [Channel::Roll, Channel::GyroX] {
+        steps.extend(flight.samples(channel, span).map(|(time_s, _)| (time_s / STEP_S) as i64));
+    }
+    // The first pass leaves far fewer to sort.
+    steps.dedup();
+    tiny_sort::stable::sort(&mut steps);
+    steps.dedup();
+    steps.into_iter().map(|step| (step as f64 + 0.5) * STEP_S).collect()
 }
 
 /// How far the attitude is from its demand, or from level. The median keeps noise from counting.
