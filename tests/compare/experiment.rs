@@ -34,6 +34,7 @@ fn what_is_unknown_out_of_range_or_too_much_work_is_refused() {
         (Experiment { preset: "magic".into(), ..plain.clone() }, "use one of estimators"),
         (experiment("dbn", "colour=red"), "no setting \"colour\""),
         (experiment("dbn", "passes=2.5"), "a whole number from 1 to 1000"),
+        (experiment("rbm", "published_rbm_passes=0"), "from 1 to 1000"),
         (experiment("dbn", "rate=NaN"), "must be a number from"),
         (experiment("dbn", "noise=loud"), "one of typical"),
         (Experiment { seeds: 0, ..plain.clone() }, "choose from 1 to 20"),
@@ -49,6 +50,15 @@ fn what_is_unknown_out_of_range_or_too_much_work_is_refused() {
         let error = experiment.plan().unwrap_err();
         assert!(error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn only_a_column_that_varies_shows_its_spread() {
+    let experiment = Experiment { seeds: 2, ..experiment("dbn", "training_s=60 test_flights=1 cases=1") };
+    let report = experiment.report(&finish(&experiment, [5, 12]));
+    let cost = report.tables.last().unwrap();
+    let texts: Vec<String> = (0..cost.columns.len()).map(|column| cost.text(column, &cost.rows[0])).collect();
+    assert!(texts[0].contains(" ± ") && texts[texts.len() - 1] == "0", "{texts:?}");
 }
 
 #[test]

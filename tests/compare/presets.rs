@@ -87,5 +87,6 @@ fn the_fleet_and_the_link_give_their_tables() {
 
     let link = report("link", "layers=1 units=8 simulated_passes=1", [2, 3]);
     let [lstm, gru, held] = ["LSTM", "GRU", "Hold last"].map(|row| cell(&link, "Position", row, "2 s period").mean);
+    assert!(link.tables[0].rows.iter().map(|row| &row.label).take(3).eq(["LSTM", "GRU", "Ridge"]));
     assert!(lstm != gru && lstm.max(gru) < 0.5 * held);
 }

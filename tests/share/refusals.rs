@@ -1,4 +1,7 @@
+use lapwing::fleet;
+use lapwing::job::compare::PRESETS;
 use lapwing::job::share::{JSON_LIMIT, LINK_LIMIT, Page, ShareError, Shared, State};
+use lapwing::link::LinkParams;
 use serde_json::json;
 
 use crate::{forged, read, stored};
@@ -6,13 +9,38 @@ use crate::{forged, read, stored};
 #[test]
 fn settings_that_are_each_allowed_but_take_hours_together_are_refused() {
     let network = json!({"layers": 8, "units": 128, "passes": 200, "simulated_passes": 200, "batch": 1});
+    let nodes = json!({"feature_nodes": 1000, "enhancement_nodes": 4000});
     let states = [
         ("link", json!({"settings": {"network": network}})),
         ("fleet", json!({"squads": 200, "view": {"paused_at_s": 86_000.0}})),
+        // Every vehicle runs this trigger in every window.
+        (
+            "fleet",
+            json!({"settings": {"samples": 2000, "trigger": {"uav": nodes}}, "squads": 50, "view": {"paused_at_s": 20_000.0}}),
+        ),
     ];
     for (page, state) in states {
         let error = read(page, state).unwrap_err().to_string();
         assert!(error.contains("minutes of one core"), "{error}");
+    }
+}
+
+#[test]
+fn long_work_is_told_from_what_any_page_offers() {
+    let published = json!({"diagnoser": fleet::Settings::default().published().diagnoser});
+    let mut offered = vec![("fleet", json!({"settings": published}))];
+    offered.push(("link", json!({"settings": {"network": LinkParams::published()}})));
+    offered.extend(PRESETS.iter().map(|preset| ("compare", json!({"preset": preset.id, "seeds": preset.seeds}))));
+    for (page, state) in offered {
+        assert!(!read(page, state.clone()).unwrap().is_long_work(), "{state}");
+    }
+    for (page, state) in [
+        ("fleet", json!({"settings": {"samples": 60_000, "diagnoser": {"uav": {"enhancement_nodes": 4900}}}})),
+        ("fleet", json!({"squads": 100, "view": {"paused_at_s": 40_000.0}})),
+        ("link", json!({"settings": {"network": {"layers": 4, "units": 128, "simulated_passes": 200}}})),
+        ("compare", json!({"preset": "dbn", "seeds": 15})),
+    ] {
+        assert!(read(page, state.clone()).unwrap().is_long_work(), "{state}");
     }
 }
 
@@ -57,6 +85,8 @@ fn size_and_nesting_are_limited() {
     assert_eq!(Shared::from_link(&bomb), Err(ShareError::TooLarge));
     assert_eq!(Shared::from_link(&format!("#fleet/1.{}.0", "A".repeat(LINK_LIMIT))), Err(ShareError::TooLarge));
     assert_eq!(Shared::from_link(&forged("fleet", &[b'['; 100_000])), Err(ShareError::Damaged));
+    let log = Shared::from_json(&"0.02,1.5\n".repeat(JSON_LIMIT)).unwrap_err().to_string();
+    assert!(log.starts_with("this is not the JSON of a link (it is over 256 KiB)"), "{log}");
 }
 
 #[test]

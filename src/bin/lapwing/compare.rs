@@ -139,7 +139,7 @@ fn text(report: &Report) -> Result<String> {
         let header = table.columns.iter().map(|column| column.label.clone());
         let mut lines: Vec<Vec<String>> = vec![[table.heading.clone()].into_iter().chain(header).collect()];
         for row in &table.rows {
-            let cells = table.columns.iter().zip(&row.cells).map(|(column, &cell)| column.text(cell));
+            let cells = (0..table.columns.len()).map(|column| table.text(column, row));
             lines.push([row.label.clone()].into_iter().chain(cells).collect());
         }
         let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);

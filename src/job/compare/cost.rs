@@ -1,12 +1,16 @@
-//! How long a study takes, from its settings alone. It bounds the work that a link can ask for.
+//! How long work takes, from its settings alone. It bounds the work that a link can ask for.
+//!
+//! Each formula grows as its work does. Its plain numbers are fitted to measured times, and err on the long side.
 
 use super::presets::{Study, TRAINING_SHARES};
 use super::setting::Values;
-use super::{Experiment, studies};
+use super::studies;
 use crate::fleet;
 use crate::learn::broad::BroadParams;
 use crate::link::{Cell, LinkParams};
 
+/// The most work that an experiment or a link may ask for.
+const MOST_SECONDS: f64 = 1800.0;
 /// What training gets through in a second, with each weight counted once for each row.
 const WEIGHT_ROWS_PER_S: f64 = 3e9;
 /// What each layer costs a row, whatever its size, in weights.
@@ -39,7 +43,7 @@ impl Load {
     /// Lapwing's network for an angle, which may see each row in four mirror images.
     fn own_angle(values: &Values, depth: f64) -> Self {
         let load = Self::own(values, depth);
-        Self { row_s: load.row_s * if values.count("mirrored") == 0 { 4.0 } else { 1.0 }, ..load }
+        Self { row_s: load.row_s * if values.is("mirrored", "yes") { 4.0 } else { 1.0 }, ..load }
     }
 
     fn published(values: &Values, depth: f64, tuning_passes: f64) -> Self {
@@ -48,9 +52,9 @@ impl Load {
     }
 
     fn chosen(values: &Values, [depth, published_depth]: [f64; 2]) -> Self {
-        match values.count("design") {
-            2 => Self::published(values, published_depth, values.get("published_passes")),
-            _ => Self::own_angle(values, depth),
+        match values.is("design", "published") {
+            true => Self::published(values, published_depth, values.get("published_passes")),
+            false => Self::own_angle(values, depth),
         }
     }
 
@@ -108,7 +112,8 @@ pub fn fleet_seconds(settings: &fleet::Settings) -> f64 {
     let samples = settings.samples as f64;
     let broad = |params: &BroadParams| {
         let nodes = (params.feature_nodes + params.enhancement_nodes) as f64;
-        nodes * nodes * (samples + nodes) / 6e9
+        // The Gram matrix and its factor, then the enhancement layer, which every prediction goes through too.
+        (nodes * nodes * (samples + nodes) + 4.0 * enhancement_weights(params) * samples) / 6e9
     };
     let weights = autoencoder.layers.iter().map(|&units| units as f64 * (units as f64 + 10.0)).sum::<f64>();
     let passes = (autoencoder.pretraining_passes + autoencoder.tuning_passes) as f64;
@@ -117,6 +122,20 @@ pub fn fleet_seconds(settings: &fleet::Settings) -> f64 {
         + 1.5 * (broad(&diagnoser.uav) + broad(&diagnoser.ugv))
         + 4.0 * broad(&trigger.uav).max(broad(&trigger.ugv))
         + 2.0 * weights * passes * samples / WEIGHT_ROWS_PER_S
+}
+
+fn enhancement_weights(params: &BroadParams) -> f64 {
+    params.feature_nodes as f64 * params.enhancement_nodes as f64
+}
+
+/// To play one second of the live fleet. Every vehicle runs its trigger, and a faulty one its diagnoser too.
+pub fn replay_seconds(settings: &fleet::Settings, vehicles: usize, faulty: usize) -> f64 {
+    const VEHICLE_S: f64 = 3e-5;
+    /// For each weight, once in a window of 3 s.
+    const WEIGHT_S: f64 = 2e-10;
+    let [trigger_s, diagnoser_s] = [settings.trigger, settings.diagnoser]
+        .map(|systems| WEIGHT_S * enhancement_weights(&systems.uav).max(enhancement_weights(&systems.ugv)));
+    vehicles as f64 * (VEHICLE_S + trigger_s) + faulty as f64 * diagnoser_s
 }
 
 /// To train and score one of the link's models.
@@ -131,9 +150,9 @@ pub fn link_seconds(network: &LinkParams) -> f64 {
     1.0 + weights * ROWS * (passes * (1.0 + 8.0 / batch) + 4.0) / (2.0 * WEIGHT_ROWS_PER_S)
 }
 
-/// Refuses more work than [`Experiment::MOST_SECONDS`]. `fewer` names what would lessen it.
+/// Refuses more work than [`MOST_SECONDS`]. `fewer` names what would lessen it.
 pub fn check(seconds: f64, fewer: &str) -> Result<(), String> {
-    let (minutes, most) = ((seconds / 60.0).ceil(), Experiment::MOST_SECONDS / 60.0);
+    let (minutes, most) = ((seconds / 60.0).ceil(), MOST_SECONDS / 60.0);
     if minutes > most {
         return Err(format!(
             "this would take about {minutes} minutes of one core, and the limit is {most}; use fewer {fewer}"

@@ -64,9 +64,7 @@ pub(super) struct Place {
 
 impl Experiment {
     pub const MOST_SEEDS: u32 = 20;
-    pub const MOST_SWEPT: usize = 16;
-    /// The limit of [`Self::seconds`].
-    pub const MOST_SECONDS: f64 = 1800.0;
+    const MOST_SWEPT: usize = 16;
 
     /// A preset as it stands.
     pub fn of(preset: &Preset) -> Self {

@@ -70,9 +70,15 @@ pub const GRID: &[Setting] = &[whole("deepest", "Most hidden layers", 10, 0, 10)
 
 pub const PUBLISHED_DEPTH: &[Setting] = &[whole("published_depth", "Published network: RBMs", 6, 1, 10)];
 
+pub const PUBLISHED_RBM_PASSES: &[Setting] =
+    &[whole("published_rbm_passes", "Published network: passes for each RBM", 200, 0, 1000)];
+
+/// Where each pass's error is the result, there must be a pass.
+pub const TRACED_RBM_PASSES: &[Setting] =
+    &[whole("published_rbm_passes", "Published network: passes for each RBM", 300, 1, 1000)];
+
 pub const PUBLISHED_RBMS: &[Setting] = &[
     whole("published_units", "Published network: units in the first layer", 100, 10, 300),
-    whole("published_rbm_passes", "Published network: passes for each RBM", 200, 0, 1000),
     number("published_rbm_rate", "Published network: RBM learning rate", 0.1, 0.0001, 1.0),
     whole("published_gibbs_steps", "Published network: k of CD-k", 1, 1, 10),
     choice("published_states", "Published network: hidden states", &["mean_field", "sampled"]),

@@ -19,8 +19,8 @@ pub struct Preset {
     pub seeds: u32,
     pub(super) study: Study,
     groups: &'static [&'static [Setting]],
-    /// Where its defaults differ from its groups'.
-    defaults: &'static [(&'static str, f64)],
+    /// Where its defaults differ from its groups', as they would be typed.
+    defaults: &'static [(&'static str, &'static str)],
 }
 
 /// The code behind a preset. It is named here and not called, so that the page can list presets without the engine.
@@ -60,8 +60,9 @@ impl Preset {
     pub fn settings(&self) -> Vec<Setting> {
         let mut settings = self.groups.concat();
         for setting in &mut settings {
-            let own = self.defaults.iter().find(|(key, _)| *key == setting.key);
-            setting.default = own.map_or(setting.default, |&(_, default)| default);
+            if let Some((_, text)) = self.defaults.iter().find(|(key, _)| *key == setting.key) {
+                setting.default = setting.parse(text).expect("a preset keeps to its own limits");
+            }
         }
         settings
     }
@@ -85,10 +86,11 @@ const DBN_PRESET: Preset = Preset {
         DEPTH,
         NETWORK,
         PUBLISHED_DEPTH,
+        PUBLISHED_RBM_PASSES,
         PUBLISHED_RBMS,
         PUBLISHED_TUNING,
     ],
-    defaults: &[("passes", 20.0)],
+    defaults: &[("passes", "20")],
 };
 
 const FLEET_PRESET: Preset = Preset {
@@ -137,8 +139,8 @@ pub static PRESETS: &[Preset] = &[
         note: "The paper's error falls fast and settles by 200 passes. Its data are not public, and differ from ours.",
         seeds: 3,
         study: Study::Passes,
-        groups: &[NOISE, TRAINING, PUBLISHED_DEPTH, PUBLISHED_RBMS],
-        defaults: &[("published_rbm_passes", 300.0)],
+        groups: &[NOISE, TRAINING, PUBLISHED_DEPTH, TRACED_RBM_PASSES, PUBLISHED_RBMS],
+        defaults: &[],
         ..DBN_PRESET
     },
     Preset {
@@ -157,10 +159,11 @@ pub static PRESETS: &[Preset] = &[
             TRIAL,
             ANGLE_DETECTOR,
             NETWORK,
+            PUBLISHED_RBM_PASSES,
             PUBLISHED_RBMS,
             PUBLISHED_TUNING,
         ],
-        defaults: &[("cases", 30.0), ("test_flights", 4.0), ("passes", 10.0)],
+        defaults: &[("cases", "30"), ("test_flights", "4"), ("passes", "10")],
         ..DBN_PRESET
     },
     Preset {
@@ -180,17 +183,18 @@ pub static PRESETS: &[Preset] = &[
             DEPTH,
             NETWORK,
             PUBLISHED_DEPTH,
+            PUBLISHED_RBM_PASSES,
             PUBLISHED_RBMS,
             PUBLISHED_TUNING,
         ],
         defaults: &[
-            ("noise", 2.0),
-            ("design", 1.0),
-            ("passes", 10.0),
-            ("doubling_rate", 0.0),
-            ("pitch_threshold", 1.8),
-            ("roll_threshold", 0.3),
-            ("yaw_threshold", 0.07),
+            ("noise", "published"),
+            ("design", "remainder"),
+            ("passes", "10"),
+            ("doubling_rate", "0"),
+            ("pitch_threshold", "1.8"),
+            ("roll_threshold", "0.3"),
+            ("yaw_threshold", "0.07"),
         ],
         ..DBN_PRESET
     },
@@ -201,10 +205,10 @@ pub static PRESETS: &[Preset] = &[
         summary: "The same with diagnosers of 350 + 3,500 and 250 + 3,000 nodes. It is slow.",
         seeds: 1,
         defaults: &[
-            ("uav_feature_nodes", 350.0),
-            ("uav_enhancement_nodes", 3500.0),
-            ("ugv_feature_nodes", 250.0),
-            ("ugv_enhancement_nodes", 3000.0),
+            ("uav_feature_nodes", "350"),
+            ("uav_enhancement_nodes", "3500"),
+            ("ugv_feature_nodes", "250"),
+            ("ugv_enhancement_nodes", "3000"),
         ],
         ..FLEET_PRESET
     },
@@ -215,15 +219,15 @@ pub static PRESETS: &[Preset] = &[
         summary: "The same with six layers of 64 cells that read tokens alone and sample their output. It is slow.",
         seeds: 1,
         defaults: &[
-            ("layers", 6.0),
-            ("units", 64.0),
-            ("embedding", 32.0),
-            ("tokens_only", 1.0),
-            ("decoding", 3.0),
-            ("dropout", 0.1),
-            ("passes", 20.0),
-            ("simulated_passes", 0.0),
-            ("rate", 0.004),
+            ("layers", "6"),
+            ("units", "64"),
+            ("embedding", "32"),
+            ("tokens_only", "yes"),
+            ("decoding", "sampled"),
+            ("dropout", "0.1"),
+            ("passes", "20"),
+            ("simulated_passes", "0"),
+            ("rate", "0.004"),
         ],
         ..LINK_PRESET
     },

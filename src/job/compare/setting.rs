@@ -34,13 +34,9 @@ pub(super) const fn choice(key: &'static str, label: &'static str, words: &'stat
 impl Setting {
     /// As it would be typed.
     pub fn default_text(&self) -> String {
-        self.text(self.default)
-    }
-
-    pub(super) fn text(&self, value: f64) -> String {
         match self.allowed {
-            Allowed::Choice(words) => words[value as usize].into(),
-            _ => value.to_string(),
+            Allowed::Choice(words) => words[self.default as usize].into(),
+            _ => self.default.to_string(),
         }
     }
 
@@ -77,8 +73,14 @@ pub(super) fn quoted(text: &str) -> String {
 pub(super) struct Values(pub Vec<Setting>);
 
 impl Values {
+    // Studies ask in some two hundred places.
+    #[inline(never)]
+    fn setting(&self, key: &str) -> &Setting {
+        self.0.iter().find(|setting| setting.key == key).expect("the preset has this setting")
+    }
+
     pub fn get(&self, key: &str) -> f64 {
-        self.0.iter().find(|setting| setting.key == key).expect("the preset has this setting").default
+        self.setting(key).default
     }
 
     pub fn number(&self, key: &str) -> f32 {
@@ -90,8 +92,9 @@ impl Values {
         self.get(key) as usize
     }
 
-    /// For a choice of "no" and "yes".
-    pub fn is_on(&self, key: &str) -> bool {
-        self.count(key) == 1
+    /// Whether a choice is this word.
+    pub fn is(&self, key: &str, word: &str) -> bool {
+        let setting = self.setting(key);
+        setting.parse(word).expect("the setting has this word") == setting.default
     }
 }

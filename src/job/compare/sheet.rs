@@ -92,19 +92,19 @@ impl Cell {
     }
 }
 
-impl Column {
-    /// Such as "0.98 ± 0.01", or nothing.
-    pub fn text(&self, cell: Option<Cell>) -> String {
-        let decimals = self.decimals;
-        match cell {
-            None => String::new(),
-            Some(Cell { mean, seeds, .. }) if seeds < 2 || self.role == Role::Published => format!("{mean:.decimals$}"),
-            Some(Cell { mean, spread, .. }) => format!("{mean:.decimals$} ± {spread:.decimals$}"),
+impl Table {
+    /// A row's cell in a column, such as "0.98 ± 0.01", or nothing. A column that no seed changes shows no spread.
+    pub fn text(&self, column: usize, row: &Row) -> String {
+        let Some(Cell { mean, spread, seeds }) = row.cells[column] else { return String::new() };
+        let varies = self.rows.iter().filter_map(|row| row.cells[column]).any(|cell| cell.spread > 0.0);
+        let decimals = self.columns[column].decimals;
+        if varies && seeds > 1 {
+            format!("{mean:.decimals$} ± {spread:.decimals$}")
+        } else {
+            format!("{mean:.decimals$}")
         }
     }
-}
 
-impl Table {
     /// Every digit, with each measured column's spread in a column of its own.
     pub fn csv(&self) -> String {
         let mut lines = vec![vec![as_text(&self.heading)]];

@@ -8,8 +8,6 @@ use crate::job::compare::cost;
 use crate::onboard::fleet::{PERIOD_MS, SQUAD};
 
 const MOST_INJECTIONS: usize = 1000;
-/// The share of one core that a vehicle takes to fly in real time.
-const REPLAY_SHARE: f64 = 3e-5;
 const LATEST_S: f64 = 86_400.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,6 +92,13 @@ impl FleetState {
         self.view.paused_at_s = self.view.paused_at_s.and(Some(0.0));
     }
 
+    /// The experiment, and playing the fleet to [`Self::time_s`].
+    pub(super) fn seconds(&self) -> f64 {
+        let vehicles = self.squads * SQUAD;
+        let replay_s = cost::replay_seconds(&self.settings, vehicles, vehicles.min(self.injections.len()));
+        cost::fleet_seconds(&self.settings) + self.time_s() * replay_s
+    }
+
     pub(super) fn check(&self) -> Result<(), String> {
         let require = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(rule.to_owned()) };
         let (injections, view) = (&self.injections, &self.view);
@@ -109,8 +114,7 @@ impl FleetState {
         let times = injections.iter().map(|injection| injection.time_s).chain(view.paused_at_s);
         let in_order = [0.0].into_iter().chain(times).chain([LATEST_S]).is_sorted();
         require(in_order, "injections and the pause must be in order, and within the fleet's first 24 hours")?;
-        let replay_s = self.time_s() * (self.squads * SQUAD) as f64 * REPLAY_SHARE;
-        cost::check(cost::fleet_seconds(&self.settings) + replay_s, "samples, nodes, passes or vehicles")?;
+        cost::check(self.seconds(), "samples, nodes, passes or vehicles")?;
         require(FleetView::SPEEDS.contains(&view.speed), "the speed must be 0.5, 1, 2, 5, 10 or 30")
     }
 }

@@ -27,7 +27,7 @@ impl Shared {
     pub fn from_json(text: &str) -> Result<Self, ShareError> {
         let not_json = |reason: &str| ShareError::NotJson(quotable(reason));
         if text.len() > JSON_LIMIT {
-            return Err(ShareError::TooLarge);
+            return Err(not_json(&format!("it is over {} KiB", JSON_LIMIT >> 10)));
         }
         let file: Value = serde_json::from_slice(text.as_bytes()).map_err(|error| not_json(&error.to_string()))?;
         match whole(&file["format"]) {

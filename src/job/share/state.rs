@@ -12,6 +12,8 @@ use crate::sim::Scenario;
 
 const MOST_LOGS: usize = 2000;
 const MOST_FIELDS: usize = 64;
+/// More than any preset takes.
+const LONG_WORK_S: f64 = 300.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(ascii_case_insensitive)]
@@ -155,6 +157,21 @@ impl State {
         self
     }
 
+    /// Roughly how long the work that its settings ask for takes on one core. Logs that are given add to it.
+    pub fn seconds(&self) -> f64 {
+        match self {
+            Self::Diagnose(_) | Self::Vehicles(_) => 0.0,
+            Self::Fleet(state) => state.seconds(),
+            Self::Link(state) => cost::link_seconds(&state.settings.network),
+            Self::Compare(state) => state.experiment().and_then(|experiment| experiment.seconds().ok()).unwrap_or(0.0),
+        }
+    }
+
+    /// Whether a link's reader should be asked before its work starts.
+    pub fn is_long_work(&self) -> bool {
+        self.seconds() > LONG_WORK_S
+    }
+
     /// Holds every setting to the limit that the engine sets on it.
     pub fn check(&self) -> Result<(), String> {
         at_most(self.logs().len(), MOST_LOGS, "logs")?;
@@ -165,7 +182,7 @@ impl State {
             Self::Compare(state) => state.check(),
             Self::Link(state) => {
                 state.settings.check().map_err(|error| error.to_string())?;
-                cost::check(cost::link_seconds(&state.settings.network), "layers, cells or passes")?;
+                cost::check(self.seconds(), "layers, cells or passes")?;
                 at_most(state.test_logs, MOST_LOGS, "test logs")?;
                 check_zoom(state.view.zoom)
             }

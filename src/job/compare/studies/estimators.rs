@@ -4,7 +4,7 @@ use super::super::experiment::Place;
 use super::super::{Report, Role, now_s};
 use super::{figure, network, percent, read_flights};
 use crate::diagnose::angles::ticks;
-use crate::diagnose::evaluate::{Course, Method, Scores, Settings, Subject};
+use crate::diagnose::evaluate::{Course, FalseAlarms, Method, Score, Settings, Subject};
 use crate::diagnose::sensors::{self, Estimator, Misfits, Recipe, Rehearsal};
 use crate::flight::statistics::{mean, rms};
 use crate::flight::{Airframe, Channel, Sensor};
@@ -53,13 +53,18 @@ fn recipe(place @ Place { values, seed, .. }: &Place) -> Recipe {
 fn courses(place: &Place, files: &[&dyn LogFile], report: &mut Report) -> Result<Vec<Course>, JobError> {
     let Place { values, seed, .. } = place;
     let settings = Settings { seed: *seed, size: values.number("fault_size"), ..Settings::default() };
-    let mut courses = read_flights(files, report, "no flight of 40 s or more", |name, flight| {
-        Some(Course::new(name.into(), Subject::Logged(flight), &settings)).filter(|course| !course.cases.is_empty())
+    let mut courses = Vec::new();
+    read_flights(files, report, "no flight of 40 s or more", &mut |name, flight| {
+        let course = Course::new(name.into(), Subject::Logged(flight), &settings);
+        let is_usable = !course.cases.is_empty();
+        courses.extend(is_usable.then_some(course));
+        is_usable
     })?;
-    for flight in 0..if files.is_empty() { values.count("flights") as u64 } else { 0 } {
+    let simulated_flights = if files.is_empty() { values.count("flights") as u64 } else { 0 };
+    for flight in 0..simulated_flights {
         let scenario = Scenario {
             airframe: [Airframe::Multirotor, Airframe::Plane, Airframe::Rover][values.count("airframe")],
-            seed: 1000 * u64::from(*seed) + flight,
+            seed: settings.simulated_seed(flight),
             seconds: values.get("flight_s"),
             noise: Noise::ALL[values.count("noise")],
             ..Scenario::default()
@@ -102,7 +107,7 @@ pub fn run(place: &Place, files: &[&dyn LogFile], report: &mut Report, progress:
             attempts.extend(course.attempt(case, &[method], |_, _| Vec::new()));
         }
     }
-    let Scores { overall, false_alarms, .. } = Scores::of(name.into(), &untouched, &attempts);
+    let (overall, false_alarms) = (Score::of(&attempts.iter().collect::<Vec<_>>()), FalseAlarms::of(&untouched));
     for (label, decimals, role, value) in [
         ("Faults", 0, Role::Measured, overall.counted as f64),
         ("Found, %", 1, Role::Headline, percent(overall.found)),

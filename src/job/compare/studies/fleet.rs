@@ -7,6 +7,7 @@ use super::percent;
 use crate::fleet::{Kind, PerKind, Profile, RadioSettings, Results, Settings, run_experiment};
 use crate::job::JobError;
 use crate::learn::broad::{BroadParams, SparseAutoencoderParams, SvmParams};
+use crate::log::LogFile;
 use crate::progress::OnProgress;
 
 pub fn settings(values: &Values, seed: u32) -> Settings {
@@ -21,7 +22,7 @@ pub fn settings(values: &Values, seed: u32) -> Settings {
         seed: seed.into(),
         noise: Profile::ALL[values.count("noise")],
         samples: values.count("samples"),
-        either_sign: values.is_on("either_sign"),
+        either_sign: values.is("either_sign", "yes"),
         faulty_neighbours: values.number("faulty_neighbours"),
         fault_share: values.number("fault_share"),
         trigger_level: values.number("trigger_level"),
@@ -50,7 +51,10 @@ pub fn settings(values: &Values, seed: u32) -> Settings {
     }
 }
 
-pub fn run(place: &Place, report: &mut Report, progress: OnProgress) -> Result<(), JobError> {
+pub fn run(place: &Place, files: &[&dyn LogFile], report: &mut Report, progress: OnProgress) -> Result<(), JobError> {
+    if !files.is_empty() {
+        return Err(JobError("the fleet is simulated, and takes no logs; run it without them".into()));
+    }
     let settings = settings(&place.values, place.seed);
     let uav = run_experiment(&settings, Kind::Uav, progress)?.1;
     let results = Results::new(PerKind { uav, ugv: run_experiment(&settings, Kind::Ugv, progress)?.1 });
@@ -67,7 +71,12 @@ pub fn run(place: &Place, report: &mut Report, progress: OnProgress) -> Result<(
             }
         }
     }
-    let Results { bytes, diagnoser_runs, everyday_accuracy, .. } = results;
+    put_everyday(&results, report);
+    draw_sweeps(&results, report);
+    Ok(())
+}
+
+fn put_everyday(Results { bytes, diagnoser_runs, everyday_accuracy, .. }: &Results, report: &mut Report) {
     for (row, bytes, runs, accuracy) in [
         ("Triggered", bytes.triggered, diagnoser_runs.triggered, everyday_accuracy.triggered),
         ("Periodic", bytes.periodic, diagnoser_runs.periodic, everyday_accuracy.periodic),
@@ -77,6 +86,9 @@ pub fn run(place: &Place, report: &mut Report, progress: OnProgress) -> Result<(
         report.put(table, row, ("Diagnoser runs", 0, Role::Measured), runs as f64);
         report.put(table, row, ("Right, %", 2, Role::Measured), percent(Some(accuracy)));
     }
+}
+
+fn draw_sweeps(results: &Results, report: &mut Report) {
     for kind in Kind::ALL {
         let sweeps = &results.kinds[kind].sweeps;
         for (part, nodes, sweep) in [
@@ -90,5 +102,4 @@ pub fn run(place: &Place, report: &mut Report, progress: OnProgress) -> Result<(
             chart.draw(&kind.to_string(), Style::Dotted, &points);
         }
     }
-    Ok(())
 }

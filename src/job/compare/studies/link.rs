@@ -12,7 +12,6 @@ use crate::log::LogFile;
 use crate::progress::OnProgress;
 
 pub fn settings(values: &Values, seed: u32, cell: Cell, period_s: u32) -> Settings {
-    let decodings = [Decoding::Mean, Decoding::Median, Decoding::Greedy, Decoding::Sampled];
     Settings {
         network: LinkParams {
             period_s,
@@ -20,8 +19,8 @@ pub fn settings(values: &Values, seed: u32, cell: Cell, period_s: u32) -> Settin
             layers: values.count("layers"),
             units: values.count("units"),
             embedding: values.count("embedding"),
-            tokens_only: values.is_on("tokens_only"),
-            decoding: decodings[values.count("decoding")],
+            tokens_only: values.is("tokens_only", "yes"),
+            decoding: Decoding::ALL[values.count("decoding")],
             trust: values.number("trust"),
             dropout: values.number("dropout"),
             sequence: values.count("sequence"),
@@ -53,9 +52,9 @@ pub fn run(place: &Place, files: &[&dyn LogFile], report: &mut Report, progress:
     let (scores, period) = (&outcome.scores.telemetry, format!("{period_s} s period"));
 
     for (index, gap) in scores.gaps.iter().enumerate() {
-        // The baselines are the same for both cells.
+        // The baselines are the same for both cells. The later gives them, so that the two cells stand together.
         let errors = gap.position_rmse_m.iter().flat_map(|errors| errors.named());
-        for (order, (method, error)) in errors.enumerate().take(if cell == Cell::Lstm { usize::MAX } else { 1 }) {
+        for (order, (method, error)) in errors.enumerate().take(if cell == Cell::Gru { usize::MAX } else { 1 }) {
             let method = if order == 0 { name } else { method };
             if index == 0 {
                 let table = ("Position RMSE one period ahead, m", "Method");

@@ -1,9 +1,11 @@
 //! What each preset measures in one run.
 
+mod against_bp;
 mod angles;
 mod cases;
 mod estimators;
 pub(super) mod fleet;
+mod grids;
 pub(super) mod link;
 
 use super::Report;
@@ -17,67 +19,66 @@ use crate::learn::DbnParams;
 use crate::log::{self, LogFile, ReadOptions};
 use crate::progress::OnProgress;
 
+/// The settings that logs leave with nothing to change.
 const OF_THE_SIMULATOR: [&str; 5] = ["noise", "airframe", "flights", "flight_s", "test_flights"];
 
 pub fn run(place: &Place, files: &[&dyn LogFile], progress: OnProgress) -> Result<Report, JobError> {
     if let Some(swept) = place.swept.filter(|swept| !files.is_empty() && OF_THE_SIMULATOR.contains(&swept.key)) {
         return Err(JobError(format!("{} changes only simulated flights; sweep it without logs", swept.key)));
     }
-    // In the order of their hashes, so that neither their names nor the order in which they came changes a figure.
-    let mut logs = Vec::new();
-    for &file in files {
-        logs.push((LogHash::of(file)?, file));
-    }
-    logs.sort_by(|a, b| a.0.sha256.cmp(&b.0.sha256));
-    logs.dedup_by(|a, b| a.0.sha256 == b.0.sha256);
-    let (logs, files): (Vec<_>, Vec<_>) = logs.into_iter().unzip();
-    let mut report = Report { logs, ..Report::default() };
-    match place.study {
-        Study::Estimators => estimators::run(place, &files, &mut report, progress)?,
-        Study::Passes => {
-            angles::by_passes(place, &angles::split(place, &files, 0, &mut report)?, &mut report, progress)?
-        }
-        Study::AgainstBp | Study::Depth | Study::Cases => {
-            let split = angles::split(place, &files, place.values.count("test_flights"), &mut report)?;
-            let study = match place.study {
-                Study::AgainstBp => angles::against_bp,
-                Study::Depth => angles::by_depth,
-                _ => cases::run,
-            };
-            study(place, &split, &mut report, progress)?;
-        }
-        Study::Fleet if !files.is_empty() => {
-            return Err(JobError("the fleet is simulated, and takes no logs; run it without them".into()));
-        }
-        Study::Fleet => fleet::run(place, &mut report, progress)?,
-        Study::Link => link::run(place, &files, &mut report, progress)?,
-    }
+    let mut report = Report::default();
+    let files = in_order(files, &mut report.logs)?;
+    let study = match place.study {
+        Study::Estimators => estimators::run,
+        Study::AgainstBp => against_bp::run,
+        Study::Passes => grids::by_passes,
+        Study::Depth => grids::by_depth,
+        Study::Cases => cases::run,
+        Study::Fleet => fleet::run,
+        Study::Link => link::run,
+    };
+    study(place, &files, &mut report, progress)?;
     Ok(report)
 }
 
-/// What `prepare` makes of each flight in the logs. A log that gives nothing costs a note, unless all do.
-fn read_flights<T>(
+/// Each log once, in the order of the hashes, so that neither their names nor the order in which they came changes a
+/// figure.
+fn in_order<'a>(files: &[&'a dyn LogFile], hashes: &mut Vec<LogHash>) -> Result<Vec<&'a dyn LogFile>, JobError> {
+    let mut ordered = Vec::new();
+    for &file in files {
+        let hash = LogHash::of(file)?;
+        if let Err(place) = hashes.binary_search_by(|known| known.sha256.cmp(&hash.sha256)) {
+            hashes.insert(place, hash);
+            ordered.insert(place, file);
+        }
+    }
+    Ok(ordered)
+}
+
+/// Gives each flight in the logs to `take`, which says whether it could use it. A log that gives nothing has `lack`, and
+/// costs a note, unless all do.
+fn read_flights(
     files: &[&dyn LogFile],
     report: &mut Report,
     lack: &str,
-    prepare: impl Fn(&str, Flight) -> Option<T>,
-) -> Result<Vec<T>, JobError> {
-    let (mut prepared, mut faults) = (Vec::new(), Vec::new());
+    take: &mut dyn FnMut(&str, Flight) -> bool,
+) -> Result<(), JobError> {
+    let mut faults = Vec::new();
     for &file in files {
-        let (name, before) = (base_name(file.name()), prepared.len());
+        let (name, mut is_used) = (base_name(file.name()), false);
         match log::read(file, &ReadOptions::default(), &mut |_| {}) {
             Ok(log) => {
-                prepared.extend(log.flights.into_iter().filter_map(|flight| prepare(name, flight)));
-                faults.extend((prepared.len() == before).then(|| format!("{name}: it has {lack}")));
+                log.flights.into_iter().for_each(|flight| is_used |= take(name, flight));
+                faults.extend((!is_used).then(|| format!("{name}: it has {lack}")));
             }
             Err(error) => faults.push(format!("{name}: {error}")),
         }
     }
-    if prepared.is_empty() && !faults.is_empty() {
+    if !files.is_empty() && faults.len() == files.len() {
         return Err(JobError(format!("no log can be used; give others, or none. {}", faults.join(". "))));
     }
     faults.iter().for_each(|fault| report.note(&format!("Left out {fault}.")));
-    Ok(prepared)
+    Ok(())
 }
 
 /// Lapwing's own DBN. The layers after the first are half as wide.
@@ -92,7 +93,7 @@ fn network(Place { values, seed, .. }: &Place, depth: usize) -> DbnParams {
         rate: values.number("rate"),
         momentum: values.number("momentum"),
         weight_decay: values.number("weight_decay"),
-        linear_skip: values.count("linear_skip") == 0,
+        linear_skip: values.is("linear_skip", "yes"),
         seed: (*seed).into(),
         ..DbnParams::default()
     }

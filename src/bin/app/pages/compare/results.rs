@@ -50,8 +50,8 @@ fn table(table: compare::Table) -> AnyView {
     let headings: Vec<String> =
         [&table.heading].into_iter().chain(table.columns.iter().map(|column| &column.label)).cloned().collect();
     let row = |row: &compare::Row| {
-        let cells = table.columns.iter().zip(&row.cells).map(|(column, &cell)| {
-            let (text, role) = (column.text(cell), column.role);
+        let cells = table.columns.iter().enumerate().map(|(index, column)| {
+            let (text, role) = (table.text(index, row), column.role);
             view! { <td class:published=role == Role::Published class:timing=role == Role::Timing>{text}</td> }
         });
         view! { <tr><th scope="row">{row.label.clone()}</th> {cells.collect_view()}</tr> }
