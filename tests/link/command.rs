@@ -15,7 +15,7 @@ const QUICK: &str = "--layers 1 --units 16 --passes 8 --simulated-passes 0";
 fn folder(flights: &[(&str, Flight)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (name, flight) in flights {
-        write_csv(flight, fs::File::create(folder.path().join(name)).unwrap()).unwrap();
+        write_csv(flight, &mut fs::File::create(folder.path().join(name)).unwrap()).unwrap();
     }
     folder
 }
@@ -97,8 +97,9 @@ fn unusable_input_gets_a_message_that_says_what_is_needed() {
         assert!(run.status == 2 && run.stderr.contains(expected), "{arguments}: {}", run.stderr);
     }
     let before = fs::read(folder.path().join("a.csv")).unwrap();
-    let run = link(&folder, &format!("--test a.csv indoors.csv --save a.csv {QUICK}"));
-    assert!(run.stdout.contains("Left out indoors.csv") && run.stderr.contains("is an input"), "{}", run.stderr);
+    assert!(link(&folder, &format!("--test . {QUICK}")).stdout.contains("Left out indoors.csv"));
+    let run = link(&folder, &format!("--test a.csv --save a.csv {QUICK}"));
+    assert!(run.stdout.is_empty() && run.stderr.contains("is an input"), "{}", run.stderr);
     assert_eq!(fs::read(folder.path().join("a.csv")).unwrap(), before);
 }
 

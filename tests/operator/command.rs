@@ -105,6 +105,54 @@ fn no_input_is_overwritten() {
 }
 
 #[test]
+fn an_output_that_cannot_be_written_is_refused_before_the_work() {
+    let folder = folder();
+    for (line, message) in [
+        ("diagnose logs --report missing/all.html", "make the folder missing first"),
+        ("diagnose logs/a_good.csv --report out --repaired ./out", "is given for two outputs"),
+        ("train logs -o logs", "is a folder"),
+        ("fleet --save missing/fleet.lapwing", "make the folder missing first"),
+        ("link --save out --filled out", "is given for two outputs"),
+    ] {
+        let run = run(&folder, line);
+        assert!(run.status == 2 && run.stdout.is_empty(), "{line}: {}", run.stdout);
+        assert!(run.stderr.lines().count() == 1 && run.stderr.contains(message), "{line}: {}", run.stderr);
+    }
+    assert!(!folder.path().join("out").exists());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_files_name_sends_no_command_to_the_terminal() {
+    let folder = folder();
+    fs::write(folder.path().join("logs/\u{1b}[2Jodd.csv"), "no log").unwrap();
+    for line in [
+        "diagnose logs",
+        "train logs/\u{1b}[2Jodd.csv -o quad.lapwing",
+        "evaluate logs --methods hold_last --sensors baro --kinds bias",
+        "compare rbm logs --seeds 1 --set published_rbm_passes=1",
+        "link --train logs --layers 1 --units 4 --passes 1 --simulated-passes 0",
+    ] {
+        let Run { stdout, stderr, .. } = run(&folder, line);
+        let shown = stdout + &stderr;
+        assert!(shown.contains("[2Jodd.csv") && !shown.contains('\u{1b}'), "{line:?}: {shown:?}");
+    }
+}
+
+#[test]
+fn a_log_given_twice_is_evaluated_once_and_an_empty_folder_is_no_data() {
+    let folder = folder();
+    let options = "--methods hold_last --sensors baro --kinds bias --json";
+    let twice = run(&folder, &format!("evaluate logs/a_good.csv logs/a_good.csv {options}")).json();
+    assert_eq!(twice, run(&folder, &format!("evaluate logs/a_good.csv {options}")).json());
+    fs::create_dir(folder.path().join("empty")).unwrap();
+    for command in ["diagnose", "train -o quad.lapwing", "evaluate", "compare cases", "link --train"] {
+        let run = run(&folder, &format!("{command} empty"));
+        assert!(run.status == 2 && run.stderr.contains("found no logs there"), "{command}: {}", run.stderr);
+    }
+}
+
+#[test]
 fn training_says_what_it_left_out_and_its_model_judges_later_flights() {
     let folder = folder();
     fs::copy(folder.path().join("logs/a_good.csv"), folder.path().join("logs/e_copy.csv")).unwrap();

@@ -1,13 +1,11 @@
 //! `lapwing compare`.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Error, Result};
-use indicatif::ProgressBar;
 use lapwing::job::Task;
 use lapwing::job::compare::{Chart, Experiment, PRESETS, Preset, Report, Run, Sweep, Table, file_stem, lend_clock};
 use lapwing::job::operator::provenance::Provenance;
@@ -15,7 +13,9 @@ use lapwing::log::LogFile;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::terminal::{DiskFile, UNUSABLE_INPUT, print, print_json, write_file};
+use crate::folders;
+use crate::page::{Page, row};
+use crate::terminal::{DiskFile, UNUSABLE_INPUT, counter, print, print_json, write_bytes};
 
 /// Rerun a published experiment, or compare the estimators
 #[derive(clap::Args)]
@@ -27,12 +27,13 @@ use crate::terminal::{DiskFile, UNUSABLE_INPUT, print, print_json, write_file};
 pub struct Arguments {
     /// Without one, the presets are listed
     preset: Option<String>,
-    /// Healthy logs, in place of the simulated flights
+    /// Healthy logs or folders of them, in place of the simulated flights
+    #[arg(value_name = "LOG|DIR")]
     logs: Vec<PathBuf>,
     /// List the preset's settings with their limits, and run nothing
     #[arg(long, requires = "preset")]
     settings: bool,
-    /// Change a setting
+    /// Change a setting; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = pair, requires = "preset")]
     set: Vec<(String, String)>,
     /// Run once for each value of a setting: KEY=1,2,5 or KEY=0..10 or KEY=0.5..2:0.25
@@ -73,24 +74,15 @@ struct Comparison<'a> {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { preset, logs, settings, set, sweep, seed, seeds, json, csv } = arguments;
     let Some(id) = preset else {
-        let lines: Vec<_> = PRESETS.iter().map(|preset| format!("{:<17}{}", preset.id, preset.summary)).collect();
-        return print(lines.join("\n")).map(|()| ExitCode::SUCCESS);
+        return print(presets()).map(|()| ExitCode::SUCCESS);
     };
     let preset = Preset::find(&id.to_ascii_lowercase().replace('-', "_")).map_err(Error::msg)?;
     if settings {
-        let lines = preset.settings().into_iter().map(|setting| {
-            format!("{:<27}{:<11}{}: {}", setting.key, setting.default_text(), setting.label, setting.limits())
-        });
-        return print(lines.collect::<Vec<_>>().join("\n")).map(|()| ExitCode::SUCCESS);
+        return print(settings_of(preset)).map(|()| ExitCode::SUCCESS);
     }
     let (changes, seeds) = (set.into_iter().collect(), seeds.unwrap_or(preset.seeds));
-    run_experiment(
-        &Experiment { changes, seed, seeds, sweep, ..Experiment::of(preset) },
-        None,
-        &logs,
-        json,
-        csv.as_deref(),
-    )
+    let experiment = Experiment { changes, seed, seeds, sweep, ..Experiment::of(preset) };
+    run_experiment(&experiment, None, &folders::logs(&logs)?, json, csv.as_deref())
 }
 
 /// Runs an experiment, or `only` some of its runs, on all cores, and prints its report. A run that fails costs a note, unless all do.
@@ -109,7 +101,7 @@ pub fn run_experiment(
     if let Some(folder) = csv {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
     }
-    let bar = ProgressBar::new(runs.len() as u64);
+    let bar = counter(runs.len(), "runs")?;
     let attempt = |run: &Run| run.run(&files.iter().map(|file| file as &dyn LogFile).collect::<Vec<_>>(), &mut |_| {});
     let (mut failures, finished): (Vec<_>, Vec<_>) =
         runs.par_iter().with_max_len(1).map(attempt).inspect(|_| bar.inc(1)).partition_map(Into::into);
@@ -124,31 +116,48 @@ pub fn run_experiment(
         let Report { tables, charts, notes, logs } = &report;
         print_json(&Comparison { provenance: Provenance::new(experiment, logs.clone()), tables, charts, notes })?;
     } else {
-        print(text(&report)?)?;
+        print(text(&report, experiment.seeds))?;
     }
-    for (folder, table) in csv.into_iter().flat_map(|folder| report.tables.iter().map(move |table| (folder, table))) {
-        let path = folder.join(format!("{}.csv", file_stem(&table.title)));
-        write_file(&path, logs, |output| Ok(output.write_all(table.csv().as_bytes())?))?;
+    if let Some(folder) = csv {
+        for table in &report.tables {
+            write_bytes(&folder.join(format!("{}.csv", file_stem(&table.title))), logs, table.csv().as_bytes())?;
+        }
     }
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(UNUSABLE_INPUT) })
 }
 
-fn text(report: &Report) -> Result<String> {
-    let mut text = String::new();
-    for table in &report.tables {
-        let header = table.columns.iter().map(|column| column.label.clone());
-        let mut lines: Vec<Vec<String>> = vec![[table.heading.clone()].into_iter().chain(header).collect()];
-        for row in &table.rows {
-            let cells = (0..table.columns.len()).map(|column| table.text(column, row));
-            lines.push([row.label.clone()].into_iter().chain(cells).collect());
-        }
-        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-        writeln!(text, "{}", table.title)?;
-        for line in &lines {
-            let cells: String = (1..line.len()).map(|at| format!("  {:>1$}", line[at], width(at))).collect();
-            writeln!(text, "{}", format!("{:<1$}{cells}", line[0], width(0)).trim_end())?;
-        }
-        text.push('\n');
+fn presets() -> Page {
+    let mut page = Page::default();
+    let width = PRESETS.iter().map(|preset| preset.id.len()).max().unwrap_or(0);
+    PRESETS.iter().for_each(|preset| page.paragraph(&format!("{:width$}  ", preset.id), preset.summary));
+    page.heading("Run one with `lapwing compare PRESET`. Add --settings to see what --set and --sweep can change.");
+    page
+}
+
+fn settings_of(preset: &Preset) -> Page {
+    let mut rows = vec![row("setting", ["default", "what it is"])];
+    for setting in preset.settings() {
+        rows.push(row(setting.key, [setting.default_text(), format!("{}: {}", setting.label, setting.limits())]));
     }
-    Ok(text + &report.notes.join("\n"))
+    let mut page = Page::default();
+    page.table(3, &rows);
+    page
+}
+
+fn text(report: &Report, seeds: u32) -> Page {
+    let mut page = Page::default();
+    for table in &report.tables {
+        let mut rows = vec![row(&table.heading, table.columns.iter().map(|column| &column.label))];
+        for figures in &table.rows {
+            rows.push(row(&figures.label, (0..table.columns.len()).map(|column| table.text(column, figures))));
+        }
+        page.heading(&table.title);
+        page.table(1, &rows);
+    }
+    page.gap();
+    if seeds > 1 {
+        page.line("Each figure is the mean ± the standard deviation over the seeds.");
+    }
+    report.notes.iter().for_each(|note| page.paragraph("", note));
+    page
 }

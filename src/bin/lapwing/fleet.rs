@@ -1,32 +1,37 @@
 //! `lapwing fleet`.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
 use lapwing::fleet::{FleetModel, Kind, PerKind, Profile, Results, Settings};
+use lapwing::job::Task;
 use lapwing::job::fleet::{Experiment, combine};
 use lapwing::job::share::overlay;
-use lapwing::job::{Task, model_file};
 
+use crate::page::{Page, row};
 use crate::simulate::one_of;
-use crate::terminal::{print, print_json, run_task, write_file};
+use crate::terminal::{check_outputs, print, print_json, run_task, save_model};
 
 /// Measure event-triggered, collaborative diagnosis in a simulated fleet of quadrotors and rovers
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  lapwing fleet
+  lapwing fleet --noise field --seed 2 --json
+  lapwing fleet --published --save fleet.lapwing
+  lapwing compare fleet --sweep loss=0..0.4:0.1")]
 pub struct Arguments {
     /// The sensors' noise [default: lab]
     #[arg(long, ignore_case = true, value_parser = one_of(&Profile::ALL))]
     noise: Option<Profile>,
     /// Chooses the missions, faults, noise and random nodes [default: 1]
-    #[arg(long)]
+    #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Windows for each kind of vehicle, split 70/30 by mission [default: 20000]
-    #[arg(long)]
+    #[arg(long, value_name = "N")]
     samples: Option<usize>,
     /// The share of packets that each listener misses [default: 0.02]
-    #[arg(long, allow_negative_numbers = true)]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     loss: Option<f32>,
     /// Make gains as often too low as too high
     #[arg(long)]
@@ -68,9 +73,10 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    check_outputs(&arguments.save, arguments.settings.as_slice())?;
     let model = experiment(arguments.to_settings()?, arguments.json)?;
     if let Some(path) = &arguments.save {
-        write_file(path, arguments.settings.as_slice(), |file| Ok(file.write_all(&model_file::save(&model)?)?))?;
+        save_model(&model, path, arguments.settings.as_slice())?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -82,22 +88,26 @@ pub fn experiment(settings: Settings, json: bool) -> Result<FleetModel> {
     // The two keep pace, so one progress bar serves.
     let (uav, ugv) = rayon::join(|| run_task(&tasks.uav, &[]), || tasks.ugv.run(&[], &mut |_| {}));
     let (model, report) = combine(settings, PerKind { uav: uav?, ugv: ugv.map_err(|error| anyhow!(error))? });
-    if json { print_json(&report) } else { print(summary(&report.provenance.settings, &report.results)?) }?;
+    if json { print_json(&report) } else { print(text(&report.provenance.settings, &report.results)) }?;
     Ok(model)
 }
 
-fn summary(settings: &Settings, results: &Results) -> Result<String> {
-    let mut text = String::new();
-    let counts = &results.kinds[Kind::Uav];
-    writeln!(
-        text,
-        "{} noise, seed {}: {} windows to train and {} to test for each kind, in ten equal classes\n",
+fn text(settings: &Settings, results: &Results) -> Page {
+    let (mut page, counts) = (Page::default(), &results.kinds[Kind::Uav]);
+    page.line(&format!(
+        "With {} noise and seed {}: {} windows to train and {} to test for each kind, in ten equal classes",
         settings.noise, settings.seed, counts.training_samples, counts.test_samples
-    )?;
-    writeln!(text, "{:36}{:>8}{:>8}{:>8}{:>24}", "Accuracy, %", "UAV", "UGV", "mean", "published")?;
-    for [label, figures @ ..] in [results.method_rows(), results.trigger_rows()].concat() {
-        writeln!(text, "{label:36}{}", figures.map(|figure| format!("{figure:>8}")).concat().trim_end())?;
+    ));
+    let header = |title: &str| row(title, ["UAV", "UGV", "mean", "published UAV", "UGV", "mean"]);
+    let mut rows = Vec::new();
+    for (title, figures) in
+        [("Ten classes, % right", results.method_rows()), ("Trigger and blame, %", results.trigger_rows())]
+    {
+        rows.extend([Vec::new(), header(title)]);
+        rows.extend(figures.into_iter().map(Vec::from));
     }
-    write!(text, "\n{}", results.everyday_summary(settings.fault_share))?;
-    Ok(text)
+    page.table(1, &rows);
+    page.gap();
+    page.paragraph("", &results.everyday_summary(settings.fault_share));
+    page
 }

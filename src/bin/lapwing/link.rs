@@ -1,18 +1,19 @@
 //! `lapwing link`.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use clap::ValueEnum;
+use anyhow::Result;
+use lapwing::diagnose::assess::words::count;
 use lapwing::job::link::{DirectionScores, Experiment, Fill, Report, Settings};
-use lapwing::job::model_file;
 use lapwing::link::replay::Impairment;
-use lapwing::link::score::Gap;
-use lapwing::link::{Cell, Decoding, Direction, LinkModel, LinkParams, percent};
+use lapwing::link::score::{Gap, Savings};
+use lapwing::link::{Cell, Decoding, Direction, LinkParams, percent};
 
-use crate::terminal::{self, DiskFile};
+use crate::folders;
+use crate::page::{Page, row};
+use crate::simulate::one_of;
+use crate::terminal::{check_outputs, load_model, print, print_json, run_task, save_model, write_bytes};
 
 const EXAMPLES: &str = "Examples:
   lapwing link                                       simulated flights only
@@ -25,10 +26,10 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// Logs to learn from [default: simulated flights]
-    #[arg(long, num_args = 1.., value_name = "LOG")]
+    #[arg(long, num_args = 1.., value_name = "LOG|DIR")]
     train: Vec<PathBuf>,
     /// Logs to score on [default: the last 30% of each training flight]
-    #[arg(long, num_args = 1.., value_name = "LOG")]
+    #[arg(long, num_args = 1.., value_name = "LOG|DIR")]
     test: Vec<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
@@ -43,7 +44,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE.csv")]
     filled: Option<PathBuf>,
     /// Chooses the first weights, and which packets are lost
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten, next_help_heading = "Network")]
     network: NetworkArguments,
@@ -56,27 +57,27 @@ struct NetworkArguments {
     /// Start from the published settings: 6 × 64 cells on tokens alone, sampled
     #[arg(long)]
     published: bool,
-    /// Seconds between packets: 1, 2 or 3
+    /// Seconds between packets: 1, 2 or 3 [default: 1]
     #[arg(long, value_name = "S")]
     period: Option<u32>,
-    /// The kind of recurrent cell
-    #[arg(long)]
-    cell: Option<CellName>,
-    /// Layers of cells, up to 8
+    /// The kind of recurrent cell [default: lstm]
+    #[arg(long, ignore_case = true, value_parser = one_of(&Cell::ALL))]
+    cell: Option<Cell>,
+    /// Layers of cells, up to 8 [default: 2]
     #[arg(long, value_name = "N")]
     layers: Option<usize>,
-    /// Cells in each layer, up to 128
+    /// Cells in each layer, up to 128 [default: 48]
     #[arg(long, value_name = "N")]
     units: Option<usize>,
-    /// Passes over the logs
+    /// Passes over the logs [default: 25]
     #[arg(long, value_name = "N")]
     passes: Option<usize>,
-    /// Passes over simulated flights, before the logs
+    /// Passes over simulated flights, before the logs [default: 6]
     #[arg(long, value_name = "N")]
     simulated_passes: Option<usize>,
-    /// How the distribution becomes one value
-    #[arg(long)]
-    decoding: Option<DecodingName>,
+    /// How the distribution becomes one value [default: mean]
+    #[arg(long, ignore_case = true, value_parser = one_of(&Decoding::ALL))]
+    decoding: Option<Decoding>,
 }
 
 #[derive(clap::Args)]
@@ -104,33 +105,18 @@ struct LinkArguments {
     tolerance_deg: f32,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum CellName {
-    Lstm,
-    Gru,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum DecodingName {
-    Mean,
-    Median,
-    Greedy,
-    Sampled,
-}
-
 impl Arguments {
     fn settings(&self) -> Settings {
         let (given, seed) = (&self.network, self.seed);
         let preset = if given.published { LinkParams::published() } else { LinkParams::default() };
-        let decodings = [Decoding::Mean, Decoding::Median, Decoding::Greedy, Decoding::Sampled];
         let network = LinkParams {
             period_s: given.period.unwrap_or(preset.period_s),
-            cell: given.cell.map_or(preset.cell, |name| [Cell::Lstm, Cell::Gru][name as usize]),
+            cell: given.cell.unwrap_or(preset.cell),
             layers: given.layers.unwrap_or(preset.layers),
             units: given.units.unwrap_or(preset.units),
             passes: given.passes.unwrap_or(preset.passes),
             simulated_passes: given.simulated_passes.unwrap_or(preset.simulated_passes),
-            decoding: given.decoding.map_or(preset.decoding, |name| decodings[name as usize]),
+            decoding: given.decoding.unwrap_or(preset.decoding),
             seed,
             ..preset
         };
@@ -141,81 +127,68 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let load = |path: &PathBuf| -> Result<LinkModel> {
-        let bytes = model_file::read(&DiskFile::new(path)?);
-        bytes.and_then(|bytes| model_file::load(&bytes)).with_context(|| path.display().to_string())
-    };
-    let model = arguments.model.as_ref().map(load).transpose()?;
-    let mut inputs = [&arguments.train[..], &arguments.test].concat();
-    let experiment = Experiment { settings: arguments.settings(), test_files: arguments.test.len(), model };
-    let outcome = terminal::run_task(&experiment, &inputs)?;
+    let model = arguments.model.as_deref().map(load_model).transpose()?;
+    let (training, test) = (folders::logs(&arguments.train)?, folders::logs(&arguments.test)?);
+    let experiment = Experiment { settings: arguments.settings(), test_files: test.len(), model };
+    let logs = [training, test].concat();
+    let inputs = [&logs, arguments.model.as_slice()].concat();
+    check_outputs(arguments.save.iter().chain(&arguments.filled), &inputs)?;
+    let outcome = run_task(&experiment, &logs)?;
     show(&outcome.report, arguments.json)?;
-    inputs.extend(arguments.model);
-    if let Some(path) = arguments.save {
-        terminal::write_file(&path, &inputs, |file| Ok(file.write_all(&model_file::save(&outcome.model)?)?))?;
-        inputs.push(path);
+    if let Some(path) = &arguments.save {
+        save_model(&outcome.model, path, &inputs)?;
     }
-    if let Some(path) = arguments.filled {
-        let text = terminal::run_task(&Fill { model: outcome.model, flights: outcome.flights }, &[])?;
-        terminal::write_file(&path, &inputs, |file| Ok(file.write_all(text.as_bytes())?))?;
+    if let Some(path) = &arguments.filled {
+        let csv = run_task(&Fill { model: outcome.model, flights: outcome.flights }, &[])?;
+        write_bytes(path, &inputs, csv.as_bytes())?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
 pub fn show(report: &Report, json: bool) -> Result<()> {
-    if json { terminal::print_json(report) } else { terminal::print(describe(report)?.trim_end()) }
+    if json { print_json(report) } else { print(text(report)) }
 }
 
-fn describe(report: &Report) -> Result<String, std::fmt::Error> {
-    let (scores, settings, mut text) = (&report.scores, &report.provenance.settings, String::new());
-    writeln!(text, "{}\n", scores.headline())?;
-    describe_direction(&mut text, Direction::Telemetry, &scores.telemetry)?;
-    let saved = scores.packets_saved;
-    writeln!(
-        text,
-        "Sending on surprise, at {} m and {}°, saves {} of packets (constant velocity {}, hold last {}).",
-        settings.tolerance_m,
-        settings.tolerance_deg,
-        percent(Some(saved.lstm)),
-        percent(Some(saved.constant_velocity)),
-        percent(Some(saved.hold_last)),
-    )?;
+fn text(report: &Report) -> Page {
+    let (scores, settings, mut page) = (&report.scores, &report.provenance.settings, Page::default());
+    page.paragraph("", &scores.headline());
+    describe_direction(&mut page, Direction::Telemetry, &scores.telemetry);
+    let Savings { lstm, constant_velocity, hold_last } = scores.packets_saved;
+    let [network, reckoned, held] = [lstm, constant_velocity, hold_last].map(|share| percent(Some(share)));
+    let Settings { tolerance_m, tolerance_deg, .. } = settings;
+    let saved = format!(
+        "Sending on surprise, at {tolerance_m} m and {tolerance_deg}°, saves {network} of packets (constant velocity \
+         {reckoned}, hold last {held})."
+    );
+    page.paragraph("- ", &saved);
     if let Some(commands) = &scores.commands {
-        writeln!(text)?;
-        describe_direction(&mut text, Direction::Commands, commands)?;
+        describe_direction(&mut page, Direction::Commands, commands);
     }
-    writeln!(text)?;
+    page.gap();
     for flight in scores.flights.iter().filter(|flight| !flight.holes.is_empty()) {
         let longest_s = flight.holes.iter().map(|hole| hole.seconds()).fold(0.0, f64::max);
-        writeln!(
-            text,
-            "Gaps in {} itself: {}, of up to {longest_s:.0} s. --filled writes them out.",
-            flight.name,
-            flight.holes.len()
-        )?;
+        let (name, gaps) = (&flight.name, count(flight.holes.len(), "gap"));
+        page.paragraph("", &format!("{name} has {gaps} of its own, of up to {longest_s:.0} s. --filled fills them."));
     }
-    report.notes.iter().try_for_each(|note| writeln!(text, "{note}"))?;
-    Ok(text)
+    report.notes.iter().for_each(|note| page.paragraph("", note));
+    page
 }
 
-fn describe_direction(text: &mut String, direction: Direction, scores: &DirectionScores) -> std::fmt::Result {
+fn describe_direction(page: &mut Page, direction: Direction, scores: &DirectionScores) {
     let (title, errors): (_, fn(&Gap) -> _) = match direction {
-        Direction::Telemetry => ("Position RMSE (m)", |gap| gap.position_rmse_m),
+        Direction::Telemetry => ("Position RMSE, m", |gap| gap.position_rmse_m),
         Direction::Commands => ("Stick RMSE", |gap| gap.stick_rmse),
     };
-    let mut row = |name: &str, cells: Vec<String>| {
-        cells.iter().try_fold(write!(text, "{name:<20}")?, |(), cell| write!(text, "{cell:>9}"))?;
-        writeln!(text)
-    };
-    row(title, scores.gaps.iter().map(|gap| format!("{} s gap", gap.seconds)).collect())?;
+    let mut rows = vec![row(title, scores.gaps.iter().map(|gap| format!("{} s gap", gap.seconds)))];
     for (name, figures) in Gap::rows(&scores.gaps, errors) {
-        row(name, figures.iter().map(|error| format!("{error:.3}")).collect())?;
+        rows.push(row(name, figures.iter().map(|error| format!("{error:.3}"))));
     }
-    row("Inside the 90% band", scores.gaps.iter().map(|gap| percent(Some(gap.inside_band))).collect())?;
+    rows.push(row("Inside the 90% band", scores.gaps.iter().map(|gap| percent(Some(gap.inside_band)))));
+    page.gap();
+    page.table(1, &rows);
+    page.gap();
+    page.paragraph("- ", &scores.delivery.describe(direction));
     let [corrupted, good] = [scores.rejection.corrupted_rejected, scores.rejection.good_rejected].map(percent);
-    writeln!(
-        text,
-        "\nOn a link that only corrupts, {corrupted} of corrupted packets are rejected, and {good} of good ones."
-    )?;
-    writeln!(text, "On the link as set: {}", scores.delivery.describe(direction))
+    let rejected = format!("{corrupted} of corrupted packets are rejected, and {good} of good ones");
+    page.paragraph("- ", &format!("On a link that only corrupts, {rejected}."));
 }

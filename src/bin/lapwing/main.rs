@@ -8,9 +8,11 @@ mod compare;
 mod evaluate;
 mod export;
 mod fleet;
+mod folders;
 mod link;
 mod logs;
 mod operator;
+mod page;
 mod run;
 mod simulate;
 mod terminal;
@@ -19,9 +21,20 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+const EXAMPLES: &str = "\
+Examples:
+  lapwing diagnose flight.bin                  what went wrong in a flight
+  lapwing diagnose logs/ --report all.html     every log in a folder, worst first
+  lapwing compare                              the experiments that can be rerun
+  lapwing help diagnose                        a command's options, and more examples
+
+With no log at hand:
+  lapwing simulate -o flight.csv --inject gyro_y:bias=3deg/s@60s
+  lapwing diagnose flight.csv";
+
 /// Finds sensor faults in drone logs: which sensor, when, how, and what it should have read.
 #[derive(Parser)]
-#[command(name = "lapwing", version)]
+#[command(name = "lapwing", version, after_help = EXAMPLES)]
 enum Command {
     #[command(flatten)]
     Operator(operator::Command),
@@ -58,7 +71,7 @@ fn main() -> ExitCode {
         }
     };
     result.unwrap_or_else(|error| {
-        eprintln!("lapwing: {error:#}");
+        terminal::warn(format!("{error:#}"));
         ExitCode::from(terminal::UNUSABLE_INPUT)
     })
 }

@@ -9,8 +9,8 @@ use lapwing::job::operator::{Diagnose, Train, Vehicle};
 use lapwing::job::share::{Fingerprint, Identify, JSON_LIMIT, Page, Shared, State};
 use lapwing::job::{link as link_job, model_file};
 
-use crate::terminal::{print, run_task};
-use crate::{compare, fleet, link, operator};
+use crate::terminal::{load_model, print, run_task, warn};
+use crate::{compare, fleet, folders, link, operator};
 
 const EXAMPLES: &str = "\
 The result and the exit status are those of the page's own command, such as `lapwing diagnose`.
@@ -41,13 +41,13 @@ pub struct Arguments {
 pub fn run(Arguments { source, paths, json, link }: Arguments) -> Result<ExitCode> {
     let shared = read(&source)?;
     if let Some(note) = shared.release_note() {
-        eprintln!("lapwing: {note}");
+        warn(note);
     }
     if link {
         return print(shared.state.to_link()?).map(|()| ExitCode::SUCCESS);
     }
     let is_model = |path: &PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(model_file::EXTENSION));
-    let found = operator::folders::find(&paths).into_iter();
+    let found = folders::find(&paths).into_iter();
     let found = found.filter(|found| found.meant_as_log || is_model(&found.path) || !shared.state.logs().is_empty());
     let (models, given): (Vec<_>, Vec<_>) = found.map(|found| found.path).partition(is_model);
     let logs = logs_for(&shared.state, given)?;
@@ -128,7 +128,7 @@ fn logs_for(state: &State, given: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
 fn vehicle_among(models: &[PathBuf], wanted: Fingerprint) -> Result<Vehicle> {
     let mut others = String::new();
     for path in models {
-        match operator::load_vehicle(path) {
+        match load_model(path) {
             Ok(vehicle) if Fingerprint::of_vehicle(&vehicle) == wanted => return Ok(vehicle),
             Ok(_) => others += &format!("\n  {} is another vehicle", path.display()),
             Err(error) => others += &format!("\n  {error:#}"),

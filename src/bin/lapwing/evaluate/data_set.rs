@@ -56,7 +56,7 @@ impl<'a> DataSet<'a> {
                 ])?;
             }
             methods[0].cases.iter().try_for_each(|case| {
-                let (fault, scored) = (case.fault, case.counts_s.is_some() && case.has_witness);
+                let (fault, scored) = (case.fault, case.is_scored());
                 let what = (fault.kind, fault.channel.sensor(), fault.channel, fault.size);
                 writer.serialize((&case.case, as_text(&case.flight), what, fault.start_s, case.counts_s, scored))
             })

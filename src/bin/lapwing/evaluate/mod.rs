@@ -1,15 +1,14 @@
 //! `lapwing evaluate`.
 
 mod data_set;
+mod text;
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result, anyhow, bail};
-use indicatif::ProgressBar;
-use lapwing::diagnose::evaluate::{Alarms, Attempt, Course, Method, Score, Scores, Settings, Subject, Untouched};
+use lapwing::diagnose::evaluate::{Alarms, Attempt, Course, Method, Scores, Settings, Subject, Untouched};
 use lapwing::flight::{Airframe, Flight, Sensor, Span};
 use lapwing::job::operator::provenance::{LogHash, Provenance};
 use lapwing::log::{self, LogFile, ReadOptions};
@@ -20,8 +19,9 @@ use serde::Serialize;
 
 use data_set::DataSet;
 
+use crate::folders;
 use crate::simulate::one_of;
-use crate::terminal::{DiskFile, UNUSABLE_INPUT, print, print_json};
+use crate::terminal::{DiskFile, UNUSABLE_INPUT, counter, print, print_json, warn, warn_of};
 
 /// Write the standard faults into healthy logs, and score each method on them
 #[derive(clap::Args)]
@@ -32,27 +32,30 @@ use crate::terminal::{DiskFile, UNUSABLE_INPUT, print, print_json};
   lapwing evaluate flight.bin --write cases
   lapwing evaluate flight.bin --alarms mine.csv")]
 pub struct Arguments {
-    /// Healthy logs. Faults go into flights of 40 s or more
-    #[arg(required_unless_present = "simulate")]
+    /// Healthy logs, or folders of them. Faults go into flights of 40 s or more
+    #[arg(value_name = "LOG|DIR", required_unless_present = "simulate")]
     logs: Vec<PathBuf>,
     /// Fly the faults closed-loop in the simulator instead: multirotor, plane or rover
     #[arg(long, value_name = "AIRFRAME", conflicts_with = "logs")]
     simulate: Option<Airframe>,
     /// How many flights to simulate
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=1000))]
     flights: u32,
-    /// [default: dbn,ridge,relations,hold_last, or none with --alarms]
+    /// The methods to score, with commas between: any estimator of `diagnose`, or hold_last [default:
+    /// dbn,ridge,relations,hold_last, or none with --alarms]
     #[arg(long, value_delimiter = ',')]
     methods: Option<Vec<Method>>,
+    /// The sensors to write faults into, with commas between
     #[arg(long, value_delimiter = ',', default_values_t = Sensor::ALL)]
     sensors: Vec<Sensor>,
+    /// The kinds of fault, with commas between
     #[arg(long, value_delimiter = ',', default_values_t = FaultKind::ALL, value_parser = one_of(&FaultKind::ALL))]
     kinds: Vec<FaultKind>,
     /// Multiplies the standard sizes
-    #[arg(long, default_value_t = 1.0)]
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
     size: f32,
     /// Places the onsets, and seeds the noise, the training and the simulated flights
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u32,
     /// Also write each faulted flight, the splits, the labels and the methods' alarms as CSV files in this folder
     #[arg(long, value_name = "DIR")]
@@ -85,34 +88,33 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let methods = methods.unwrap_or_else(|| if alarms.is_some() { Vec::new() } else { Method::COMPARED.into() });
     let settings = Settings { methods, seed, size, sensors, kinds };
     settings.check().map_err(|error| anyhow!(error))?;
-    let (mut subjects, mut hashes, mut status) = (Vec::new(), Vec::new(), ExitCode::SUCCESS);
+    let logs = folders::logs(&logs)?;
+    let (mut entrants, mut hashes, mut status) = (Vec::new(), Vec::new(), ExitCode::SUCCESS);
     for path in &logs {
         match read(path) {
+            // Its faults would count twice, and its cases share their names.
+            Ok((hash, _)) if hashes.iter().any(|known: &LogHash| known.sha256 == hash.sha256) => {
+                warn(format!("{} is a copy of an earlier log, and is left out", path.display()));
+            }
             Ok((hash, flights)) => {
-                subjects.extend(
-                    flights.into_iter().zip(1..).map(|(flight, number)| (flight, format!("{} {number}", hash.sha256))),
-                );
+                entrants.extend(flights);
                 hashes.push(hash);
             }
             Err(error) => {
-                eprintln!("lapwing: {}: {error:#}", path.display());
+                warn_of(path, &error);
                 status = ExitCode::from(UNUSABLE_INPUT);
             }
         }
     }
     if let Some(airframe) = simulate {
-        let seeds = (0..flights).map(|flight| 1000 * u64::from(seed) + u64::from(flight));
-        subjects.extend(seeds.map(|seed| {
-            let (name, scenario) = (format!("{airframe} {seed}"), Scenario { airframe, seed, ..Scenario::default() });
-            ((name.clone(), Subject::Simulated(scenario)), name)
-        }));
+        entrants.extend((0..flights).map(|flight| simulated(airframe, settings.simulated_seed(flight.into()))));
     }
-    let course = |((name, subject), identity)| {
+    let course = |Entrant { name, identity, subject }| {
         let mut course = Course::new(name, subject, &settings);
         course.identity = identity;
         Some(course).filter(|course| Span::total_seconds(&course.judged) > 0.0)
     };
-    let courses: Vec<Course> = subjects.into_par_iter().filter_map(course).collect();
+    let courses: Vec<Course> = entrants.into_par_iter().filter_map(course).collect();
     if courses.iter().all(|course| course.cases.is_empty()) {
         bail!("no fault could be written; give a log with a flight of at least 40 s that has the chosen sensors");
     }
@@ -121,21 +123,34 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let methods = attempt(&courses, &settings.methods, &alarms.transpose()?.unwrap_or_default(), data_set.as_ref())?;
     match json {
         true => print_json(&Evaluation { provenance: Provenance::new(settings, hashes), methods })?,
-        false => print(text(&methods)?.trim_end())?,
+        false => print(text::text(&methods))?,
     }
     Ok(status)
 }
 
-fn read(path: &Path) -> Result<(LogHash, Vec<(String, Subject)>)> {
+/// A flight, before its faults are planned. [`Course`] explains the fields.
+struct Entrant {
+    name: String,
+    identity: String,
+    subject: Subject,
+}
+
+fn simulated(airframe: Airframe, seed: u64) -> Entrant {
+    let (name, scenario) = (format!("{airframe} {seed}"), Scenario { airframe, seed, ..Scenario::default() });
+    Entrant { identity: name.clone(), name, subject: Subject::Simulated(scenario) }
+}
+
+fn read(path: &Path) -> Result<(LogHash, Vec<Entrant>)> {
     let file = DiskFile::new(path)?;
     let log = log::read(&file, &ReadOptions::default(), &mut |_| {})?;
     let (hash, several) = (LogHash::new(file.name(), log.sha256), log.flights.len() > 1);
-    let name =
-        |index: usize| if several { format!("{} flight {}", file.name(), index + 1) } else { file.name().into() };
-    Ok((
-        hash,
-        log.flights.into_iter().enumerate().map(|(index, flight)| (name(index), Subject::Logged(flight))).collect(),
-    ))
+    let entrant = |(flight, number): (Flight, usize)| Entrant {
+        name: if several { format!("{} flight {number}", file.name()) } else { file.name().into() },
+        identity: format!("{} {number}", hash.sha256),
+        subject: Subject::Logged(flight),
+    };
+    let entrants = log.flights.into_iter().zip(1..).map(entrant).collect();
+    Ok((hash, entrants))
 }
 
 fn read_alarms(path: &Path, courses: &[Course]) -> Result<Alarms> {
@@ -166,7 +181,7 @@ fn attempt(
     let (untouched, healthy_splits): (Vec<_>, Vec<_>) = untouched.collect::<Result<_>>()?;
 
     let cases: Vec<_> = courses.iter().flat_map(|course| course.cases.iter().map(move |case| (course, case))).collect();
-    let bar = ProgressBar::new(cases.len() as u64);
+    let bar = counter(cases.len(), "faults")?;
     let attempts = cases.par_iter().map(|(course, case)| {
         let (name, mut split) = (course.case_name(Some(case.fault)), Ok(None));
         let attempts = course.attempt(case, methods, |flight, judged| {
@@ -195,57 +210,4 @@ fn attempt(
         data_set.write_tables(courses, &splits, &results)?;
     }
     Ok(results)
-}
-
-fn percent(share: Option<f32>) -> String {
-    share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
-}
-
-fn decimal(value: Option<f32>) -> String {
-    value.map_or("-".into(), |value| format!("{value:.2}"))
-}
-
-/// The measures side by side, then each sensor and kind for the first method.
-fn text(methods: &[Results]) -> Result<String> {
-    let mut text = String::new();
-    let mut row = |label: &str, cell: &dyn Fn(&Scores) -> String| {
-        let cells: String = methods.iter().map(|results| format!(" {:>15}", cell(&results.scores))).collect();
-        writeln!(text, "{label:<44}{cells}")
-    };
-    row("", &|scores| scores.method.to_string())?;
-    row("faults counted", &|scores| scores.overall.counted.to_string())?;
-    row("found, right sensor", &|scores| percent(scores.overall.found))?;
-    row("also blame a healthy sensor", &|scores| percent(scores.overall.blames_healthy))?;
-    row("right channel", &|scores| percent(scores.overall.right_channel))?;
-    row("right kind", &|scores| percent(scores.overall.right_kind))?;
-    row("median delay in s, bias and stuck", &|scores| decimal(scores.overall.median_delay_s))?;
-    row("median error of a bias's size", &|scores| percent(scores.overall.median_size_error))?;
-    row("findings in untouched flight", &|scores| {
-        format!("{} in {:.0} min", scores.false_alarms.findings, scores.false_alarms.airborne_s / 60.0)
-    })?;
-    row("  an hour, 95% interval", &|scores| {
-        scores.false_alarms.per_hour_interval.map(|rate| format!("{rate:.1}")).join(" to ")
-    })?;
-    let first = &methods[0].scores;
-    for group in first.reconstruction.keys() {
-        row(&format!("reconstruction / hold-last, {group}"), &|scores| {
-            decimal(scores.reconstruction.get(group).copied())
-        })?;
-    }
-    for sensor in first.residual_ratio.keys() {
-        row(&format!("residual / relations alone, {sensor}"), &|scores| {
-            decimal(scores.residual_ratio.get(sensor).copied())
-        })?;
-    }
-    writeln!(text, "\n{:<20}  counted    never no witness    found     kind  delay s", first.method)?;
-    for tally in &first.by_sensor_and_kind {
-        let Score { counted, never_counted, no_witness, found, right_kind, median_delay_s, .. } = tally.score;
-        let (found, kind, delay) = (percent(found), percent(right_kind), decimal(median_delay_s));
-        writeln!(
-            text,
-            "{:<10}{:<10}{counted:>9}{never_counted:>9}{no_witness:>11}{found:>9}{kind:>9}{delay:>9}",
-            tally.sensor, tally.kind
-        )?;
-    }
-    Ok(text)
 }

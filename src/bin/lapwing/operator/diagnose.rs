@@ -1,21 +1,24 @@
 //! `lapwing diagnose`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::slice;
 
 use anyhow::{Result, anyhow, bail};
-use indicatif::{ProgressBar, ProgressStyle};
 use lapwing::diagnose::assess::words::count;
 use lapwing::diagnose::sensors::Status;
+use lapwing::job::Task;
 use lapwing::job::operator::{Diagnose, FlightReport, Options, Repair, Report, Unreadable, Vehicle, worst_first};
-use lapwing::job::{Task, model_file};
 use lapwing::sim::fault::Fault;
 use rayon::prelude::*;
 
-use super::folders::{self, Found};
-use super::{Method, load_vehicle, text};
+use super::{Method, text};
+use crate::folders::{self, Found};
 use crate::logs::Reading;
-use crate::terminal::{DiskFile, UNUSABLE_INPUT, print, print_json, run_task, write_file};
+use crate::terminal::{
+    DiskFile, UNUSABLE_INPUT, check_outputs, counter, load_model, print, print_json, run_task, save_model, warn,
+    warn_of, write_bytes,
+};
 
 const NEEDS_ATTENTION: u8 = 1;
 const NOTHING_CHECKED: u8 = 3;
@@ -75,54 +78,49 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         faults: arguments.inject.clone(),
         sensors: arguments.method.settings()?,
     };
-    let vehicle = arguments.model.as_deref().map(load_vehicle).transpose()?;
+    let vehicle = arguments.model.as_deref().map(load_model).transpose()?;
     let task = Diagnose { options, vehicle, evidence: arguments.report.is_some() };
     let files = folders::find(&arguments.paths);
-
-    let mut csv = None;
-    let (results, mut inputs) = match (&files[..], &arguments.repaired) {
-        ([only], Some(_)) => {
-            let repaired = run_task(&Repair(task.clone()), std::slice::from_ref(&only.path));
-            let reports = repaired.map(|repaired| {
-                csv = Some((repaired.csv, repaired.flight));
-                repaired.reports
-            });
-            sort_out(&files, vec![reports])
-        }
-        (_, Some(_)) => bail!("--repaired takes one log; give that log alone"),
-        ([only], None) => sort_out(&files, vec![run_task(&task, std::slice::from_ref(&only.path))]),
-        (_, None) => sort_out(&files, on_all_cores(&task, &files)?),
-    };
+    let mut inputs: Vec<_> = files.iter().filter(|found| found.meant_as_log).map(|found| found.path.clone()).collect();
     inputs.extend(arguments.model.iter().chain(&arguments.reading.mapping).cloned());
+    check_outputs([&arguments.report, &arguments.repaired, &arguments.save].into_iter().flatten(), &inputs)?;
+
+    let mut repaired = None;
+    let results = match &files[..] {
+        [only] if arguments.repaired.is_some() => {
+            vec![run_task(&Repair(task.clone()), slice::from_ref(&only.path)).map(|output| {
+                repaired = Some((output.csv, output.flight));
+                output.reports
+            })]
+        }
+        [_, _, ..] if arguments.repaired.is_some() => bail!("--repaired takes one log; give that log alone"),
+        _ => diagnose_each(&task, &files)?,
+    };
+    // A file with any name is an input, once it has turned out to be a log.
+    let read = files.iter().zip(&results).filter(|(found, result)| !found.meant_as_log && result.is_ok());
+    inputs.extend(read.map(|(found, _)| found.path.clone()));
+    let results = sort_out(&files, results);
     if results.flights.is_empty() {
-        let problem = "found no logs there; give a log, or a folder that holds some";
-        return if results.unreadable.is_empty() { Err(anyhow!(problem)) } else { Ok(UNUSABLE_INPUT.into()) };
+        return if results.unreadable.is_empty() { Err(anyhow!(folders::NO_LOGS)) } else { Ok(UNUSABLE_INPUT.into()) };
     }
 
-    let vehicle = task.vehicle.map(|mut vehicle| {
+    let mut vehicle = task.vehicle;
+    if let Some(vehicle) = &mut vehicle {
         results.flights.iter().for_each(|report| _ = vehicle.remember(report));
-        vehicle
-    });
-    // Each file joins the inputs once it is written, so that no output replaces another either.
-    let mut write = |path: &PathBuf, bytes: &[u8]| {
-        write_file(path, &inputs, |file| Ok(file.write_all(bytes)?))?;
-        inputs.push(path.clone());
-        anyhow::Ok(())
-    };
-    if let Some(path) = &arguments.report {
-        write(path, run_task(&results, &[])?.as_bytes())?;
     }
-    if let (Some(path), Some((csv, flight))) = (&arguments.repaired, csv) {
-        write(path, csv.as_bytes())?;
+    if let Some(path) = &arguments.report {
+        write_bytes(path, &inputs, run_task(&results, &[])?.as_bytes())?;
+    }
+    if let (Some(path), Some((csv, flight))) = (&arguments.repaired, repaired) {
+        write_bytes(path, &inputs, csv.as_bytes())?;
         if results.flights.len() > 1 {
-            eprintln!("lapwing: {} holds flight {flight}; choose another with --flight", path.display());
+            warn(format!("{} holds flight {flight}; choose another with --flight", path.display()));
         }
     }
     if let (Some(path), Some(vehicle)) = (&arguments.save, &vehicle) {
-        write(path, &model_file::save(vehicle)?)?;
+        save_model(vehicle, path, &inputs)?;
     }
-
-    show(results, vehicle.as_ref(), arguments.json)
+    show(results, vehicle.as_ref(), arguments.save.as_deref(), arguments.json)
 }
 
 /// Diagnoses the logs, or with none the task's sample, and writes no file.
@@ -131,56 +129,54 @@ pub fn repeat(task: Diagnose, logs: &[PathBuf], json: bool) -> Result<ExitCode> 
         Report { flights: run_task(&task, logs)?, unreadable: Vec::new() }
     } else {
         let files = folders::find(logs);
-        sort_out(&files, on_all_cores(&task, &files)?).0
+        sort_out(&files, diagnose_each(&task, &files)?)
     };
-    show(results, task.vehicle.as_ref(), json)
+    show(results, task.vehicle.as_ref(), None, json)
 }
 
-fn show(mut results: Report, vehicle: Option<&Vehicle>, json: bool) -> Result<ExitCode> {
+fn show(mut results: Report, vehicle: Option<&Vehicle>, saved: Option<&Path>, json: bool) -> Result<ExitCode> {
     let status = exit_status(&results);
     if json {
         results.flights.into_iter().try_for_each(|report| print_json(&FlightReport { evidence: None, ..report }))?;
     } else {
         results.flights.sort_by(worst_first);
-        print(text::diagnosed(&results.flights, vehicle))?;
+        print(text::diagnosed(&results.flights, vehicle, saved))?;
     }
     Ok(status)
 }
 
-fn on_all_cores(task: &Diagnose, files: &[Found]) -> Result<Vec<Result<Vec<FlightReport>>>> {
-    let style = ProgressStyle::with_template("{bar:30} {pos} of {len} files")?;
-    let bar = ProgressBar::new(files.len() as u64).with_style(style);
+/// One file gets a bar of its own progress, and several get all the cores.
+fn diagnose_each(task: &Diagnose, files: &[Found]) -> Result<Vec<Result<Vec<FlightReport>>>> {
+    if let [only] = files {
+        return Ok(vec![run_task(task, slice::from_ref(&only.path))]);
+    }
+    let bar = counter(files.len(), "files")?;
     let diagnose = |found: &Found| {
         let mut reports = task.run(&[&DiskFile::new(&found.path)?], &mut |_| {}).map_err(|error| anyhow!(error))?;
         reports.iter_mut().for_each(FlightReport::slim);
         Ok(reports)
     };
     // Logs differ a hundredfold in size, so they are handed out one at a time.
-    let results = files.par_iter().with_max_len(1).map(diagnose).inspect(|_| bar.inc(1)).collect();
-    bar.finish_and_clear();
-    Ok(results)
+    Ok(files.par_iter().with_max_len(1).map(diagnose).inspect(|_| bar.inc(1)).collect())
 }
 
-/// Reports each file that could not be read. Gives the results, and the files that must not be overwritten.
-fn sort_out(files: &[Found], results: Vec<Result<Vec<FlightReport>>>) -> (Report, Vec<PathBuf>) {
-    let (mut sorted, mut inputs) = (Report::default(), Vec::new());
+/// Gathers the flights, and reports each file that could not be read.
+fn sort_out(files: &[Found], results: Vec<Result<Vec<FlightReport>>>) -> Report {
+    let (mut sorted, mut passed_over) = (Report::default(), 0);
     for (Found { path, meant_as_log }, result) in files.iter().zip(results) {
         match result {
             Ok(reports) => sorted.flights.extend(reports),
-            Err(_) if !meant_as_log => continue,
+            Err(_) if !meant_as_log => passed_over += 1,
             Err(error) => {
-                let (file, error) = (path.display().to_string(), format!("{error:#}"));
-                let named = if error.contains(&file) { error.clone() } else { format!("{file}: {error}") };
-                eprintln!("lapwing: {}", text::printable(&named));
-                sorted.unreadable.push(Unreadable { file, error });
+                warn_of(path, &error);
+                sorted.unreadable.push(Unreadable { file: path.display().to_string(), error: format!("{error:#}") });
             }
         }
-        inputs.push(path.clone());
     }
-    if inputs.len() < files.len() {
-        eprintln!("lapwing: passed over {} that no log reader knows", count(files.len() - inputs.len(), "file"));
+    if passed_over > 0 {
+        warn(format!("passed over {} that no log reader knows", count(passed_over, "file")));
     }
-    (sorted, inputs)
+    sorted
 }
 
 fn exit_status(results: &Report) -> ExitCode {

@@ -1,21 +1,16 @@
 //! `lapwing diagnose` and `lapwing train`.
 
 pub mod diagnose;
-pub mod folders;
 mod text;
 pub mod train;
 
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use lapwing::diagnose::sensors::{Estimator, Settings};
-use lapwing::job::model_file;
-use lapwing::job::operator::Vehicle;
 use strum::VariantArray;
 
 use crate::simulate::one_of;
-use crate::terminal::DiskFile;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -50,9 +45,4 @@ impl Method {
         settings.check().map_err(anyhow::Error::msg)?;
         Ok(settings)
     }
-}
-
-pub fn load_vehicle(path: &Path) -> Result<Vehicle> {
-    let vehicle = model_file::read(&DiskFile::new(path)?).and_then(|bytes| model_file::load(&bytes));
-    vehicle.with_context(|| path.display().to_string())
 }

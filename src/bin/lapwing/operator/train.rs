@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use lapwing::job::model_file;
 use lapwing::job::operator::{Train, Trained};
 use serde_json::json;
 
-use super::{Method, folders, text};
+use super::{Method, text};
+use crate::folders;
 use crate::logs::Reading;
-use crate::terminal::{print, print_json, run_task, write_file};
+use crate::terminal::{check_outputs, print, print_json, run_task, save_model};
 
 const AFTER_HELP: &str = "\
 Each flight is diagnosed first. One with a fault, a crash or severe advice is left out, with the reason.
@@ -45,11 +45,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { paths, output, name, json, reading, method } = arguments;
     let name = name.unwrap_or_else(|| output.file_stem().unwrap_or_default().to_string_lossy().into());
     let task = Train { name, read: reading.options()?, sensors: method.settings()? };
-    let logs = folders::find(&paths).into_iter().filter(|found| found.meant_as_log);
-    let mut inputs: Vec<PathBuf> = logs.map(|found| found.path).collect();
-    let trained = run_task(&task, &inputs)?;
-    inputs.extend(reading.mapping);
-    write_file(&output, &inputs, |file| Ok(file.write_all(&model_file::save(&trained.vehicle)?)?))?;
+    let logs = folders::logs(&paths)?;
+    let inputs = [&logs, reading.mapping.as_slice()].concat();
+    check_outputs([&output], &inputs)?;
+    let trained = run_task(&task, &logs)?;
+    save_model(&trained.vehicle, &output, &inputs)?;
     show(trained, Some(&output), json)?;
     Ok(ExitCode::SUCCESS)
 }

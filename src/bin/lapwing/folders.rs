@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
 /// A file in a folder with one of these is meant as a log, so failing to read it is an error.
 const LOG_EXTENSIONS: [&str; 10] = ["ulg", "ulge", "bin", "log", "tlog", "bbl", "bfl", "csv", "txt", "dat"];
+pub const NO_LOGS: &str = "found no logs there; give a log, or a folder that holds some";
 
 pub struct Found {
     pub path: PathBuf,
@@ -34,6 +36,15 @@ pub fn find(paths: &[PathBuf]) -> Vec<Found> {
         }
     }
     found
+}
+
+/// The files named, and those in the folders named that are named like logs.
+pub fn logs(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let logs: Vec<_> = find(paths).into_iter().filter(|found| found.meant_as_log).map(|found| found.path).collect();
+    if logs.is_empty() && !paths.is_empty() {
+        bail!(NO_LOGS);
+    }
+    Ok(logs)
 }
 
 fn in_folder(path: &Path) -> Found {
