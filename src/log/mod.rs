@@ -26,6 +26,8 @@ mod tlog;
 mod ulog;
 mod unicode;
 
+use std::io::Write;
+
 use digest_io::IoWrapper;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -85,7 +87,7 @@ pub fn read_unhashed(file: &dyn LogFile, options: &ReadOptions, progress: OnProg
 fn read_into(
     file: &dyn LogFile,
     options: &ReadOptions,
-    hash: Option<&mut IoWrapper<Sha256>>,
+    hash: Option<&mut dyn Write>,
     progress: OnProgress,
 ) -> Result<Log, ReadError> {
     let scan = source::scan(file, options, None, hash, progress)?;

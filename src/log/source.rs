@@ -1,11 +1,9 @@
 //! One pass over a file: hash it, report progress, unpack it, and parse each log in it.
 
 use std::cell::Cell;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
-use digest_io::IoWrapper;
 use flate2::read::MultiGzDecoder;
-use sha2::{Digest, Sha256};
 use zip::ZipArchive;
 
 use super::format::{self, Dialect};
@@ -32,7 +30,7 @@ pub fn scan(
     file: &dyn LogFile,
     options: &ReadOptions,
     chosen: Option<&[String]>,
-    mut hash: Option<&mut IoWrapper<Sha256>>,
+    mut hash: Option<&mut dyn Write>,
     progress: OnProgress,
 ) -> Result<Scan, ReadError> {
     if file.size() > limits::FILE_BYTES {
@@ -51,7 +49,7 @@ pub fn scan(
         let (mut inner, mut read) = (file.open()?, 0);
         let mut source = Tap(&mut |buffer| {
             let count = inner.read(buffer).inspect_err(|error| failure = Some(io::Error::other(error.to_string())))?;
-            hash.iter_mut().for_each(|hash| hash.0.update(&buffer[..count]));
+            hash.iter_mut().try_for_each(|hash| hash.write_all(&buffer[..count]))?;
             read += count as u64;
             progress(reading(read, file.size()));
             Ok(count)
