@@ -1,4 +1,6 @@
 //! Seeded random numbers that are the same on every target.
+//!
+//! Inlined at every draw, they would add 40 kB to the download.
 
 use glam::Vec3;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -23,10 +25,12 @@ impl Random {
         Self::new(self.0.random())
     }
 
+    #[inline(never)]
     pub fn between(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * self.0.random::<f32>()
     }
 
+    #[inline(never)]
     pub fn chance(&mut self, probability: f32) -> bool {
         self.0.random::<f32>() < probability
     }
@@ -35,6 +39,7 @@ impl Random {
         if self.chance(0.5) { 1.0 } else { -1.0 }
     }
 
+    #[inline(never)]
     pub fn normal(&mut self) -> f32 {
         self.0.sample(StandardNormal)
     }
