@@ -6,8 +6,14 @@ use crate::VERSION;
 
 /// Rows under a heading.
 pub fn table<const COLUMNS: usize>(headings: [&str; COLUMNS], rows: impl Iterator<Item = [String; COLUMNS]>) -> String {
-    let rows: String = rows.map(|row| format!("| {} |\n", row.join(" | "))).collect();
-    format!("| {} |\n{}|\n{rows}", headings.join(" | "), "|---".repeat(COLUMNS))
+    let mut text = format!("| {} |\n{}|\n", headings.join(" | "), "|---".repeat(COLUMNS));
+    rows.for_each(|row| add_row(&mut text, &row));
+    text
+}
+
+#[inline(never)]
+fn add_row(text: &mut String, cells: &[String]) {
+    *text += &format!("| {} |\n", cells.join(" | "));
 }
 
 pub(super) fn file(names: &Names, target: Target, manual: &str, summary: &Summary) -> File {
@@ -23,7 +29,8 @@ pub(super) fn file(names: &Names, target: Target, manual: &str, summary: &Summar
         let build = if target == Target::C { "GCC's `-O2`" } else { "`opt-level = \"s\"` and LTO" };
         text += &format!(
             "\n## Memory\n\nAt most this much on a Cortex-M4F with {build}, without the self-test. Flash holds the code \
-             and the model.\nRAM is one monitor, agent or receiver, and stack is what the deepest call, initialising included, adds to yours.\n\n{}",
+             and the model.\nRAM is one monitor, agent or receiver, and stack is what the deepest call, initialising \
+             included, adds to yours.\n\n{}",
             table(["memory", "size"], rows)
         );
     }

@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 TARGET = "thumbv7em-none-eabihf"
+BOARD = Path(__file__).parent / "c" / "harness" / "board.c"
 STATES = {
     "monitor": "exported::Monitor",
     "fleet": "(exported::Agent, exported::Detector, [f32; exported::SCRATCH_LEN])",
@@ -42,11 +43,8 @@ extern "C" fn passes() -> bool {{ exported::self_test::run().is_ok() }}
 """
 PROGRAM = r"""#include <stdbool.h>
 #include <stdio.h>
-extern void _start(void);
 extern bool passes(void);
 extern unsigned state_bytes(void);
-static void reset(void) { *(volatile unsigned *)0xE000ED88 |= 0xFu << 20; __asm__ volatile("dsb; isb"); _start(); }
-__attribute__((section(".vectors"), used)) static void (*const vectors[])(void) = {(void (*)(void))0x20400000, reset};
 int main(void) { printf("%u", state_bytes()); return !passes(); }
 """
 GCC = "arm-none-eabi-gcc -O2 -mcpu=cortex-m4 -mthumb -mfpu=fpv4-sp-d16 -mfloat-abi=hard -Wl,-z,noexecstack"
@@ -89,7 +87,7 @@ def measure(export: Path, folder: Path) -> dict[str, int]:
     name = re.findall(r'name = "(\w+)"', (export / "Cargo.toml").read_text())[0]
     (folder / "Cargo.toml").write_text(MANIFEST.format(name=name, path=export.resolve()))
     (folder / "lib.rs").write_text(LIBRARY.format(state=STATES[name.rsplit("_")[-1]]))
-    (folder / "main.c").write_text(PROGRAM)
+    (folder / "main.c").write_text(BOARD.read_text() + PROGRAM)
     run(folder, f"cargo build --release -Zbuild-std=core --target {TARGET} --target-dir target")
     library = f"target/{TARGET}/release/libboard.a"
     run(folder, f"{GCC} --specs=rdimon.specs -Wl,--section-start=.vectors=0 main.c {library} -o test.elf")

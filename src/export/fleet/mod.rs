@@ -160,8 +160,9 @@ impl Subject for Fleet<'_> {
 
     fn losses(&self) -> (Vec<Loss>, &'static str) {
         let losses = Kind::ALL.map(|kind| {
-            let (mut exact, mut int8) = (Vec::new(), Vec::new());
-            let (mut exact, mut int8) = (self.model.kinds[kind].detector(&mut exact), self.detector(kind, &mut int8));
+            let (mut exact_scratch, mut int8_scratch) = (Vec::new(), Vec::new());
+            let mut exact = self.model.kinds[kind].detector(&mut exact_scratch);
+            let mut int8 = self.detector(kind, &mut int8_scratch);
             let [exact, int8] = unseen_accuracy(self.model.noise, kind, [&mut exact, &mut int8]);
             Loss { measure: format!("{kind}: right verdicts (%)"), exact: 100.0 * exact, int8: 100.0 * int8 }
         });

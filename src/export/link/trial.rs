@@ -61,8 +61,15 @@ pub fn record(model: Model, period_s: u32, script: &mut Script) {
     }
 }
 
-/// Each channel's mean squared error one period ahead, and the share of values inside the band.
-fn errors(model: Model, flights: &[Vec<Packet>]) -> (Packet, f32) {
+/// Of forecasts one period ahead.
+struct Errors {
+    /// Each channel's mean squared error.
+    squares: Packet,
+    /// The share of values inside the band.
+    inside: f32,
+}
+
+fn errors(model: Model, flights: &[Vec<Packet>]) -> Errors {
     let (mut squares, mut inside, mut count) = (Packet::default(), 0, 0);
     for flight in flights {
         let mut predictor = Predictor::<STATE>::new(model);
@@ -76,25 +83,28 @@ fn errors(model: Model, flights: &[Vec<Packet>]) -> (Packet, f32) {
             predictor.receive(packet);
         }
     }
-    (squares.map(|sum| sum / count as f32), inside as f32 / (count * model.direction.channels()) as f32)
+    Errors {
+        squares: squares.map(|sum| sum / count as f32),
+        inside: inside as f32 / (count * model.direction.channels()) as f32,
+    }
 }
 
 pub fn losses(exact: Model, int8: Model, period_s: u32) -> Vec<Loss> {
     let flights: Vec<_> = MEASURED_SEEDS.map(|seed| packets(exact.direction, period_s, seed)).collect();
     let [exact_errors, int8_errors] = [exact, int8].map(|model| errors(model, &flights));
-    let loss = |measure: &str, of: fn((Packet, f32)) -> f32| Loss {
+    let loss = |measure: &str, of: fn(&Errors) -> f32| Loss {
         measure: measure.into(),
-        exact: of(exact_errors),
-        int8: of(int8_errors),
+        exact: of(&exact_errors),
+        int8: of(&int8_errors),
     };
     match exact.direction {
         Direction::Telemetry => vec![
-            loss("Position RMSE (m)", |(squares, _)| squares[..3].iter().sum::<f32>().sqrt()),
-            loss("Attitude RMSE (°)", |(squares, _)| (squares[3..].iter().sum::<f32>() / 3.0).sqrt().to_degrees()),
-            loss("Inside the 90% band (%)", |(_, inside)| 100.0 * inside),
+            loss("Position RMSE (m)", |it| it.squares[..3].iter().sum::<f32>().sqrt()),
+            loss("Attitude RMSE (°)", |it| (it.squares[3..].iter().sum::<f32>() / 3.0).sqrt().to_degrees()),
+            loss("Inside the 90% band (%)", |it| 100.0 * it.inside),
         ],
         Direction::Commands => {
-            vec![loss("Stick RMSE (share of full)", |(squares, _)| (squares.iter().sum::<f32>() / 4.0).sqrt())]
+            vec![loss("Stick RMSE (share of full)", |it| (it.squares.iter().sum::<f32>() / 4.0).sqrt())]
         }
     }
 }

@@ -53,20 +53,20 @@ pub fn network(name: String, network: Network, reach: Option<f32>, inputs: Vec<f
 pub fn broad(
     name: String,
     system: Broad,
-    [wide_in, wide_out]: [usize; 2],
+    [input_width, output_width]: [usize; 2],
     inputs: Vec<f32>,
     outputs: Vec<f32>,
 ) -> Graph {
     let Broad { feature_nodes, enhancement_nodes, .. } = system;
     let mut graph = Graph::new(name);
-    let raw = graph.input(rows("inputs", wide_in, inputs));
-    let whitened = graph.dense("whitening", &raw, system.whitening, [wide_in, wide_in]);
-    let sums = graph.dense("features", &whitened, system.features, [wide_in, feature_nodes]);
+    let raw = graph.input(rows("inputs", input_width, inputs));
+    let whitened = graph.dense("whitening", &raw, system.whitening, [input_width, input_width]);
+    let sums = graph.dense("features", &whitened, system.features, [input_width, feature_nodes]);
     let features = graph.op("Tanh", &[&sums]);
     let sums = graph.dense("enhancement", &features, system.enhancement, [feature_nodes, enhancement_nodes]);
     let enhancement = graph.op("Tanh", &[&sums]);
     let nodes = graph.join(&[&features, &enhancement], 1);
-    let result = graph.dense("output", &nodes, system.output, [feature_nodes + enhancement_nodes, wide_out]);
-    graph.output(&result, rows("outputs", wide_out, outputs));
+    let result = graph.dense("output", &nodes, system.output, [feature_nodes + enhancement_nodes, output_width]);
+    graph.output(&result, rows("outputs", output_width, outputs));
     graph
 }
