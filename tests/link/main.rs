@@ -6,6 +6,7 @@ mod command;
 mod common;
 mod forecast;
 mod receiver;
+mod setback;
 mod tracks;
 
 use std::sync::LazyLock;

@@ -2,6 +2,7 @@
 
 mod delivery;
 mod impairment;
+mod setback;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +13,7 @@ use crate::onboard::link::predictor::Forecast;
 use crate::onboard::link::receiver::Fate;
 pub use delivery::Delivery;
 pub use impairment::Impairment;
+pub use setback::Setback;
 
 /// One period, as the operator's screen or the vehicle has it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
