@@ -15,9 +15,15 @@ pub use evidence::{Evidence, Line, Mode, Plot, TrackPoint};
 pub use repair::{Repair, Repaired, Rewrite};
 pub use report::{Report, Unreadable};
 pub use train::{LeftOut, Train, Trained};
-pub use vehicle::{Record, Vehicle};
+pub use vehicle::{LoadVehicle, Record, Vehicle};
 
-tasks!(Operator: OperatorJob { Diagnose(Diagnose), Rewrite(Rewrite), Report(Report), Train(Train) });
+tasks!(Operator: OperatorJob {
+    Diagnose(Diagnose),
+    LoadVehicle(LoadVehicle),
+    Rewrite(Rewrite),
+    Report(Report),
+    Train(Train),
+});
 
 /// A file's name without its folders, which can give away a person or a place.
 pub fn base_name(path: &str) -> &str {

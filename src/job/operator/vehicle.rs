@@ -6,7 +6,10 @@ use super::{FlightReport, base_name};
 use crate::diagnose::assess::Concern;
 use crate::diagnose::assess::trend::{self, Trend};
 use crate::diagnose::sensors::{Level, VehicleModel};
-use crate::job::model_file::Model;
+use crate::job::model_file::{self, Model};
+use crate::job::{JobError, Task};
+use crate::log::LogFile;
+use crate::progress::OnProgress;
 
 const NAME_LIMIT: usize = 200;
 /// The oldest flights are forgotten past this.
@@ -32,6 +35,19 @@ pub struct Record {
     pub trained_on: bool,
     pub concern: Concern,
     pub levels: Vec<Level>,
+}
+
+/// Reads one `.lapwing` file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LoadVehicle {}
+
+impl Task for LoadVehicle {
+    type Output = Vehicle;
+
+    fn run(&self, files: &[&dyn LogFile], _progress: OnProgress) -> Result<Vehicle, JobError> {
+        let [file] = files else { return Err(JobError("choose one .lapwing file".into())) };
+        Ok(model_file::load(&model_file::read(*file)?)?)
+    }
 }
 
 impl Vehicle {
