@@ -42,7 +42,7 @@ pub fn residual(trace: &Trace, findings: &[Finding]) -> TimePlot {
 }
 
 /// A plot of curves that hold a channel's values in the engine's units.
-pub fn in_unit_of(channel: Channel, title: &str, curves: Vec<Curve>) -> TimePlot {
+fn in_unit_of(channel: Channel, title: &str, curves: Vec<Curve>) -> TimePlot {
     TimePlot { scale: channel.unit().per_si, ..TimePlot::new(title, channel.unit().symbol, curves) }
 }
 
@@ -51,13 +51,18 @@ fn curve(trace: &Trace, label: &str, colour: Colour, values: &[f32]) -> Curve {
 }
 
 /// A dropout takes every channel of its sensor.
-pub fn affecting(channel: Channel, findings: &[Finding]) -> impl Iterator<Item = &Finding> {
+fn affecting(channel: Channel, findings: &[Finding]) -> impl Iterator<Item = &Finding> {
     findings.iter().filter(move |finding| {
         finding.channel == channel || (finding.kind == Kind::Dropout && finding.sensor == channel.sensor())
     })
 }
 
+/// A kind of fault in a label, where "other" would say nothing.
+pub fn kind_name(kind: Kind) -> String {
+    if kind == Kind::Other { "wrong readings".into() } else { kind.to_string() }
+}
+
 fn fault_shade(finding: &Finding) -> Shade {
-    let label = format!("Fault: {}", finding.kind);
+    let label = format!("Fault: {}", kind_name(finding.kind));
     Shade { span: Span::new(finding.start_s, finding.end_s), label, colour: Colour::Red }
 }

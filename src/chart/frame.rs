@@ -10,6 +10,8 @@ const RIGHT: f64 = 10.0;
 const TOP: f64 = 8.0;
 const BOTTOM: f64 = 22.0;
 const TICK_SPACING: Point = (80.0, 34.0);
+/// Rounding can make a step 2.5 times this share of its axis, which still leaves the two ticks that show a scale.
+const LARGEST_TICK_SHARE: f64 = 0.2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Range {
@@ -19,7 +21,7 @@ pub struct Range {
 
 impl Range {
     /// Holds every finite value with a little room to spare, and is never empty.
-    pub fn around(values: impl IntoIterator<Item = f64>) -> Self {
+    pub(super) fn around(values: impl IntoIterator<Item = f64>) -> Self {
         let finite = values.into_iter().filter(|value| value.is_finite()).map(|value| (value, value));
         let (low, high) = finite.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 0.0));
         let room = if high > low { ((high - low) * 0.06).max(low.abs() * 1e-6) } else { (low.abs() * 0.1).max(1.0) };
@@ -31,7 +33,7 @@ impl Range {
     }
 
     /// The same centre with another width.
-    pub fn with_width(self, width: f64) -> Self {
+    pub(super) fn with_width(self, width: f64) -> Self {
         let centre = (self.low + self.high) / 2.0;
         Self { low: centre - width / 2.0, high: centre + width / 2.0 }
     }
@@ -62,10 +64,16 @@ impl Frame {
     }
 
     /// Widens one range until a unit is as long across as it is up.
-    pub fn to_same_scale(self) -> Self {
+    pub(super) fn to_same_scale(self) -> Self {
         let (width, height) = (self.right - self.left, self.bottom - self.top);
         let per_pixel = (self.x.width() / width).max(self.y.width() / height);
         Self { x: self.x.with_width(per_pixel * width), y: self.y.with_width(per_pixel * height), ..self }
+    }
+
+    /// Widens the range up, so that what it held leaves this many pixels free above and below.
+    pub(super) fn with_room(self, above: f64, below: f64) -> Self {
+        let per_pixel = self.y.width() / (self.bottom - self.top - above - below).max(1.0);
+        Self { y: Range { low: self.y.low - below * per_pixel, high: self.y.high + above * per_pixel }, ..self }
     }
 
     /// Where a value lands. One outside the frame is held at its edge.
@@ -86,29 +94,29 @@ impl Frame {
         self.x.low + ((across - self.left) / (self.right - self.left)).clamp(0.0, 1.0) * self.x.width()
     }
 
-    pub fn draw_y_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
-        let step = round_step(self.y.width() * TICK_SPACING.1 / (self.bottom - self.top));
+    pub(super) fn draw_y_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+        let step = round_step(self.least_y_step());
         self.draw_y_ticks(sheet, step, |tick| tick_label(tick, step));
     }
 
     /// For a frame whose values up are logarithms.
-    pub fn draw_log_y_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
-        let step = round_step(self.y.width() * TICK_SPACING.1 / (self.bottom - self.top));
+    pub(super) fn draw_log_y_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+        let step = round_step(self.least_y_step());
         self.draw_y_ticks(sheet, step, |tick| number(libm::exp10(tick)));
     }
 
-    pub fn draw_x_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+    pub(super) fn draw_x_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
         let step = round_step(self.least_x_step());
         self.draw_x_ticks(sheet, step, |tick| tick_label(tick, step));
     }
 
-    pub fn draw_count_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+    pub(super) fn draw_count_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
         let step = round_step(self.least_x_step().max(1.0));
         self.draw_x_ticks(sheet, step, |tick| tick_label(tick, step));
     }
 
     /// Labels seconds as minutes and seconds, as verdicts do.
-    pub fn draw_time_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
+    pub(super) fn draw_time_axis<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
         const STEPS_S: [f64; 11] = [1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1200.0];
         let least = self.least_x_step();
         let step = if least <= 0.5 {
@@ -128,7 +136,11 @@ impl Frame {
     }
 
     fn least_x_step(&self) -> f64 {
-        self.x.width() * TICK_SPACING.0.min((self.right - self.left) / 5.0) / (self.right - self.left)
+        self.x.width() * (TICK_SPACING.0 / (self.right - self.left)).min(LARGEST_TICK_SHARE)
+    }
+
+    fn least_y_step(&self) -> f64 {
+        self.y.width() * (TICK_SPACING.1 / (self.bottom - self.top)).min(LARGEST_TICK_SHARE)
     }
 
     fn draw_y_ticks<B: DrawingBackend>(&self, sheet: &Sheet<B>, step: f64, label: impl Fn(f64) -> String) {

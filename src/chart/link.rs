@@ -1,6 +1,6 @@
 //! Drawings of a flight through a lossy link.
 
-use super::{Colour, Curve, Line, LinePlot, Mark, Marker, Shade, Stroke, TimePlot, Times};
+use super::{Colour, Curve, Line, LinePlot, Mark, Shade, Stroke, TimePlot, Times};
 use crate::flight::Span;
 use crate::link::replay::{Replay, Tick};
 use crate::link::score::{ByPredictor, Gap};
@@ -96,12 +96,11 @@ fn annotated(replay: &Replay, plot: TimePlot) -> TimePlot {
 
 /// The telemetry of one stretch of time, from above.
 pub fn track(replay: &Replay, view: Span) -> LinePlot {
-    /// With more rejected packets than this in view, their labels would hide the track.
-    const MOST_MARKERS: usize = 12;
     let place =
         |packet: Option<Packet>| packet.map_or((f64::NAN, f64::NAN), |packet| (packet[1].into(), packet[0].into()));
     let in_view = || replay.ticks.iter().zip(forecasts(replay)).filter(|(tick, _)| view.contains(tick.time_s));
     let received = in_view().flat_map(|(tick, _)| [place(accepted(tick)), place(None)]);
+    let rejected = in_view().filter(|(tick, _)| tick.rejected).map(|(tick, _)| place(tick.arrived));
     let lines = vec![
         Line::new("Truth", TRUTH, in_view().map(|(tick, _)| place(tick.truth)).collect()).with_stroke(Stroke::Thin),
         Line::new("Received", RECEIVED, received.collect()),
@@ -110,15 +109,9 @@ pub fn track(replay: &Replay, view: Span) -> LinePlot {
             FORECAST,
             in_view().map(|(_, packets)| place(packets.map(|packets| packets[0]))).collect(),
         ),
+        Line::new("Rejected", Colour::Red, rejected.collect()).with_stroke(Stroke::Area).with_dots(),
     ];
-    let rejected = in_view().filter(|(tick, _)| tick.rejected);
-    let mut markers: Vec<_> = rejected
-        .map(|(tick, _)| Marker { at: place(tick.arrived), label: "rejected".into(), colour: Colour::Red })
-        .collect();
-    if markers.len() > MOST_MARKERS {
-        markers.iter_mut().for_each(|marker| marker.label.clear());
-    }
-    LinePlot { markers, ..LinePlot::track("Track", lines) }
+    LinePlot::track("Track", lines)
 }
 
 /// Each predictor's error against the length of a gap.

@@ -1,5 +1,6 @@
 //! Drawings, written once for the page's canvases and for SVG in reports.
 
+mod curve;
 mod decimate;
 pub mod evidence;
 pub mod fleet;
@@ -7,6 +8,7 @@ mod frame;
 mod heat;
 mod lines;
 pub mod link;
+mod notes;
 mod sheet;
 mod symbol;
 mod theme;
@@ -14,13 +16,15 @@ mod time;
 
 use plotters::prelude::{DrawingBackend, SVGBackend};
 
+pub use curve::Curve;
 pub use decimate::Times;
 pub use frame::{Frame, Range, number};
 pub use heat::HeatMap;
 pub use lines::{Dots, Line, LinePlot, Marker};
+pub use notes::{Mark, Shade};
 pub use sheet::{Align, Point, Sheet};
 pub use theme::{Colour, Theme};
-pub use time::{Curve, Mark, Shade, TimePlot};
+pub use time::TimePlot;
 
 /// Anything that can be drawn.
 pub trait Figure {
@@ -66,7 +70,8 @@ pub fn svg(figure: &impl Figure, width: u32, height: u32) -> String {
     let mut text = String::new();
     {
         let backend = SVGBackend::with_string(&mut text, (width * SCALE, height * SCALE));
-        let sheet = Sheet::new(backend, Theme::Light, SCALE.into()).with_font_scale(FONT_DIVISOR);
+        let size = (width.into(), height.into());
+        let sheet = Sheet::new(backend, size, Theme::Light, SCALE.into()).with_font_scale(FONT_DIVISOR);
         figure.draw(&sheet.below_caption(&figure.title(), &figure.legend()));
     }
     text

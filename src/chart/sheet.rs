@@ -1,8 +1,10 @@
 //! A surface measured in CSS pixels, whatever the density of the screen.
 
-use plotters::coord::Shift;
-use plotters::element::{Circle, DashedPathElement, PathElement, Polygon, Rectangle};
-use plotters::prelude::{DrawingArea, DrawingBackend, IntoDrawingArea};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use plotters::element::{DashedPathElement, Drawable};
+use plotters::prelude::DrawingBackend;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters::style::{Color, IntoFont, ShapeStyle};
 
@@ -32,16 +34,19 @@ impl Stroke {
 
 /// Neither a canvas nor a string can fail to be drawn on, so the methods return nothing.
 pub struct Sheet<B: DrawingBackend> {
-    area: DrawingArea<B, Shift>,
+    backend: Rc<RefCell<B>>,
+    /// The top left corner of this part of the surface.
+    origin: Point,
+    size: Point,
     theme: Theme,
     scale: f64,
     font_scale: f64,
 }
 
 impl<B: DrawingBackend> Sheet<B> {
-    /// `scale` is the backend's pixels in one CSS pixel.
-    pub fn new(backend: B, theme: Theme, scale: f64) -> Self {
-        Self { area: backend.into_drawing_area(), theme, scale, font_scale: 1.0 }
+    /// A backend takes only whole numbers. `scale` is how many of them make one CSS pixel.
+    pub fn new(backend: B, size: Point, theme: Theme, scale: f64) -> Self {
+        Self { backend: Rc::new(RefCell::new(backend)), origin: (0.0, 0.0), size, theme, scale, font_scale: 1.0 }
     }
 
     pub(super) fn with_font_scale(self, font_scale: f64) -> Self {
@@ -49,26 +54,27 @@ impl<B: DrawingBackend> Sheet<B> {
     }
 
     pub fn size(&self) -> Point {
-        let (width, height) = self.area.dim_in_pixel();
-        (f64::from(width) / self.scale, f64::from(height) / self.scale)
+        self.size
     }
 
     pub fn line(&self, points: impl IntoIterator<Item = Point>, colour: Colour, stroke: Stroke) {
         let points = self.pixels(points);
         let width = stroke.width();
         let style = self.theme.rgb(colour).stroke_width(self.length(width));
+        let backend = &mut *self.backend.borrow_mut();
         _ = match (stroke, &points[..]) {
             (Stroke::Area, _) => Ok(()),
-            (_, &[alone]) => self.area.draw(&Circle::new(alone, self.length(width), style.filled())),
+            (_, &[alone]) => backend.draw_circle(alone, self.length(width), &style, true),
             (Stroke::Dashed, _) => {
-                self.area.draw(&DashedPathElement::new(points, self.length(5.0), self.length(4.0), style))
+                let dashes = DashedPathElement::new(points.iter(), self.length(5.0), self.length(4.0), style);
+                dashes.draw(points.iter().copied(), backend, (0, 0))
             }
-            _ => self.area.draw(&PathElement::new(points, style)),
+            _ => backend.draw_path(points, &style),
         };
     }
 
     pub fn polygon(&self, points: impl IntoIterator<Item = Point>, colour: Colour, opacity: f64) {
-        _ = self.area.draw(&Polygon::new(self.pixels(points), self.fill(colour, opacity)));
+        _ = self.backend.borrow_mut().fill_polygon(self.pixels(points), &self.fill(colour, opacity));
     }
 
     /// A translucent area, such as an uncertainty.
@@ -76,12 +82,19 @@ impl<B: DrawingBackend> Sheet<B> {
         self.polygon(points, colour, BAND_OPACITY);
     }
 
-    pub fn rectangle(&self, corner: Point, opposite: Point, colour: Colour, opacity: f64) {
-        _ = self.area.draw(&Rectangle::new([self.pixel(corner), self.pixel(opposite)], self.fill(colour, opacity)));
+    /// Its edges lie on whole CSS pixels, so that a rule one pixel wide is sharp.
+    pub fn rectangle(&self, top_left: Point, bottom_right: Point, colour: Colour, opacity: f64) {
+        let [top_left, bottom_right] = [top_left, bottom_right].map(|(x, y)| self.pixel((x.round(), y.round())));
+        _ = self.backend.borrow_mut().draw_rect(top_left, bottom_right, &self.fill(colour, opacity), true);
     }
 
     pub fn dot(&self, centre: Point, radius: f64, colour: Colour) {
-        _ = self.area.draw(&Circle::new(self.pixel(centre), self.length(radius), self.fill(colour, 1.0)));
+        _ = self.backend.borrow_mut().draw_circle(
+            self.pixel(centre),
+            self.length(radius),
+            &self.fill(colour, 1.0),
+            true,
+        );
     }
 
     /// One line of text, centred vertically on `at`.
@@ -93,7 +106,7 @@ impl<B: DrawingBackend> Sheet<B> {
         };
         let font = ("Inter, system-ui, sans-serif", FONT_SIZE * self.scale * self.font_scale).into_font();
         let style = font.color(&self.theme.rgb(colour)).pos(Pos::new(across, VPos::Center));
-        _ = self.area.draw_text(text, &style, self.pixel(at));
+        _ = self.backend.borrow_mut().draw_text(text, &style, self.pixel(at));
     }
 
     /// Roughly how wide [`Self::text`] comes out.
@@ -103,8 +116,7 @@ impl<B: DrawingBackend> Sheet<B> {
 
     /// What is left inside a margin.
     pub fn inset(&self, margin: f64) -> Self {
-        let margin = self.length(margin);
-        Self { area: self.area.margin(margin, margin, margin, margin), ..*self }
+        self.part((margin, margin), (self.size.0 - 2.0 * margin, self.size.1 - 2.0 * margin))
     }
 
     /// Writes a title and a legend along the top, and returns the rest of the sheet.
@@ -128,7 +140,12 @@ impl<B: DrawingBackend> Sheet<B> {
             self.text(&key.label, (x + SWATCH + 4.0, y), Align::Left, Colour::Grey);
             x += width + GAP;
         }
-        Self { area: self.area.margin(self.length(y + ROW / 2.0), 0, 0, 0), ..*self }
+        let top = y + ROW / 2.0;
+        self.part((0.0, top), (self.size.0, self.size.1 - top))
+    }
+
+    fn part(&self, (x, y): Point, size: Point) -> Self {
+        Self { backend: self.backend.clone(), origin: (self.origin.0 + x, self.origin.1 + y), size, ..*self }
     }
 
     fn fill(&self, colour: Colour, opacity: f64) -> ShapeStyle {
@@ -143,7 +160,7 @@ impl<B: DrawingBackend> Sheet<B> {
         // Far outside any sheet, and small enough that the backend's sums cannot overflow.
         const FAR: f64 = 1e6;
         let pixel = |css: f64| (css * self.scale).round().clamp(-FAR, FAR) as i32;
-        (pixel(x), pixel(y))
+        (pixel(self.origin.0 + x), pixel(self.origin.1 + y))
     }
 
     fn pixels(&self, points: impl IntoIterator<Item = Point>) -> Vec<(i32, i32)> {

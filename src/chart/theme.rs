@@ -1,10 +1,8 @@
 //! Colours by role, for light and dark backgrounds.
 
 use plotters::style::RGBColor;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::EnumString)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Theme {
     Light,
@@ -40,7 +38,7 @@ impl Colour {
 }
 
 impl Theme {
-    pub fn rgb(self, colour: Colour) -> RGBColor {
+    pub(super) fn rgb(self, colour: Colour) -> RGBColor {
         let (light, dark): (u32, u32) = match colour {
             Colour::Blue => (0x1f66c9, 0x6aa9ff),
             Colour::Orange => (0xd9730d, 0xffab52),

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
-import { download, expect, expectAccessible, set, test } from "./fixtures.js";
+import { download, expect, expectAccessible, go, set, test } from "./fixtures.js";
 
 const status = (page) => page.locator("[data-runs]");
 
 test("an experiment starts with one key, stops with what is done, and saves its results", async ({ page }) => {
-  await page.getByRole("link", { name: "Compare" }).click();
+  await go(page, "Compare");
   await expectAccessible(page);
   await page.getByRole("button", { name: "Fleet: collaborative BLS" }).press("Enter");
   await expect(status(page)).toContainText("of 3 runs done");

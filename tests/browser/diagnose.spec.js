@@ -1,9 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { commandLineDiagnosis, download, drop, expect, expectAccessible, realLog, test, written } from "./fixtures.js";
+import { commandLineDiagnosis, download, drop, expect, expectAccessible, realLog, test, verdict, written } from "./fixtures.js";
 import { ROOT } from "./site.js";
 
-const verdict = (page) => page.locator("[data-verdict]");
 const faultyTiles = (page) => page.locator(".tile[data-status=fault]");
 const choose = (page, file) => page.locator("input[type=file]").setInputFiles(file);
 
@@ -78,6 +77,18 @@ test("plots share a cursor and a zoom, by mouse and by keyboard", async ({ page 
   await expect(showAll).toBeDisabled();
 });
 
+test("a plot that is scrolled out of view is drawn too, and follows the zoom", async ({ page }) => {
+  await page.setViewportSize({ width: 1280, height: 300 });
+  await page.getByRole("button", { name: "Try a sample flight" }).click();
+  const residual = page.getByRole("img", { name: "residual" });
+  const ink = () => residual.evaluate((canvas) => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.filter(Boolean).length);
+  await expect.poll(ink).toBeGreaterThan(0);
+  const whole = await ink();
+  await page.getByRole("button", { name: "Zoom in" }).dispatchEvent("click");
+  await expect.poll(ink).not.toBe(whole);
+  await expect(residual).not.toBeInViewport();
+});
+
 test("the repaired CSV is healthy, and the report stands alone", async ({ page }) => {
   const healthy = written("healthy.csv", "simulate");
   await choose(page, written("stuck.csv", "convert", healthy, "--inject", "roll:stuck@60s"));
@@ -88,6 +99,11 @@ test("the repaired CSV is healthy, and the report stands alone", async ({ page }
   expect(report.name).toBe("stuck-report.html");
   expect(report.text).toContain(headline);
   expect(report.text).toContain("<svg");
+  const phone = await page.context().newPage();
+  await phone.setViewportSize({ width: 360, height: 800 });
+  await phone.setContent(report.text);
+  expect(await phone.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  await phone.close();
 
   const repaired = await download(page, "Repaired CSV");
   expect(repaired.name).toBe("stuck-repaired.csv");
@@ -140,6 +156,10 @@ test("a dropped folder becomes a table with the worst flight first", async ({ pa
   await expect(faultyTiles(page)).toHaveAttribute("data-sensor", "baro");
   await page.getByRole("button", { name: "All 3 logs" }).click();
   await expect(page.locator("tbody tr")).toHaveCount(3);
+
+  await drop(page, ...["notes.txt", ".DS_Store"].map((name) => test.info().outputPath("logs", name)));
+  await expect(page.getByText("2 files could not be read")).toBeVisible();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("No flight has been diagnosed");
 });
 
 for (const [colorScheme, width] of [["light", 1280], ["dark", 360]]) {
@@ -149,6 +169,7 @@ for (const [colorScheme, width] of [["light", 1280], ["dark", 360]]) {
     await expectAccessible(page);
     await page.getByRole("button", { name: "Try a sample flight" }).press("Enter");
     await expect(verdict(page).getByRole("heading")).toBeFocused();
+    await expect(page.getByText("Inject a fault")).toBeVisible();
     for (const summary of await page.locator("summary").all()) await summary.press("Enter");
     await expectAccessible(page);
   });

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { download, drop, expect, expectAccessible, test, written } from "./fixtures.js";
+import { download, drop, expect, expectAccessible, go, test, written } from "./fixtures.js";
 
 const SLOW = { timeout: 180_000 };
 test.describe.configure({ timeout: 240_000 });
@@ -24,7 +24,7 @@ function contents(folder) {
 
 test("a vehicle's zip is what the command line writes, and int8's cost shows before the download", async ({ page }) => {
   const model = written("quad.lapwing", "train", written("flight.csv", "simulate"));
-  await page.getByRole("navigation").getByRole("link", { name: "Vehicles" }).click();
+  await go(page, "Vehicles");
   await drop(page, model);
   await open(page);
   await expect(page.getByText(/at most [\d.]+ kB of flash/)).toBeVisible(SLOW);
@@ -43,7 +43,7 @@ test("a vehicle's zip is what the command line writes, and int8's cost shows bef
 });
 
 test("the fleet exports as Rust", async ({ page }) => {
-  await page.getByRole("navigation").getByRole("link", { name: "Fleet" }).click();
+  await go(page, "Fleet");
   await open(page);
   await page.getByLabel("Language").selectOption("Rust, no_std");
   const files = contents((await unpacked(page)).folder);
@@ -51,7 +51,7 @@ test("the fleet exports as Rust", async ({ page }) => {
 });
 
 test("the link exports as ONNX", async ({ page }) => {
-  await page.getByRole("navigation").getByRole("link", { name: "Link" }).click();
+  await go(page, "Link");
   await open(page);
   await page.getByLabel("Language").selectOption({ label: "ONNX" });
   expect(readdirSync((await unpacked(page)).folder)).toContain("lapwing_telemetry.onnx");

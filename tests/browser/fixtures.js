@@ -58,6 +58,11 @@ export async function drop(page, ...files) {
   }
 }
 
+export const verdict = (page) => page.locator("[data-verdict]");
+
+/** Follows the navigation to a page. */
+export const go = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
+
 /** Types a value into a field, and leaves it. */
 export async function set(page, label, value) {
   const field = page.getByLabel(label).and(page.locator("input:visible"));

@@ -1,13 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { download, expect, expectAccessible, set, test } from "./fixtures.js";
+import { download, expect, expectAccessible, go, set, test } from "./fixtures.js";
 import { COMMAND } from "./site.js";
 
 const SAMPLES = "4000";
 const TRAINING = { timeout: 60_000 };
 
 test.beforeEach(async ({ page }) => {
-  await page.getByRole("link", { name: "Fleet" }).click();
+  await go(page, "Fleet");
   await page.getByText("A change trains the vehicles again").click();
   await set(page, "Samples of each kind", SAMPLES);
 });

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
-import { download, drop, expect, expectAccessible, test, written } from "./fixtures.js";
+import { download, drop, expect, expectAccessible, go, set, test, written } from "./fixtures.js";
 import { COMMAND } from "./site.js";
 
 const TRAINING = { timeout: 180_000 };
@@ -8,23 +8,22 @@ test.describe.configure({ timeout: 240_000 });
 
 /** Opens the page, and stops the sample for a network that trains at once. */
 async function openWithSmallNetwork(page) {
-  await page.getByRole("link", { name: "Link" }).click();
+  await go(page, "Link");
   await page.getByRole("button", { name: "Cancel" }).click();
   await page.getByText(/LSTM cells/).click();
   const small = { Layers: 1, "Cells in a layer": 16, "Passes over the logs": 4, "Passes over simulated flights": 0 };
-  for (const [label, value] of Object.entries(small)) {
-    await page.getByLabel(label, { exact: true }).fill(String(value));
-    await page.keyboard.press("Tab");
-  }
+  for (const [label, value] of Object.entries(small)) await set(page, new RegExp(`^${label}$`), value);
 }
 
 test("the sample trains by itself, and follows the link's controls", async ({ page }) => {
-  await page.getByRole("link", { name: "Link" }).click();
+  await go(page, "Link");
   await expect(page.getByRole("img", { name: "Training loss" })).toBeVisible(TRAINING);
   const delivery = page.locator("[data-delivery]");
   await expect(delivery).toContainText(/[1-9]\d* were lost/, TRAINING);
   await expect(page.locator("[data-link-result]")).toContainText("After 3 s without a packet");
   for (const name of ["Track", "Height (m)", "Position RMSE (m)"]) await expect(page.getByRole("img", { name })).toBeVisible();
+  const [error, unprotected] = (await delivery.innerText()).match(/[\d.]+(?= m )/g).map(Number);
+  await expect(page.getByText("the forecast does worse than no protection")).toHaveCount(error > unprotected ? 1 : 0);
   await expectAccessible(page);
 
   for (const label of ["Lost one by one", "Lost in bursts", "Corrupted"]) await page.getByLabel(label).fill("0");

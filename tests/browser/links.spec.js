@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { startFirefox } from "./firefox.js";
-import { test as base, download, drop, expect, expectAccessible, set, written } from "./fixtures.js";
+import { download, drop, expect, expectAccessible, go, set, test as base, verdict, written } from "./fixtures.js";
 import { COMMAND } from "./site.js";
 
 const test = base.extend({
@@ -34,11 +34,9 @@ const test = base.extend({
 
 const withWorkers = (context, value) =>
   context.addInitScript((value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }), value);
-const go = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 const run = (...args) => JSON.parse(spawnSync(COMMAND, ["run", ...args, "--json"], { encoding: "utf8" }).stdout);
 const openSettings = (page) => page.locator("summary:visible", { hasText: /^Settings/ }).click();
-const verdict = (page) => page.locator("[data-verdict]");
 
 async function copyLink(page) {
   await press(page, "Copy link");
@@ -172,7 +170,7 @@ test("Link: logs, a spoiled link and a zoom", async ({ page, reader, firefox }) 
   await page.getByLabel("Lost one by one").fill("0.4");
   await expect(page.locator("[data-delivery]")).not.toHaveText(before);
   await press(page, "Later");
-  const what = { parts: ".link-result", button: "Save the figures", plots: ".link-channels canvas", files: logs };
+  const what = { parts: ".result", button: "Save the figures", plots: ".link-channels canvas", files: logs };
   const { link, saved } = await expectReproduced({ page, reader, firefox }, what);
   expect(run(link, ...logs.toReversed())).toEqual(JSON.parse(saved));
 });
@@ -189,6 +187,21 @@ test("Compare: a sweep, whose runs end in any order", async ({ page, reader, fir
   const { link, saved } = await expectReproduced({ page, reader, firefox }, what);
   const figures = saved.trim().split("\n").slice(1).map((line) => line.split('",')[1].split(",")[0]);
   expect(figures.map(Math.fround)).toEqual(run(link).tables[0].rows.map((row) => Math.fround(row.cells[0].mean)));
+});
+
+test("a link to long work waits for its reader", async ({ page }) => {
+  const cancel = page.getByRole("button", { name: "Cancel" });
+  for (const [name, state] of [
+    ["fleet", { settings: { samples: 60_000, autoencoder: { tuning_passes: 500 }, svm: { cost: 400 } }, experiment: true }],
+    ["link", { settings: { network: { layers: 6, units: 96, simulated_passes: 160 } } }],
+    ["compare", { preset: "estimators", seeds: 20 }],
+  ]) {
+    await page.goto(linkTo(name, state));
+    await expect(page.getByRole("region", { name: "Link" })).toContainText(/About \d+ minutes of one core/);
+    await expect(cancel).toBeHidden();
+    await press(page, "Run it");
+    await cancel.click();
+  }
 });
 
 test("Back and Forward undo and redo, and a run of zooms is one step", async ({ page }) => {

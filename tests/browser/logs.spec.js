@@ -1,9 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { writeDenseLog } from "../../bench/browser/dataflash.js";
-import { commandLineDiagnosis, download, drop, expect, expectAccessible, test, written } from "./fixtures.js";
-
-const verdict = (page) => page.locator("[data-verdict]");
+import { commandLineDiagnosis, download, drop, expect, expectAccessible, test, verdict, written } from "./fixtures.js";
 
 function saved(name, bytes) {
   writeFileSync(test.info().outputPath(name), bytes);
@@ -59,7 +57,7 @@ test("a field that is not diagnosed can be found, plotted and saved", async ({ p
   await page.getByText("Explore every field").click();
   await page.getByLabel("Search the fields").fill("pidr dmod");
   const found = page.getByRole("group", { name: "Fields", exact: true }).getByRole("button");
-  await expect(found).toHaveText(Array(await found.count()).fill(/PIDR.*Dmod/));
+  await expect(found).toHaveText(Array(6).fill(/^PIDR.*Dmod$/));
   const name = await found.first().innerText();
   await found.first().click();
   await page.getByRole("img", { name }).hover();

@@ -1,8 +1,8 @@
-import { expect, test } from "./fixtures.js";
+import { expect, go, test, verdict } from "./fixtures.js";
 
 test("Back and Forward move between pages", async ({ page }) => {
   const current = page.locator("nav [aria-current=page]");
-  await page.getByRole("link", { name: "Vehicles" }).first().click();
+  await go(page, "Vehicles");
   await expect(page).toHaveTitle("Vehicles · Lapwing");
   await page.goBack();
   await expect(current).toHaveText("Diagnose");
@@ -22,9 +22,9 @@ test("the theme follows the system until one is chosen, and is then kept", async
 
 test("a result survives a visit to another page", async ({ page }) => {
   await page.getByRole("button", { name: "Try a sample flight" }).click();
-  await page.getByRole("link", { name: "Vehicles" }).first().click();
+  await go(page, "Vehicles");
   await page.goBack();
-  await expect(page.locator("[data-verdict]")).toBeVisible();
+  await expect(verdict(page)).toBeVisible();
 });
 
 test("after one visit it works with the server gone, and can be installed", async ({ page, site }) => {
@@ -35,7 +35,7 @@ test("after one visit it works with the server gone, and can be installed", asyn
   site.close();
   await page.reload();
   await page.getByRole("button", { name: "Try a sample flight" }).click();
-  await expect(page.locator("[data-verdict]")).toBeVisible();
+  await expect(verdict(page)).toBeVisible();
 });
 
 test("the page's policy binds its workers", async ({ page, site }) => {
@@ -50,7 +50,7 @@ test("the page's policy binds its workers", async ({ page, site }) => {
 test("a crashed worker gives a message, and the next one works", async ({ page }) => {
   const sample = page.getByRole("button", { name: "Try a sample flight" });
   await sample.click();
-  await expect(page.locator("[data-verdict]")).toBeVisible();
+  await expect(verdict(page)).toBeVisible();
   await page.getByRole("button", { name: "Close" }).click();
   page.removeAllListeners("pageerror").removeAllListeners("console");
   for (const worker of page.workers()) {
@@ -59,5 +59,5 @@ test("a crashed worker gives a message, and the next one works", async ({ page }
   await sample.click();
   await expect(page.getByRole("alert")).toContainText(/stopped unexpectedly.*out of memory/);
   await sample.click();
-  await expect(page.locator("[data-verdict]")).toBeVisible();
+  await expect(verdict(page)).toBeVisible();
 });

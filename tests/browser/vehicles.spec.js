@@ -1,7 +1,6 @@
-import { download, drop, expect, expectAccessible, test, written } from "./fixtures.js";
+import { download, drop, expect, expectAccessible, go, test, written } from "./fixtures.js";
 
 const card = (page, name) => page.getByRole("region", { name, exact: true });
-const go = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
 
 async function train(page, name, ...logs) {
   await go(page, "Vehicles");

@@ -1,6 +1,6 @@
 //! Figures as SVG, which is drawn by the same code as the page's canvases.
 
-use lapwing::chart::{Colour, Curve, Dots, Frame, HeatMap, Line, LinePlot, Mark, TimePlot, Times, number, svg};
+use lapwing::chart::{Colour, Curve, Dots, Frame, HeatMap, Line, LinePlot, Mark, Shade, TimePlot, Times, number, svg};
 use lapwing::flight::{Signal, Span};
 
 fn plot_of(values: Vec<f32>) -> TimePlot {
@@ -22,6 +22,36 @@ fn a_pause_in_a_logged_signal_breaks_its_line_and_has_no_reading() {
     assert_eq!([5.0, 20.0, 35.0].map(|time_s| curve.reading_at(time_s)), [Some(2.0), None, Some(2.0)]);
     let lines = svg(&TimePlot::new("", "", vec![curve]), 800, 200).matches("<polyline").count();
     assert_eq!(lines, 3, "one for the legend and one for each run");
+}
+
+/// The numbers that one attribute holds in the first element that has `mark` in it.
+fn numbers(drawn: &str, mark: &str, attribute: &str) -> Vec<f64> {
+    let element = drawn.split('<').find(|element| element.contains(mark)).unwrap();
+    let value = element.split_once(&format!(" {attribute}=\"")).unwrap().1.split('"').next().unwrap();
+    value.split([' ', ',']).filter_map(|number| number.parse().ok()).collect()
+}
+
+#[test]
+fn no_curve_runs_through_a_label() {
+    /// Half the height of a line of text, in the units of the SVG.
+    const CLEARANCE: f64 = 12.0;
+    let mark = |label: &str, colour| Mark { time_s: 60.2, label: label.into(), colour };
+    let marks = vec![mark("Loiter", Colour::Grey), mark("Alarm", Colour::Red)];
+    let shades = vec![Shade { span: Span::new(60.0, 61.0), label: "Fault".into(), colour: Colour::Red }];
+    let drawn = svg(&TimePlot { marks, shades, ..plot_of([0.0, 1.0].repeat(25)) }, 800, 150);
+    let curve = numbers(&drawn[drawn.rfind("<polyline").unwrap()..], "polyline", "points");
+    let (bottom, top) = (curve[1], curve[3]);
+    let [state, alarm, fault] = ["Loiter", "Alarm", "Fault"].map(|label| numbers(&drawn, label, "y")[0]);
+    assert!(state + 2.0 * CLEARANCE <= alarm && alarm + CLEARANCE <= top, "{state}, {alarm}, {top}");
+    assert!(bottom + CLEARANCE <= fault, "{bottom}, {fault}");
+}
+
+#[test]
+fn a_low_plot_has_two_ticks_to_show_its_scale() {
+    for drop in 1..40 {
+        let drawn = svg(&plot_of(vec![-121.0, -121.0 - drop as f32]), 380, 150);
+        assert!(drawn.matches("text-anchor=\"end\"").count() >= 2, "{drop}");
+    }
 }
 
 #[test]

@@ -1,8 +1,8 @@
-//! Files in and out of the browser.
+//! Files in and out of the browser, and its window.
 
 use js_sys::{Array, Promise, Uint8Array};
 use lapwing::job::JobError;
-use leptos::prelude::{document, set_timeout};
+use leptos::prelude::{document, set_timeout, window};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, HtmlAnchorElement, Url};
@@ -13,15 +13,13 @@ pub fn failure(what: &str, remedy: &str) -> impl Fn(JsValue) -> JobError {
     move |error| JobError(format!("{what} ({}). {remedy}", error.unchecked_into::<js_sys::Error>().message()))
 }
 
+pub fn scroll_to_top() {
+    window().scroll_to_with_x_and_y(0.0, 0.0);
+}
+
 /// Bytes as a file that a task can be given.
 pub fn file_of(name: &str, bytes: &[u8]) -> File {
     File::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)), name).unwrap_throw()
-}
-
-/// The whole of a small file.
-pub async fn bytes_of(file: &File) -> Result<Vec<u8>, JobError> {
-    let read = JsFuture::from(file.array_buffer()).await;
-    Ok(Uint8Array::new(&read.map_err(failure("The file could not be read", "Choose it again."))?).to_vec())
 }
 
 /// A name for what is made from a file, such as `flight-report.html` from `flight.bin`.

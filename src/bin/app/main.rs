@@ -2,9 +2,11 @@
 
 mod browser;
 mod components;
+mod hangar;
 mod links;
 mod pages;
 mod shell;
+mod theme;
 mod workers;
 
 fn main() {

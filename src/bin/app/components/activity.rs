@@ -2,6 +2,7 @@
 
 use std::pin::Pin;
 
+use futures::StreamExt;
 use futures::future::{AbortHandle, abortable};
 use lapwing::chart::{Colour, Line, LinePlot};
 use lapwing::job::{Job, JobError, Task};
@@ -9,7 +10,8 @@ use lapwing::progress::Progress;
 use leptos::prelude::*;
 use web_sys::File;
 
-use super::{Chart, Notice, Tone};
+use super::{Tone, alert, live, live_chart, when};
+use crate::browser::download;
 use crate::workers;
 
 /// One piece of background work at a time. It is cancelled when its component goes.
@@ -57,7 +59,29 @@ impl Activity {
         workers::run(task, files, |progress| self.report(progress)).await
     }
 
-    pub fn report(self, progress: Progress) {
+    /// Awaits many tasks, as many at once as there are workers. The progress counts `ended_before` too.
+    pub async fn run_all<R>(
+        self,
+        stage: &str,
+        ended_before: usize,
+        tasks: impl ExactSizeIterator<Item = impl Future<Output = R>>,
+        mut on_end: impl FnMut(R),
+    ) {
+        let total = ended_before + tasks.len();
+        let mut results = futures::stream::iter(tasks).buffer_unordered(workers::count());
+        for ended in ended_before.. {
+            self.report(Progress::new(stage, ended as f32 / total as f32));
+            let Some(result) = results.next().await else { break };
+            on_end(result);
+        }
+    }
+
+    /// Starts a task whose output is a text file to save.
+    pub fn download(self, name: String, task: impl Task<Output = String> + Into<Job> + 'static, file: Option<File>) {
+        self.start(async move { self.run(task, file.as_slice()).await.map(|text| download(&name, text.as_bytes())) });
+    }
+
+    fn report(self, progress: Progress) {
         if let Some(loss) = progress.loss {
             self.losses.update(|(stage, losses)| {
                 if *stage != progress.stage {
@@ -85,46 +109,56 @@ impl Activity {
 }
 
 /// Shows an [`Activity`] while it runs or after it failed, and nothing otherwise.
-#[component]
-pub fn ActivityPanel(activity: Activity) -> impl IntoView {
-    let running = Memo::new(move |_| activity.is_running());
-    let training = Memo::new(move |_| activity.losses.read().1.len() > 1);
-    let stage = Memo::new(move |_| activity.progress.read().as_ref().map(|progress| progress.stage.clone()));
+pub fn activity_panel(activity: Activity) -> AnyView {
+    let stage = Memo::new(move |_| activity.progress.read().as_ref().map_or(String::new(), |now| now.stage.clone()));
     let done = move || activity.progress.read().as_ref().map_or(0.0, |progress| progress.done);
-    let curve = Signal::derive(move || {
+    let curve = move || {
         let points = activity.losses.read().1.iter().zip(1..).map(|(&loss, pass)| (pass.into(), loss.into())).collect();
         LinePlot::new("Training loss", "passes", vec![Line::new("", Colour::Green, points)])
-    });
+    };
     let panel = move || {
         view! {
             <div class="card activity">
                 <div class="row spread">
-                    <strong role="status">{stage} "…"</strong>
+                    <strong role="status">{live(move || stage.get() + "…")}</strong>
                     <button on:click=move |_| activity.cancel()>"Cancel"</button>
                 </div>
                 <progress aria-label="Progress" max="1" value=done></progress>
-                {move || training.get().then(|| view! { <Chart figure=curve height=130 /> })}
+                {when(move || activity.losses.read().1.len() > 1, move || live_chart(curve, 130))}
             </div>
         }
     };
-    let failure =
-        |error: JobError| view! { <div role="alert"><Notice tone=Tone::Bad>{sentence(&error.0)}</Notice></div> };
-    view! {
-        {move || running.get().then(panel)}
-        {move || activity.error.get().map(failure)}
-    }
+    let failure = live(move || activity.error.get().map(|error| alert(Tone::Bad, &error.0)));
+    vec![when(move || activity.is_running(), panel), failure].into_any()
 }
 
-/// The engine's messages are written to follow "lapwing: " on a terminal.
-pub fn sentence(message: &str) -> String {
-    let first_word = message.split(' ').next().unwrap_or_default();
-    let mut text = message.to_owned();
-    // A file's name keeps its case.
-    if !first_word.is_empty() && first_word.bytes().all(|letter| letter.is_ascii_lowercase()) {
-        text[..1].make_ascii_uppercase();
+/// Runs a task at once and shows its output. After a failure or Cancel, a button labelled `again` starts it anew.
+pub fn fetched<T: Task<Output: Send + Sync> + Into<Job> + Clone + 'static>(
+    task: T,
+    file: Option<File>,
+    again: &'static str,
+    show: impl Fn(&T::Output) -> Option<AnyView> + Send + 'static,
+) -> AnyView {
+    let (activity, output) = (Activity::default(), RwSignal::new(None));
+    let start = move || {
+        let (task, file) = (task.clone(), file.clone());
+        activity.start(async move { activity.run(task, file.as_slice()).await.map(|done| output.set(Some(done))) });
+    };
+    start();
+    view! {
+        {activity_panel(activity)}
+        <div hidden=move || activity.is_running() || output.read().is_some()>
+            <button on:click=move |_| start()>{again}</button>
+        </div>
+        {live(move || output.read().as_ref().and_then(&show))}
     }
-    if !text.ends_with(['.', '?', '!']) {
-        text.push('.');
+    .into_any()
+}
+
+/// Such as "About 40 s of one core".
+pub fn core_time(seconds: f64) -> String {
+    match seconds {
+        ..90.0 => format!("About {} s of one core", (seconds / 5.0).ceil() * 5.0),
+        _ => format!("About {} minutes of one core", (seconds / 60.0).round()),
     }
-    text
 }

@@ -5,11 +5,13 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::{File, HtmlInputElement};
 
-use super::{Glyph, Icon, Notice, Tone};
+use super::{Glyph, Icon, Tone, alert, live};
 use crate::browser::dropped_files;
 use crate::shell::page_is_showing;
 
-/// Takes files and folders, dropped or chosen. `on_files` gets at least one file, in order of name.
+/// Takes files and folders, chosen or dropped anywhere on its page, so a page has only one.
+///
+/// `on_files` gets at least one file, in order of name.
 #[component]
 pub fn DropZone(
     #[prop(into)] prompt: TextProp,
@@ -20,9 +22,6 @@ pub fn DropZone(
     /// Shrinks it to one line, as when a result is on screen.
     #[prop(into, optional)]
     compact: Signal<bool>,
-    /// Takes a drop anywhere on its page. A page may have one such zone.
-    #[prop(optional)]
-    whole_page: bool,
     /// More buttons.
     #[prop(optional)]
     children: Option<Children>,
@@ -37,8 +36,6 @@ pub fn DropZone(
         }
     });
     let drop = move |event: ev::DragEvent| {
-        event.prevent_default();
-        event.stop_propagation();
         over.set(false);
         let Some(files) = event.data_transfer().as_ref().map(dropped_files) else { return };
         spawn_local(async move {
@@ -48,33 +45,24 @@ pub fn DropZone(
             }
         });
     };
-    if whole_page {
-        let showing = page_is_showing();
-        let listeners = [
-            window_event_listener(ev::dragover, move |_| over.set(showing.get_untracked())),
-            window_event_listener(ev::dragleave, move |_| over.set(false)),
-            window_event_listener(ev::drop, move |event| _ = showing.get_untracked().then(|| drop(event))),
-        ];
-        on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
-    }
+    let showing = page_is_showing();
+    let listeners = [
+        window_event_listener(ev::dragover, move |_| over.set(showing.get_untracked())),
+        window_event_listener(ev::dragleave, move |_| over.set(false)),
+        window_event_listener(ev::drop, move |event| _ = showing.get_untracked().then(|| drop(event))),
+    ];
+    on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
     view! {
-        <div
-            class="drop-zone"
-            class:compact=compact
-            class:over=over
-            on:dragover=move |_| over.set(true)
-            on:dragleave=move |_| over.set(false)
-            on:drop=drop
-        >
+        <div class="drop-zone" class:compact=move || compact.get() class:over=move || over.get()>
             <Icon glyph=Glyph::Open />
-            <strong>{move || prompt.get()}</strong>
+            <strong>{live(move || prompt.get().to_string())}</strong>
             <div class="row">
                 <FileButton label="Choose logs" on_files=accept primary=true />
                 {children.map(|children| children())}
             </div>
             <p class="muted small">{hint}</p>
         </div>
-        {move || problem.get().map(|text| view! { <div role="alert"><Notice tone=Tone::Warn>{text}</Notice></div> })}
+        {live(move || problem.get().map(|text| alert(Tone::Warn, &text)))}
     }
 }
 

@@ -1,10 +1,10 @@
-//! Notices, badges, folded sections and tables.
+//! Headings, notices, badges, folded sections and tables.
 
 use lapwing::diagnose::assess::Concern;
 use lapwing::diagnose::sensors::Status;
 use leptos::prelude::*;
 
-use super::{Glyph, Icon};
+use super::{Glyph, Icon, live, when};
 
 /// How good some news is. Each has its own icon as well as its own colour.
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
@@ -53,14 +53,37 @@ impl From<Status> for Tone {
     }
 }
 
-#[component]
-pub fn Notice(tone: Tone, children: Children) -> impl IntoView {
-    view! {
-        <div class=tone.on("notice")>
-            <Icon glyph=tone.glyph() />
-            <div>{children()}</div>
-        </div>
+/// The top of a page.
+pub fn intro(title: &'static str, lead: &'static str) -> AnyView {
+    view! { <header class="stack tight"><h1>{title}</h1> <p class="lead">{lead}</p></header> }.into_any()
+}
+
+/// Small print.
+pub fn remark(text: &str) -> AnyView {
+    view! { <p class="muted small">{text.to_owned()}</p> }.into_any()
+}
+
+pub fn notice(tone: Tone, content: AnyView) -> AnyView {
+    view! { <div class=tone.on("notice")><Icon glyph=tone.glyph() /> <div>{content}</div></div> }.into_any()
+}
+
+/// A notice that a screen reader speaks at once.
+pub fn alert(tone: Tone, message: &str) -> AnyView {
+    view! { <div role="alert">{notice(tone, sentence(message).into_any())}</div> }.into_any()
+}
+
+/// The engine's messages are written to follow "lapwing: " on a terminal.
+pub fn sentence(message: &str) -> String {
+    let first_word = message.split(' ').next().unwrap_or_default();
+    let mut text = message.to_owned();
+    // A file's name keeps its case.
+    if !first_word.is_empty() && first_word.bytes().all(|letter| letter.is_ascii_lowercase()) {
+        text[..1].make_ascii_uppercase();
     }
+    if !text.ends_with(['.', '?', '!']) {
+        text.push('.');
+    }
+    text
 }
 
 #[component]
@@ -85,36 +108,35 @@ pub fn Folded(
 ) -> impl IntoView {
     let opened = RwSignal::new(open);
     view! {
-        <details class="folded" open=open on:toggle=move |_| opened.maybe_update(|opened| !std::mem::replace(opened, true))>
-            <summary>{title} " " <span class="muted">{move || note.get()}</span></summary>
-            <div class="stack">{move || opened.get().then(|| untrack(|| children()))}</div>
+        <details class="folded" open=open on:toggle=move |_| opened.set(true)>
+            <summary>{title} " " <span class="muted">{live(move || note.get().to_string())}</span></summary>
+            <div class="stack">{when(move || opened.get(), move || children())}</div>
         </details>
     }
 }
 
-/// A table that scrolls when it does not fit. Its children are rows, as [`cells`] makes them.
-#[component]
-pub fn Table<H: Into<String>>(
-    /// Names the table for screen readers.
-    #[prop(into)]
-    label: String,
-    headings: Vec<H>,
-    children: Children,
-) -> impl IntoView {
-    let headings: Vec<String> = headings.into_iter().map(Into::into).collect();
-    view! {
-        <div class="table" role="group" aria-label=label tabindex="0">
-            <table>
-                <thead>
-                    <tr>{headings.into_iter().map(|heading| view! { <th scope="col">{heading}</th> }).collect_view()}</tr>
-                </thead>
-                <tbody>{children()}</tbody>
-            </table>
-        </div>
+/// A table that scrolls when it does not fit. `label` names it for screen readers, and [`cells`] makes its rows.
+pub fn table(label: &str, headings: &[impl AsRef<str>], rows: impl IntoAny) -> AnyView {
+    fn erased(label: String, headings: Vec<String>, rows: AnyView) -> AnyView {
+        view! {
+            <div class="table" role="group" aria-label=label tabindex="0">
+                <table>
+                    <thead>
+                        <tr>{headings.into_iter().map(|heading| view! { <th scope="col">{heading}</th> }).collect_view()}</tr>
+                    </thead>
+                    <tbody>{rows}</tbody>
+                </table>
+            </div>
+        }
+        .into_any()
     }
+    erased(label.into(), headings.iter().map(|heading| heading.as_ref().into()).collect(), rows.into_any())
 }
 
-/// A row of a [`Table`].
-pub fn cells<C: IntoView + 'static>(cells: impl IntoIterator<Item = C>) -> AnyView {
-    view! { <tr>{cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> }.into_any()
+/// A row of a [`table`].
+pub fn cells(cells: impl IntoIterator<Item = impl IntoAny>) -> AnyView {
+    fn erased(cells: Vec<AnyView>) -> AnyView {
+        view! { <tr>{cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> }.into_any()
+    }
+    erased(cells.into_iter().map(IntoAny::into_any).collect())
 }

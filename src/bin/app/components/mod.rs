@@ -1,19 +1,27 @@
 //! Parts that any page may use. Their styles are in `www/styles/components.css`.
 
 mod activity;
+mod buttons;
+mod canvas;
 mod chart;
 mod drop_zone;
 mod fields;
 mod icon;
 mod layout;
+mod live;
 mod search;
+mod time_axis;
 mod time_chart;
 
-pub use activity::{Activity, ActivityPanel, sentence};
-pub use chart::{Canvas, Chart, save_png};
+pub use activity::{Activity, activity_panel, core_time, fetched};
+pub use buttons::{chip, download_button};
+pub use canvas::{canvas, save_png};
+pub use chart::{chart, figure, legend_key, live_chart};
 pub use drop_zone::{DropZone, FileButton};
-pub use fields::{Choice, NumberField};
+pub use fields::{choice, number_field};
 pub use icon::{Glyph, Icon};
-pub use layout::{Badge, Folded, Notice, Table, Tone, cells};
-pub use search::{Search, SearchTable};
-pub use time_chart::{TimeAxis, TimeChart, ZoomButtons};
+pub use layout::{Badge, Folded, Tone, alert, cells, intro, notice, remark, sentence, table};
+pub use live::{after_frames, live, when};
+pub use search::{search, search_table};
+pub use time_axis::{TimeAxis, zoom_buttons};
+pub use time_chart::time_chart;

@@ -2,48 +2,43 @@
 
 use leptos::prelude::*;
 
-use super::{Table, cells};
+use super::{cells, live, table};
 
-/// A [`Table`] of text that may be long, with a search box. It shows the first rows that hold every word typed.
-#[component]
-pub fn SearchTable(label: &'static str, headings: Vec<&'static str>, rows: Vec<Vec<String>>) -> impl IntoView {
-    let texts = rows.iter().map(|row| row.join(" ")).collect();
-    let rows = StoredValue::new(rows);
-    let show = move |found: Vec<usize>| {
-        view! {
-            <Table label headings=headings.clone()>
-                {found.iter().map(|&index| cells(rows.read_value()[index].clone())).collect_view()}
-            </Table>
-        }
-    };
-    view! { <Search label=format!("Search the {}", label.to_lowercase()) texts most=200 show /> }
+/// A list of no more than this is taken in at a glance, and gets no search box.
+const SHORT_LIST: usize = 12;
+const ROWS_SHOWN: usize = 200;
+
+/// Draws the entries that are in these places.
+type Show = Box<dyn Fn(&[usize]) -> AnyView + Send>;
+
+/// A [`table`] of text that may be long.
+pub fn search_table(label: &'static str, headings: &'static [&str], rows: Vec<Vec<String>>) -> AnyView {
+    let texts: Vec<String> = rows.iter().map(|row| row.join(" ")).collect();
+    let show =
+        move |found: &[usize]| table(label, headings, found.iter().map(|&row| cells(rows[row].clone())).collect_view());
+    search(&label.to_lowercase(), &texts, ROWS_SHOWN, Box::new(show))
 }
 
-/// A search box over `texts`. `show` draws the places of the first `most` that hold every word typed.
-#[component]
-pub fn Search<V: IntoView + 'static>(
-    #[prop(into)] label: String,
-    texts: Vec<String>,
-    most: usize,
-    show: impl Fn(Vec<usize>) -> V + Send + Sync + 'static,
-) -> impl IntoView {
-    let query = RwSignal::new(String::new());
+/// A search box over `texts`, which are `what`. It shows the first `most` that hold every word typed.
+pub fn search(what: &str, texts: &[String], most: usize, show: Show) -> AnyView {
+    let (query, is_short) = (RwSignal::new(String::new()), texts.len() <= SHORT_LIST);
     let texts: Vec<String> = texts.iter().map(|text| text.to_lowercase()).collect();
     let found = Memo::new(move |_| {
         let query = query.read().to_lowercase();
         let matches = |&index: &usize| query.split_whitespace().all(|word| texts[index].contains(word));
         (0..texts.len()).filter(matches).collect::<Vec<_>>()
     });
-    let remark = move || match found.read().len() {
+    let shortfall = move || match found.read().len() {
         0 => Some("Nothing matches.".into()),
         count => (count > most).then(|| format!("The first {most} of {count}. Search to narrow them down.")),
     };
     view! {
-        <label class="field">
-            <span>{label}</span>
-            <input type="search" bind:value=query />
+        <label class="field" hidden=is_short>
+            <span>{format!("Search the {what}")}</span>
+            <input type="search" on:input=move |event| query.set(event_target_value(&event)) />
         </label>
-        {move || show(found.read().iter().copied().take(most).collect())}
-        <p class="muted small" role="status">{remark}</p>
+        {live(move || found.with(|found| show(&found[..found.len().min(most)])))}
+        <p class="muted small" role="status">{live(shortfall)}</p>
     }
+    .into_any()
 }

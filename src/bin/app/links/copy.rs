@@ -6,8 +6,8 @@ use leptos::task::spawn_local;
 use wasm_bindgen_futures::JsFuture;
 
 use super::Links;
-use crate::browser::download;
-use crate::components::{Glyph, Icon, Notice, Tone, sentence};
+use crate::browser::{download, scroll_to_top};
+use crate::components::{Glyph, Icon, Tone, download_button, live, notice, sentence};
 
 const NOT_READY: &str = "There is nothing to link to until the logs have been read.";
 
@@ -25,7 +25,7 @@ pub fn copy(links: Links) -> (AnyView, AnyView) {
             spawn_local(async move { copied.set(JsFuture::from(clipboard.write_text(&address)).await.is_ok()) });
         }
         pressed.set(Some(state));
-        window().scroll_to_with_x_and_y(0.0, 0.0);
+        scroll_to_top();
     };
     Effect::new(move || {
         if pressed.get().is_some_and(|state| state != links.state() || links.is_held()) {
@@ -36,7 +36,7 @@ pub fn copy(links: Links) -> (AnyView, AnyView) {
         let made = pressed.get()?.ok_or(NOT_READY.to_owned()).and_then(|state| Ok((address_of(&state)?, state)));
         let (address, state) = match made {
             Ok(made) => made,
-            Err(reason) => return Some(view! { <Notice tone=Tone::Warn>{reason}</Notice> }.into_any()),
+            Err(reason) => return Some(notice(Tone::Warn, reason.into_any())),
         };
         let holds = match (state.logs().is_empty(), state.vehicle()) {
             (true, None) if state.page() == Page::Vehicles => {
@@ -45,14 +45,14 @@ pub fn copy(links: Links) -> (AnyView, AnyView) {
             (true, None) => "It holds this page's settings, and gives its reader the same numbers.",
             _ => "It names your files by hash and holds none of their data, so its reader needs them too.",
         };
-        let save = move |_| download(&format!("lapwing-{}.json", state.page().name()), state.to_json().as_bytes());
+        let save = move || download(&format!("lapwing-{}.json", state.page().name()), state.to_json().as_bytes());
         let select = |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
         let panel = view! {
             <section class="card" aria-label="Share">
-                <p><strong>{move || if copied.get() { "Link copied. " } else { "Copy this link. " }}</strong> {holds}</p>
+                <p><strong>{live(move || if copied.get() { "Link copied. " } else { "Copy this link. " })}</strong> {holds}</p>
                 <div class="row">
                     <input class="address" readonly aria-label="Address" value=address on:focus=select />
-                    <button on:click=save><Icon glyph=Glyph::Download /> "JSON for lapwing run"</button>
+                    {download_button("JSON for lapwing run", save)}
                     <button class="quiet" on:click=move |_| pressed.set(None)>"Done"</button>
                 </div>
             </section>
@@ -60,7 +60,7 @@ pub fn copy(links: Links) -> (AnyView, AnyView) {
         Some(panel.into_any())
     };
     let button = view! { <button disabled=move || links.is_held() on:click=press><Icon glyph=Glyph::Chain /> "Copy link"</button> };
-    (button.into_any(), view! { <div class="above-page" aria-live="polite">{panel}</div> }.into_any())
+    (button.into_any(), view! { <div class="above-page" aria-live="polite">{live(panel)}</div> }.into_any())
 }
 
 fn address_of(state: &State) -> Result<String, String> {

@@ -1,4 +1,4 @@
-//! What stands in for a page while its link cannot be opened: the reason, or a request for the link's files.
+//! What stands in for a page while its link cannot be opened: the reason, its cost, or a request for its files.
 
 use lapwing::diagnose::assess::words;
 use lapwing::job::share::{Fingerprint, State};
@@ -6,8 +6,8 @@ use leptos::prelude::*;
 use web_sys::File;
 
 use super::{Hold, Links};
-use crate::components::{ActivityPanel, Badge, DropZone, Notice, Tone, sentence};
-use crate::pages::hangar::{is_model, read_vehicle};
+use crate::components::{Badge, DropZone, Tone, activity_panel, alert, core_time, live};
+use crate::hangar::{is_model, read_vehicle};
 
 const NAMED_AT_MOST: usize = 12;
 
@@ -15,23 +15,30 @@ pub fn gate(links: Links) -> AnyView {
     let held = Memo::new(move |_| links.held.get());
     let card = move || {
         let (title, body) = match held.get()? {
-            Hold::Refused(error) => ("This link cannot be opened", alert(Tone::Bad, sentence(&error.to_string()))),
+            Hold::Refused(error) => ("This link cannot be opened", alert(Tone::Bad, &error.to_string())),
+            Hold::Costly(state) => ("This link starts long work", consent(links, *state)),
             Hold::Waiting(state) => ("This link needs its files", untrack(|| request(links, *state))),
         };
-        Some(view! {
+        let card = view! {
             <section class="card gate" aria-label="Link">
                 <h1>{title}</h1>
                 {body}
                 <div><button on:click=move |_| links.dismiss()>{format!("Go to {} without the link", links.page.get())}</button></div>
             </section>
-        })
+        };
+        Some(card.into_any())
     };
-    let caveat = move || links.caveat.get().map(|text| alert(Tone::Warn, text));
-    view! { <div class="stack above-page">{caveat} {card}</div> }.into_any()
+    let caveat = move || links.caveat.get().map(|text| alert(Tone::Warn, &text));
+    view! { <div class="stack above-page">{live(caveat)} {live(card)}</div> }.into_any()
 }
 
-fn alert(tone: Tone, text: String) -> AnyView {
-    view! { <div role="alert"><Notice tone>{text}</Notice></div> }.into_any()
+fn consent(links: Links, state: State) -> AnyView {
+    let cost = format!("{}. You can cancel it at any time.", core_time(state.seconds()));
+    view! {
+        <p class="muted">{cost}</p>
+        <div><button class="primary" on:click=move |_| links.open(state.clone())>"Run it"</button></div>
+    }
+    .into_any()
 }
 
 fn request(links: Links, state: State) -> AnyView {
@@ -81,7 +88,7 @@ fn request(links: Links, state: State) -> AnyView {
             2..=NAMED_AT_MOST => format!("{} are", words::list(names)),
             count => format!("{count} of those files are"),
         };
-        Some(alert(Tone::Warn, format!("{subject} not what this link was made with, so the numbers would differ.")))
+        Some(alert(Tone::Warn, &format!("{subject} not what this link was made with, so the numbers would differ.")))
     };
     // The link with other logs in the place of its missing ones, if there are just enough, and no missing vehicle.
     let substitute = move || {
@@ -104,12 +111,12 @@ fn request(links: Links, state: State) -> AnyView {
     };
     view! {
         <p class="muted">"A link holds no log data, so ask its author for these. It knows them by their hashes, whatever they are called."</p>
-        <ul class="wanted" tabindex="0" aria-label="Files">{wanted}</ul>
-        {mismatch}
-        <DropZone prompt="Drop the files here, or a folder that holds them" hint="Nothing is uploaded." whole_page=true on_files=take>
-            <button hidden=move || substitute().is_none() on:click=go_on>{going_on}</button>
+        <ul class="wanted" tabindex="0" aria-label="Files">{live(wanted)}</ul>
+        {live(mismatch)}
+        <DropZone prompt="Drop the files here, or a folder that holds them" hint="Nothing is uploaded." on_files=take>
+            <button hidden=move || substitute().is_none() on:click=go_on>{live(going_on)}</button>
         </DropZone>
-        <ActivityPanel activity=links.finding />
+        {activity_panel(links.finding)}
     }
     .into_any()
 }

@@ -13,7 +13,7 @@ use leptos::prelude::*;
 use web_sys::File;
 
 use crate::components::Activity;
-use crate::pages::hangar::Hangar;
+use crate::hangar::Hangar;
 pub use copy::copy;
 pub use gate::gate;
 use history::History;
@@ -39,6 +39,8 @@ pub struct Links {
 #[derive(Clone, PartialEq)]
 enum Hold {
     Refused(ShareError),
+    /// It would start minutes of work, so its reader must agree.
+    Costly(Box<State>),
     /// It names files that are not at hand.
     Waiting(Box<State>),
 }
@@ -102,7 +104,13 @@ impl Links {
             match Shared::from_link(&address) {
                 Ok(shared) => {
                     self.caveat.set(shared.release_note());
-                    self.open(shared.state);
+                    let is_on_screen =
+                        self.state().map(State::without_view) == Some(shared.state.clone().without_view());
+                    if shared.state.is_long_work() && !is_on_screen {
+                        self.held.set(Some(Hold::Costly(Box::new(shared.state))));
+                    } else {
+                        self.open(shared.state);
+                    }
                 }
                 Err(error) => self.held.set(Some(Hold::Refused(error))),
             }

@@ -8,7 +8,7 @@ use lapwing::job::export::{Archive, Archived};
 use leptos::prelude::*;
 
 use crate::browser::{download, file_of};
-use crate::components::{Activity, ActivityPanel, Choice, Folded, Glyph, Icon, Table, cells};
+use crate::components::{Activity, Folded, Glyph, Icon, activity_panel, cells, choice, live, remark, table};
 
 const TARGETS: [(Target, &str); 3] =
     [(Target::C, "C99 and C++"), (Target::Rust, "Rust, no_std"), (Target::Onnx, "ONNX")];
@@ -39,18 +39,8 @@ fn form(model: Callback<(), Result<Vec<u8>, JobError>>) -> AnyView {
     };
     view! {
         <div class="fields">
-            <Choice
-                label="Language"
-                options=TARGETS.map(|(target, label)| (target, label.into())).into()
-                value=Signal::derive(move || options.read().target)
-                on_change=move |target| options.write().target = target
-            />
-            <Choice
-                label="Weights"
-                options=WEIGHTS.map(|(int8, label)| (int8, label.into())).into()
-                value=Signal::derive(move || options.read().int8)
-                on_change=move |int8| options.write().int8 = int8
-            />
+            {choice("Language", TARGETS, move || options.read().target, move |target| options.write().target = target)}
+            {choice("Weights", WEIGHTS, move || options.read().int8, move |int8| options.write().int8 = int8)}
             <label class="field">
                 <span>"Prefix"</span>
                 <input
@@ -61,8 +51,8 @@ fn form(model: Callback<(), Result<Vec<u8>, JobError>>) -> AnyView {
                 />
             </label>
         </div>
-        <ActivityPanel activity />
-        {move || made.get().map(|made| summary(&made.summary))}
+        {activity_panel(activity)}
+        {live(move || made.get().map(|made| summary(&made.summary)))}
         <div class="row">
             <button class="primary" disabled=move || made.read().is_none() on:click=save>
                 <Icon glyph=Glyph::Download /> "Download the zip"
@@ -80,12 +70,11 @@ fn summary(Summary { memory, losses, weights, .. }: &Summary) -> AnyView {
         format!("On a Cortex-M4F it needs at most {flash} of flash, {ram} of RAM and {stack} of stack.")
     });
     let rows = losses.iter().map(|loss| cells(loss.cells())).collect_view();
-    let table = (!losses.is_empty())
-        .then(|| view! { <Table label="What int8 costs" headings=Loss::HEADINGS.into()>{rows}</Table> });
+    let table = (!losses.is_empty()).then(|| table("What int8 costs", &Loss::HEADINGS, rows));
     view! {
         <div class="stack tight" role="status">
             {needs.map(|needs| view! { <p>{needs}</p> })}
-            <p class="muted small">{weights.clone()}</p>
+            {remark(weights)}
         </div>
         {table}
     }

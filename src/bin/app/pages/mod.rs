@@ -4,7 +4,6 @@ mod compare;
 mod diagnose;
 mod export;
 mod fleet;
-pub mod hangar;
 mod link;
 mod sensor_settings;
 mod vehicles;

@@ -4,7 +4,7 @@ use lapwing::diagnose::sensors::{Estimator, Settings};
 use leptos::prelude::*;
 use strum::VariantArray;
 
-use crate::components::{Choice, NumberField};
+use crate::components::{choice, number_field};
 
 pub fn estimator_label(estimator: Estimator) -> &'static str {
     match estimator {
@@ -19,30 +19,25 @@ pub fn estimator_label(estimator: Estimator) -> &'static str {
     }
 }
 
-#[component]
-pub fn SensorSettings(settings: Signal<Settings>, #[prop(into)] on_change: Callback<Settings>) -> impl IntoView {
-    let estimators = Estimator::VARIANTS.iter().map(|&estimator| (estimator, estimator_label(estimator).into()));
-    view! {
-        <Choice
-            label="Estimator"
-            options=estimators.collect()
-            value=Signal::derive(move || settings.read().estimator)
-            on_change=move |estimator: Estimator| on_change.run(Settings { estimator, ..settings.get() })
-        />
-        <NumberField
-            label="Threshold scale"
-            min=0.25
-            max=4.0
-            value=Signal::derive(move || f64::from(settings.read().threshold_scale))
-            on_change=move |scale: f64| on_change.run(Settings { threshold_scale: scale as f32, ..settings.get() })
-        />
-        <NumberField
-            label="Random seed"
-            min=0.0
-            max=u32::MAX.into()
-            step=1.0
-            value=Signal::derive(move || f64::from(settings.read().seed))
-            on_change=move |seed: f64| on_change.run(Settings { seed: seed as u32, ..settings.get() })
-        />
-    }
+pub fn sensor_fields(settings: Signal<Settings>, on_change: Callback<Settings>) -> Vec<AnyView> {
+    vec![
+        choice(
+            "Estimator",
+            Estimator::VARIANTS.iter().map(|&estimator| (estimator, estimator_label(estimator))),
+            move || settings.read().estimator,
+            move |estimator| on_change.run(Settings { estimator, ..settings.get() }),
+        ),
+        number_field(
+            "Threshold scale",
+            [0.25, 4.0, 0.0],
+            move || settings.read().threshold_scale.into(),
+            move |scale| on_change.run(Settings { threshold_scale: scale as f32, ..settings.get() }),
+        ),
+        number_field(
+            "Random seed",
+            [0.0, u32::MAX.into(), 1.0],
+            move || settings.read().seed.into(),
+            move |seed| on_change.run(Settings { seed: seed as u32, ..settings.get() }),
+        ),
+    ]
 }

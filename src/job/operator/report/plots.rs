@@ -5,7 +5,7 @@ use crate::diagnose::sensors::{Finding, Status};
 use crate::job::operator::FlightReport;
 use crate::job::operator::figures::{ending_plot, nearest_to_alarm, track, with_modes};
 
-const WIDE: (u32, u32) = (760, 190);
+const WIDE: (u32, u32) = (760, 215);
 const HALF: (u32, u32) = (380, 165);
 const MAP: (u32, u32) = (760, 340);
 

@@ -9,7 +9,7 @@ use lapwing::job::compare::{Experiment, PRESETS, Preset};
 use lapwing::job::share::Page;
 use leptos::prelude::*;
 
-use crate::components::{ActivityPanel, DropZone};
+use crate::components::{DropZone, activity_panel, core_time, intro, live};
 use session::Session;
 
 #[component]
@@ -29,29 +29,20 @@ pub fn ComparePage() -> impl IntoView {
     };
     let experiment = move || Preset::find(&chosen.get()?).ok().map(|preset| untrack(|| experiment(session, preset)));
     view! {
-        <header class="stack tight">
-            <h1>"Compare the methods"</h1>
-            <p class="lead">
-                "Rerun a published experiment with one click. Then change a setting or swap in your own logs, and "
-                "copy a link that gives its reader the same numbers."
-            </p>
-        </header>
+        {intro(
+            "Compare the methods",
+            "Rerun a published experiment with one click. Then change a setting or swap in your own logs, and copy a \
+             link that gives its reader the same numbers.",
+        )}
         <div class="tiles wide presets" class:chosen=move || chosen.read().is_some() role="group" aria-label="Experiments">
             {PRESETS.iter().map(tile).collect_view()}
         </div>
-        {experiment}
+        {live(experiment)}
     }
 }
 
-/// Such as "About 40 s of one core".
 fn cost(experiment: &Experiment) -> String {
-    experiment.seconds().map_or_else(
-        |_| String::new(),
-        |seconds| match seconds {
-            ..90.0 => format!("About {} s of one core", (seconds / 5.0).ceil() * 5.0),
-            _ => format!("About {} minutes of one core", (seconds / 60.0).round()),
-        },
-    )
+    experiment.seconds().map(core_time).unwrap_or_default()
 }
 
 fn experiment(session: Session, preset: &'static Preset) -> AnyView {
@@ -62,7 +53,7 @@ fn experiment(session: Session, preset: &'static Preset) -> AnyView {
     };
     let drop_zone = preset.takes_logs.then(|| {
         view! {
-            <DropZone prompt compact=true whole_page=true on_files=move |files| session.use_logs(files)>
+            <DropZone prompt compact=true on_files=move |files| session.use_logs(files)>
                 <button hidden=move || logs.get() == 0 on:click=move |_| session.use_logs(Vec::new())>"Use simulated flights"</button>
             </DropZone>
         }
@@ -77,21 +68,21 @@ fn experiment(session: Session, preset: &'static Preset) -> AnyView {
             _ => format!("Finished. Each figure is the mean ± standard deviation of {} seeds.", asked.seeds),
         })
     };
-    let is_idle = move || session.activity.is_running() || session.progress().0 == session.progress().1;
+    let is_nothing_to_run = move || session.activity.is_running() || session.progress().0 == session.progress().1;
     view! {
         <section class="card" aria-label="Experiment">
             <h2>{preset.title}</h2>
             <p>{preset.summary} " " {preset.note}</p>
             <div class="row">
-                <span class="muted" role="status" data-runs>{status}</span>
-                <button class="primary" hidden=is_idle on:click=move |_| session.resume()>
-                    {move || if session.progress().0 == 0 { "Run" } else { "Run the rest" }}
+                <span class="muted" role="status" data-runs>{live(status)}</span>
+                <button class="primary" hidden=is_nothing_to_run on:click=move |_| session.resume()>
+                    {live(move || if session.progress().0 == 0 { "Run" } else { "Run the rest" })}
                 </button>
             </div>
         </section>
         {drop_zone}
         {settings::form(session, preset)}
-        <ActivityPanel activity=session.activity />
+        {activity_panel(session.activity)}
         {results::section(session)}
     }
     .into_any()

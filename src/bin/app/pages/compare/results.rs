@@ -5,7 +5,9 @@ use leptos::prelude::*;
 
 use super::session::Session;
 use crate::browser::download;
-use crate::components::{Activity, ActivityPanel, Chart, Glyph, Icon, Notice, Table, Tone, save_png, sentence};
+use crate::components::{self, Activity, Glyph, Icon, Tone, activity_panel, live, notice, remark, save_png, sentence};
+
+const CHART_HEIGHT: u32 = 260;
 
 pub fn section(session: Session) -> AnyView {
     let report = Memo::new(move |_| {
@@ -20,18 +22,16 @@ pub fn section(session: Session) -> AnyView {
         }
         failures
     });
-    let notices = |tone, texts: Vec<String>| {
-        texts.into_iter().map(|text| view! { <Notice tone>{text}</Notice> }).collect_view().into_any()
-    };
+    let notices = |tone, texts: Vec<String>| texts.into_iter().map(|text| notice(tone, text.into_any())).collect_view();
     // The first is the preset's own, which stands above.
     let notes = move || notices(Tone::Plain, report.read().notes.iter().skip(1).cloned().collect());
     let saving = Activity::default();
     view! {
-        <div class="stack" role="alert" hidden=move || failures.read().is_empty()>{move || notices(Tone::Bad, failures.get())}</div>
-        {move || report.get().tables.into_iter().map(table).collect_view()}
-        <div class="columns">{move || report.get().charts.into_iter().map(|each| chart(each, saving)).collect_view()}</div>
-        <ActivityPanel activity=saving />
-        {notes}
+        <div class="stack" role="alert" hidden=move || failures.read().is_empty()>{live(move || notices(Tone::Bad, failures.get()))}</div>
+        {live(move || report.get().tables.into_iter().map(table).collect_view())}
+        <div class="columns">{live(move || report.get().charts.into_iter().map(|each| chart(each, saving)).collect_view())}</div>
+        {activity_panel(saving)}
+        {live(notes)}
     }
     .into_any()
 }
@@ -62,13 +62,13 @@ fn table(table: compare::Table) -> AnyView {
         (Role::Timing, "Timings depend on the machine; a link repeats every other figure."),
     ];
     let remarks = remarks.into_iter().filter(|(role, _)| table.columns.iter().any(|column| column.role == *role));
-    let remarks = remarks.map(|(_, text)| view! { <p class="muted small">{text}</p> }).collect_view();
+    let remarks = remarks.map(|(_, text)| remark(text)).collect_view();
     let title = table.title.clone();
     let save = save_button("CSV", &title, Box::new(move |name| download(&name, table.csv().as_bytes())));
     view! {
         <section class="card scores">
             <div class="row spread"><h3>{title.clone()}</h3> {save}</div>
-            <Table label=title headings>{rows}</Table>
+            {components::table(&title, &headings, rows)}
             {remarks}
         </section>
     }
@@ -76,15 +76,13 @@ fn table(table: compare::Table) -> AnyView {
 }
 
 fn chart(chart: compare::Chart, saving: Activity) -> AnyView {
-    let (figure, size, title) = (Signal::stored(chart.plot()), chart.picture_size(), chart.title.clone());
-    let svg = move |name: String| {
-        let task = Draw(chart.clone());
-        saving.start(async move { saving.run(task, &[]).await.map(|svg| download(&name, svg.as_bytes())) });
-    };
-    let png = move |name| save_png(name, &*figure.read_untracked(), size);
+    let (plot, size, title) = (chart.plot(), chart.picture_size(), chart.title.clone());
+    let figure = components::chart(plot.clone(), CHART_HEIGHT);
+    let svg = move |name| saving.download(name, Draw(chart.clone()), None);
+    let png = move |name| save_png(name, &plot, size);
     view! {
         <section class="card plotted">
-            <Chart figure />
+            {figure}
             <div class="row">{save_button("SVG", &title, Box::new(svg))} {save_button("PNG", &title, Box::new(png))}</div>
         </section>
     }

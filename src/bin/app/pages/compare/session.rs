@@ -1,19 +1,14 @@
 //! The experiment on screen, and its runs as they end.
 
-use futures::StreamExt;
 use lapwing::job::JobError;
 use lapwing::job::compare::{Experiment, Finished, Preset};
 use lapwing::job::share::{CompareState, State};
-use lapwing::progress::Progress;
 use leptos::prelude::*;
 use web_sys::File;
 
 use crate::components::Activity;
 use crate::links::Links;
 use crate::workers;
-
-/// A link that asks for more seconds of one core than this, and so than any preset, waits for its reader to press Run.
-const UNASKED_SECONDS: f64 = 300.0;
 
 #[derive(Clone, Copy)]
 pub struct Session {
@@ -85,12 +80,8 @@ impl Session {
             plan.retain(|run| self.ended.read_untracked()[run.index].is_none());
             let (files, before) = (&files, total - plan.len());
             let runs = plan.into_iter().map(|run| async move { (run.index, workers::run(run, files, drop).await) });
-            let mut runs = futures::stream::iter(runs).buffer_unordered(workers::count());
-            for done in before.. {
-                self.activity.report(Progress::new("Running the experiment", done as f32 / total as f32));
-                let Some((index, result)) = runs.next().await else { break };
-                self.ended.write()[index] = Some(result);
-            }
+            let note = |(index, result): (usize, _)| self.ended.write()[index] = Some(result);
+            self.activity.run_all("Running the experiment", before, runs, note).await;
             Ok(())
         });
     }
@@ -111,12 +102,8 @@ impl Session {
             return;
         }
         let State::Compare(state) = state else { return };
-        let experiment = state.experiment();
-        let seconds = experiment.as_ref().and_then(|experiment| experiment.seconds().ok());
         self.files.set(files);
-        self.ask(experiment, state.only);
-        if seconds.is_some_and(|seconds| seconds <= UNASKED_SECONDS) {
-            self.start();
-        }
+        self.ask(state.experiment(), state.only);
+        self.start();
     }
 }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::cost;
 use super::session::Session;
-use crate::components::{Choice, Folded, Notice, NumberField, Tone, sentence};
+use crate::components::{Folded, Tone, alert, choice, live, number_field, remark};
 
 /// What the form holds. It becomes the experiment when Run is pressed.
 #[derive(Clone, Copy)]
@@ -56,12 +56,12 @@ pub fn form(session: Session, preset: &'static Preset) -> AnyView {
         let parts: Vec<String> = changes.chain(sweep.map(|sweep| format!("{} swept", sweep.key))).collect();
         if parts.is_empty() { "Change or sweep any of them".into() } else { parts.join(", ") }
     };
-    let remark = move || match checked.get() {
-        Err(error) => view! { <div role="alert"><Notice tone=Tone::Warn>{sentence(&error)}</Notice></div> }.into_any(),
+    let outlook = move || match checked.get() {
+        Err(error) => alert(Tone::Warn, &error),
         Ok(experiment) => {
             let waiting = session.asked.read().as_ref() != Some(&experiment);
             let waiting = if waiting { " The figures below are from before your changes." } else { "" };
-            view! { <span class="muted small">{format!("{}.{waiting}", cost(&experiment))}</span> }.into_any()
+            remark(&format!("{}.{waiting}", cost(&experiment)))
         }
     };
     let run = move |_| checked.get().into_iter().for_each(|experiment| session.run(experiment));
@@ -73,15 +73,11 @@ pub fn form(session: Session, preset: &'static Preset) -> AnyView {
             <div class="row">
                 <button class="primary" disabled=move || checked.read().is_err() on:click=run>"Run with these settings"</button>
                 <button on:click=move |_| draft.fill(Experiment::of(preset))>"Restore the preset"</button>
-                {remark}
+                {live(outlook)}
             </div>
         </Folded>
     }
     .into_any()
-}
-
-fn number(label: &'static str, [min, max, step]: [f64; 3], value: Signal<f64>, on_change: Callback<f64>) -> AnyView {
-    view! { <NumberField label value on_change min max step /> }.into_any()
 }
 
 fn field(draft: Draft, setting: Setting) -> AnyView {
@@ -89,23 +85,23 @@ fn field(draft: Draft, setting: Setting) -> AnyView {
         Allowed::Number(least, most) => [least, most, 0.0],
         Allowed::Whole(least, most) => [least.into(), most.into(), 1.0],
         Allowed::Choice(words) => {
-            let options = words.iter().map(|&word| (word.to_owned(), word.replace('_', " "))).collect();
-            let value = Signal::derive(move || draft.text(setting).trim().to_ascii_lowercase());
-            return view! { <Choice label=setting.label options value on_change=move |word| draft.change(setting, word) /> }.into_any();
+            let options = words.iter().map(|&word| (word.to_owned(), word.replace('_', " ")));
+            let value = move || draft.text(setting).trim().to_ascii_lowercase();
+            return choice(setting.label, options, value, move |word| draft.change(setting, word));
         }
     };
-    let value = Signal::derive(move || setting.parse(&draft.text(setting)).unwrap_or_default());
-    number(setting.label, limits, value, Callback::new(move |value: f64| draft.change(setting, value.to_string())))
+    let value = move || setting.parse(&draft.text(setting)).unwrap_or_default();
+    number_field(setting.label, limits, value, move |value| draft.change(setting, value.to_string()))
 }
 
 fn repeats(draft: Draft, preset: &'static Preset) -> Vec<AnyView> {
-    let count = |label, least, most: u32, field: fn(&mut Experiment) -> &mut u32| {
-        let value = Signal::derive(move || f64::from(*field(&mut draft.experiment.get())));
-        let change = Callback::new(move |value: f64| *field(&mut draft.experiment.write()) = value as u32);
-        number(label, [least, most.into(), 1.0], value, change)
+    let count = |label: &'static str, least, most: u32, field: fn(&mut Experiment) -> &mut u32| {
+        let value = move || f64::from(*field(&mut draft.experiment.get()));
+        let change = move |value| *field(&mut draft.experiment.write()) = value as u32;
+        number_field(label, [least, most.into(), 1.0], value, change)
     };
     let options = preset.settings().into_iter().map(|setting| (setting.key.to_owned(), setting.label.to_owned()));
-    let options = [(String::new(), "Nothing".into())].into_iter().chain(options).collect();
+    let options = [(String::new(), "Nothing".into())].into_iter().chain(options);
     let sweep = move |key: String| {
         let setting = preset.settings().into_iter().find(|setting| setting.key == key);
         draft.list.set(setting.map(|setting| suggestions(draft, setting)).unwrap_or_default());
@@ -114,13 +110,13 @@ fn repeats(draft: Draft, preset: &'static Preset) -> Vec<AnyView> {
     let list = view! {
         <label class="field sweep-values" hidden=move || draft.swept.read().is_empty()>
             <span>"Values, such as 1, 2, 5 or 0..10 or 0.5..2:0.25"</span>
-            <input bind:value=draft.list />
+            <input prop:value=move || draft.list.get() on:input=move |event| draft.list.set(event_target_value(&event)) />
         </label>
     };
     vec![
         count("First seed", 0.0, u32::MAX, |experiment| &mut experiment.seed),
         count("Number of seeds", 1.0, Experiment::MOST_SEEDS, |experiment| &mut experiment.seeds),
-        view! { <Choice label="Sweep" options value=draft.swept on_change=sweep /> }.into_any(),
+        choice("Sweep", options, move || draft.swept.get(), sweep),
         list.into_any(),
     ]
 }

@@ -2,33 +2,31 @@
 
 use std::cmp::Ordering;
 
-use lapwing::diagnose::assess::words;
+use lapwing::diagnose::assess::{Concern, words};
 use lapwing::job::operator::worst_first;
 use leptos::prelude::*;
 
+use super::save;
 use super::session::{Row, Session};
-use super::{save, verdict};
-use crate::components::{Activity, ActivityPanel, Badge, Table, Tone, sentence};
+use crate::components::{Activity, Badge, Tone, activity_panel, live, sentence, table, when};
 
 #[component]
 pub fn Batch() -> impl IntoView {
     let session = expect_context::<Session>();
-    let running = Memo::new(move |_| session.batch_activity.is_running());
     let sorted = move || {
         let mut rows = session.rows.get();
         tiny_sort::stable::sort_by(&mut rows, order);
         rows
     };
     let key = |row: &Row| (row.file, row.result.as_ref().ok().map(|report| std::sync::Arc::as_ptr(report).addr()));
+    let lines = view! { <For each=sorted key children=move |row| line(session, row) /> };
     view! {
-        <ActivityPanel activity=session.batch_activity />
+        {activity_panel(session.batch_activity)}
         <section class="card batch">
-            <h1>{move || summary(&session.rows.read())}</h1>
-            <p class="muted">{move || shortfall(&session.rows.read(), session.batch.read().len())}</p>
-            {move || (!running.get()).then(|| buttons(session.rows.get_untracked()))}
-            <Table label="Flights, the worst first" headings=vec!["Log", "Result", "In the air", "What was found"]>
-                <For each=sorted key children=move |row| line(session, row) />
-            </Table>
+            <h1>{live(move || summary(&session.rows.read()))}</h1>
+            <p class="muted">{live(move || shortfall(&session.rows.read(), session.batch.read().len()))}</p>
+            {when(move || !session.batch_activity.is_running(), move || buttons(session.rows.get()))}
+            {table("Flights, the worst first", &["Log", "Result", "In the air", "What was found"], lines)}
         </section>
     }
 }
@@ -45,13 +43,16 @@ fn summary(rows: &[Row]) -> String {
     let flights = rows.iter().flat_map(|row| &row.result);
     let grounded = flights.clone().filter(|report| report.diagnosis.concern().grounds()).count();
     let need = if grounded == 1 { "needs" } else { "need" };
-    format!("{grounded} of {} {need} attention", words::count(flights.count(), "flight"))
+    match flights.count() {
+        0 => "No flight has been diagnosed".into(),
+        count => format!("{grounded} of {} {need} attention", words::count(count, "flight")),
+    }
 }
 
 /// What the summary does not cover, so that it gives no false comfort.
 fn shortfall(rows: &[Row], files: usize) -> String {
     let unchecked =
-        rows.iter().flat_map(|row| &row.result).filter(|report| Tone::from(report.diagnosis.concern()) == Tone::Plain);
+        rows.iter().flat_map(|row| &row.result).filter(|report| report.diagnosis.concern() == Concern::NotChecked);
     let reached: std::collections::BTreeSet<usize> = rows.iter().map(|row| row.file).collect();
     let counts = [
         (unchecked.count(), "flight", "could not be checked"),
@@ -71,7 +72,7 @@ fn buttons(mut rows: Vec<Row>) -> AnyView {
 
 fn line(session: Session, Row { file, result }: Row) -> AnyView {
     let flight = result.as_ref().ok().map(|report| report.flight);
-    let word = result.as_ref().ok().map(|report| verdict::word(report.diagnosis.verdict));
+    let word = result.as_ref().ok().map(|report| <&str>::from(report.diagnosis.verdict));
     let (title, tone, label, airborne, text) = match result {
         Ok(report) => {
             let (diagnosis, concern) = (&report.diagnosis, report.diagnosis.concern());

@@ -10,13 +10,13 @@ use lapwing::job::operator::FlightReport;
 use lapwing::log::Damage;
 use leptos::prelude::*;
 
-use crate::components::{Badge, Folded, SearchTable, Table, cells};
+use crate::components::{Badge, Folded, cells, remark, search_table, table};
 use crate::pages::sensor_settings::estimator_label;
 
 pub fn sections(report: Arc<FlightReport>) -> AnyView {
     let section = |title: &str, note: Option<String>, content: fn(&FlightReport) -> AnyView| {
         let report = report.clone();
-        Some(view! { <Folded title note=note?>{content(&report)}</Folded> })
+        Some(view! { <Folded title note=note?>{content(&report)}</Folded> }.into_any())
     };
     let counted = |count: usize, noun| (count > 0).then(|| words::count(count, noun));
     let diagnosis = &report.diagnosis;
@@ -27,8 +27,9 @@ pub fn sections(report: Arc<FlightReport>) -> AnyView {
     let troubles = counted(said.iter().filter(|event| event.level > EventLevel::Info).count(), "warning");
     let messages =
         counted(said.len(), "message").map(|all| troubles.map_or(all.clone(), |some| format!("{all}, {some}")));
-    [
-        section("What could be checked", Some(format!("{checked} of {}", diagnosis.sensors.len())), coverage),
+    let spares = if diagnosis.sensors.iter().any(|status| status.instance > 0) { ", counting spares" } else { "" };
+    vec![
+        section("What could be checked", Some(format!("{checked} of {}{spares}", diagnosis.sensors.len())), coverage),
         section("What learning added", (!diagnosis.learned.is_empty()).then(|| learner.into()), learned),
         section("What the autopilot said", messages, events),
         section("Parameters", counted(parameters, "parameter"), parameter_table),
@@ -47,8 +48,8 @@ fn coverage(report: &FlightReport) -> AnyView {
         cells([part, badge, judged, bias, reason])
     };
     let rows = report.diagnosis.sensors.iter().map(row).collect_view();
-    let headings = vec!["Sensor", "Result", "Judged for", "Smallest visible offset", "How"];
-    view! { <Table label="What could be checked" headings>{rows}</Table> }.into_any()
+    let headings = ["Sensor", "Result", "Judged for", "Smallest visible offset", "How"];
+    view! { <div class="coverage">{table("What could be checked", &headings, rows)}</div> }.into_any()
 }
 
 fn learned(report: &FlightReport) -> AnyView {
@@ -60,14 +61,10 @@ fn learned(report: &FlightReport) -> AnyView {
         cells([learned.sensor.label().into(), change, words::quantity(learned.sensor.channels()[0], learned.effect)])
     };
     let rows = report.diagnosis.learned.iter().map(row).collect_view();
-    view! {
-        <p class="muted small">
-            "Physics ties the sensors together, and the estimator learns what that leaves over on this airframe. "
-            "Its gain is measured on stretches that it did not train on."
-        </p>
-        <Table label="What learning added" headings=vec!["Sensor", "Residual, against physics alone", "Usual correction"]>{rows}</Table>
-    }
-    .into_any()
+    let method = "Physics ties the sensors together, and the estimator learns what that leaves over on this airframe. \
+                  Its gain is measured on stretches that it did not train on.";
+    let headings = ["Sensor", "Residual, against physics alone", "Usual correction"];
+    vec![remark(method), table("What learning added", &headings, rows)].into_any()
 }
 
 fn events(report: &FlightReport) -> AnyView {
@@ -75,18 +72,17 @@ fn events(report: &FlightReport) -> AnyView {
     let mut events: Vec<&Event> = report.evidence.iter().flat_map(|evidence| &evidence.events).collect();
     // A chatty autopilot must not push its own errors off the table.
     tiny_sort::stable::sort_by_key(&mut events, |event| event.level == EventLevel::Info);
-    view! { <SearchTable label="Messages" headings=vec!["Time", "Level", "Message"] rows=events.into_iter().map(row).collect() /> }
-        .into_any()
+    search_table("Messages", &["Time", "Level", "Message"], events.into_iter().map(row).collect())
 }
 
 fn parameter_table(report: &FlightReport) -> AnyView {
     let parameters = report.evidence.iter().flat_map(|evidence| &evidence.parameters);
     let rows = parameters.map(|(name, value)| vec![name.clone(), value.to_string()]).collect();
-    view! { <SearchTable label="Parameters" headings=vec!["Name", "Value"] rows /> }.into_any()
+    search_table("Parameters", &["Name", "Value"], rows)
 }
 
 fn damage(report: &FlightReport) -> AnyView {
     let row = |damage: &Damage| vec![damage.offset.to_string(), damage.bytes.to_string(), damage.reason.clone()];
     let rows = report.damage.iter().map(row).collect();
-    view! { <SearchTable label="Damaged places" headings=vec!["At byte", "Bytes lost", "Reason"] rows /> }.into_any()
+    search_table("Damaged places", &["At byte", "Bytes lost", "Reason"], rows)
 }

@@ -10,8 +10,10 @@ use leptos::prelude::*;
 use web_sys::File;
 
 use super::shared::View;
-use crate::browser::{download, name_after};
-use crate::components::{Activity, ActivityPanel, Folded, Glyph, Icon, Search, TimeAxis, TimeChart, ZoomButtons};
+use crate::browser::name_after;
+use crate::components::{
+    Activity, Folded, TimeAxis, activity_panel, chip, download_button, fetched, live, search, time_chart, zoom_buttons,
+};
 
 const FIELDS_SHOWN: usize = 60;
 
@@ -41,17 +43,8 @@ pub fn section(source: Source, view: View) -> AnyView {
 }
 
 fn content(source: Source, view: View) -> AnyView {
-    let (listing, names) = (Activity::default(), RwSignal::new(None::<Vec<String>>));
-    let (file, task) =
-        (source.file.clone(), ListFields { read: source.read.clone(), flight: source.flight, search: String::new() });
-    let list = move || {
-        let (task, file) = (task.clone(), file.clone());
-        listing.start(async move {
-            names.set(Some(listing.run(task, &[file]).await?.into_iter().map(|field| field.name).collect()));
-            Ok(())
-        });
-    };
-    list();
+    let file = Some(source.file.clone());
+    let list = ListFields { read: source.read.clone(), flight: source.flight, search: String::new() };
     let explorer = Explorer {
         source: StoredValue::new(source),
         activity: Activity::default(),
@@ -59,33 +52,29 @@ fn content(source: Source, view: View) -> AnyView {
         zoom: view.fields_zoom,
         plots: RwSignal::default(),
     };
-    Effect::watch(move || view.fields.track(), move |(), _, _| explorer.read_chosen(), true);
-    view! {
-        <ActivityPanel activity=listing />
-        <div hidden=move || listing.is_running() || names.read().is_some()>
-            <button on:click=move |_| list()>"List the fields"</button>
-        </div>
-        {move || names.get().map(|names| explorer.picker(names))}
-        <ActivityPanel activity=explorer.activity />
-        {explorer.charts()}
-    }
-    .into_any()
+    Effect::new(move || {
+        view.fields.track();
+        untrack(|| explorer.read_chosen());
+    });
+    let picker = fetched(list, file, "List the fields", move |fields| {
+        Some(explorer.picker(fields.iter().map(|field| field.name.clone()).collect()))
+    });
+    vec![picker, activity_panel(explorer.activity), explorer.charts()].into_any()
 }
 
 impl Explorer {
     fn picker(self, names: Vec<String>) -> AnyView {
         let texts = names.clone();
-        let chips = move |found: Vec<usize>| {
-            let chips = found.into_iter().map(|index| self.chip(names[index].clone()));
-            view! { <div class="row fields-found" role="group" aria-label="Fields">{chips.collect_view()}</div> }
+        let chips = move |found: &[usize]| {
+            let chips = found.iter().map(|&index| self.chip(&names[index])).collect_view();
+            view! { <div class="row fields-found" role="group" aria-label="Fields">{chips}</div> }.into_any()
         };
-        view! { <Search label="Search the fields" texts most=FIELDS_SHOWN show=chips /> }.into_any()
+        search("fields", &texts, FIELDS_SHOWN, Box::new(chips))
     }
 
-    fn chip(self, name: String) -> impl IntoView + use<> {
-        let (shown, toggled) = (name.clone(), name.clone());
-        let pressed = move || self.chosen.read().contains(&shown).to_string();
-        view! { <button class="chip" aria-pressed=pressed on:click=move |_| self.toggle(&toggled)>{name}</button> }
+    fn chip(self, name: &str) -> AnyView {
+        let (shown, toggled) = (name.to_owned(), name.to_owned());
+        chip(name, move || self.chosen.read().contains(&shown), move || self.toggle(&toggled))
     }
 
     fn toggle(self, name: &str) {
@@ -117,35 +106,32 @@ impl Explorer {
         (ReadFields { read, flight, names }, file)
     }
 
-    fn charts(self) -> impl IntoView {
+    fn charts(self) -> AnyView {
         let saving = Activity::default();
-        let save = move |_| {
+        let save = move || {
             let (task, file) = self.task(self.chosen.get_untracked());
-            saving.start(async move {
-                let name = name_after(&file.name(), "fields.csv");
-                download(&name, saving.run(FieldsCsv(task), &[file]).await?.as_bytes());
-                Ok(())
-            });
+            saving.download(name_after(&file.name(), "fields.csv"), FieldsCsv(task), Some(file));
         };
-        move || {
+        live(move || {
             let plots = self.plots.read();
             let plots: Vec<&TimePlot> =
                 self.chosen.read_untracked().iter().filter_map(|name| plots.get(name)).collect();
             let spans = plots.iter().filter_map(|plot| plot.span());
             let whole = spans.reduce(|a, b| Span::new(a.start_s.min(b.start_s), a.end_s.max(b.end_s)))?;
             let axis = TimeAxis::kept(whole, whole, self.zoom);
-            let charts = plots.iter().map(|&plot| view! { <TimeChart plot=plot.clone() axis height=160 /> });
-            Some(view! {
+            let charts = plots.iter().map(|&plot| time_chart(plot.clone(), axis, 160));
+            let all = view! {
                 <div class="row spread">
                     <div class="row" role="group" aria-label="Plotted fields">
-                        {plots.iter().map(|plot| self.chip(plot.title.clone())).collect_view()}
-                        <button on:click=save><Icon glyph=Glyph::Download /> "These fields as CSV"</button>
+                        {plots.iter().map(|plot| self.chip(&plot.title)).collect_view()}
+                        {download_button("These fields as CSV", save)}
                     </div>
-                    <ZoomButtons axis />
+                    {zoom_buttons(axis)}
                 </div>
-                <ActivityPanel activity=saving />
+                {activity_panel(saving)}
                 {charts.collect_view()}
-            })
-        }
+            };
+            Some(all.into_any())
+        })
     }
 }

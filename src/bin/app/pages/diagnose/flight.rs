@@ -8,13 +8,10 @@ use leptos::prelude::*;
 
 use super::plots::{self, Focus};
 use super::session::{Opened, Session};
-
 use super::{details, explorer, fly_on, inject, save, verdict};
-use crate::components::{Icon, Notice, Tone};
+use crate::components::{Icon, Tone, after_frames, live, notice};
 
-#[component]
-pub fn LogView(opened: Arc<Opened>) -> impl IntoView {
-    let session = expect_context::<Session>();
+pub fn log_view(session: Session, opened: Arc<Opened>) -> AnyView {
     let log = opened.clone();
     let number = Memo::new(move |_| log.flight(session.view.flight.get()).map(|report| report.flight));
     let chip = |report: &Arc<FlightReport>| {
@@ -38,55 +35,65 @@ pub fn LogView(opened: Arc<Opened>) -> impl IntoView {
     let chooser = (opened.flights.len() > 1).then(|| {
         view! {
             <div class="row" role="group" aria-label="Flights">
-                <span class="muted small">"This log holds " {opened.flights.len()} " flights"</span>
+                <span class="muted small">"This log holds " {opened.flights.len().to_string()} " flights"</span>
                 {opened.flights.iter().map(chip).collect_view()}
             </div>
         }
     });
     let flight = move || {
         let report = opened.flight(number.get())?.clone();
-        Some(untrack(|| flight_view(&opened, report)))
+        Some(untrack(|| flight_view(session, opened.clone(), report)))
     };
-    (chooser, flight)
+    (chooser, live(flight)).into_any()
 }
 
-fn flight_view(opened: &Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
-    let session = expect_context::<Session>();
+/// The verdict is painted first, then the plots, and then the rest.
+fn flight_view(session: Session, opened: Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
     let focus = Focus::on(&report, session.view);
-    let crashed = report.diagnosis.outcome.kind.is_bad();
-    let faults: Vec<String> = opened.task.options.faults.iter().map(inject::describe).collect();
-    let injected = (!faults.is_empty()).then(|| {
-        view! {
-            <Notice tone=Tone::Warn>
-                "This is a trial, with " {words::list(&faults)} " written into the flight. Your file is unchanged. "
-                <button class="chip" on:click=move |_| session.change_log(|options| options.faults.clear())>
-                    "Remove injected faults"
-                </button>
-            </Notice>
-        }
-    });
-    let notes = report.notes.join(" ");
     let tone = if report.damage.is_empty() { Tone::Plain } else { Tone::Warn };
-    let notes = (!notes.is_empty()).then(|| view! { <Notice tone>{notes}</Notice> });
-    let saving = save::flight_buttons(opened.clone(), report.clone());
-    let (read, flight) = (opened.task.options.read.clone(), report.flight - 1);
-    let source = opened.file.clone().map(|file| explorer::Source { file, read, flight });
-    let ending = || plots::ending(report.clone(), session.view);
+    let notes = (!report.notes.is_empty()).then(|| notice(tone, report.notes.join(" ").into_any()));
+    let plotted = report.clone();
     view! {
-        {injected}
-        {verdict::card(&report, saving)}
+        {trial_notice(session, &opened)}
+        {verdict::card(&report, save::flight_buttons(opened.clone(), report.clone()))}
         {notes}
         {verdict::tiles(&report, focus)}
-        {crashed.then(ending)}
-        {plots::evidence(report.clone(), focus)}
+        {after_frames(1, move || main_plots(session, &plotted, focus))}
+        {after_frames(2, move || lower_sections(session, &opened, &report, focus))}
+    }
+    .into_any()
+}
+
+fn trial_notice(session: Session, opened: &Opened) -> Option<AnyView> {
+    let faults = Some(&opened.task.options.faults).filter(|faults| !faults.is_empty())?;
+    let faults = words::list(faults.iter().map(inject::describe));
+    let content = view! {
+        {format!("This is a trial, with {faults} written into the flight. Your file is unchanged. ")}
+        <button class="chip" on:click=move |_| session.change_log(|options| options.faults.clear())>
+            "Remove injected faults"
+        </button>
+    };
+    Some(notice(Tone::Warn, content.into_any()))
+}
+
+/// After a crash, its last ten seconds come first.
+fn main_plots(session: Session, report: &Arc<FlightReport>, focus: Focus) -> AnyView {
+    let crash = report.diagnosis.outcome.kind.is_bad().then(|| plots::ending(report, session.view));
+    vec![crash.flatten(), plots::evidence(report.clone(), focus)].into_any()
+}
+
+fn lower_sections(session: Session, opened: &Opened, report: &Arc<FlightReport>, focus: Focus) -> AnyView {
+    let (read, flight) = (opened.task.options.read.clone(), report.flight - 1);
+    let source = opened.file.clone().map(|file| explorer::Source { file, read, flight });
+    view! {
         <div class="columns cards">
-            {verdict::findings(&report, focus)}
-            {verdict::advice(&report)}
-            {plots::track(&report, focus)}
+            {verdict::findings(report, focus)}
+            {verdict::advice(report)}
+            {plots::track(report, focus)}
         </div>
         {opened.task.options.sample.and_then(fly_on::section)}
-        {inject::panel(&report, focus)}
-        {(!crashed).then(ending)}
+        {inject::panel(report, focus)}
+        {(!report.diagnosis.outcome.kind.is_bad()).then(|| plots::ending(report, session.view)).flatten()}
         {details::sections(report.clone())}
         {source.map(|source| explorer::section(source, session.view))}
     }

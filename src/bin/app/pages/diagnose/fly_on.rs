@@ -6,7 +6,7 @@ use lapwing::job::simulation::{FlownOn, FlownTrack, FlyOn};
 use lapwing::sim::Sample;
 use leptos::prelude::*;
 
-use crate::components::{Activity, ActivityPanel, Chart, Folded, TimeAxis, TimeChart};
+use crate::components::{Folded, TimeAxis, chart, fetched, time_chart};
 
 /// For no fault, the fault, and the reconstruction.
 const STYLES: [(Colour, Stroke); 3] =
@@ -15,29 +15,11 @@ const HEIGHT: u32 = 300;
 
 /// The flights are simulated when this is opened. A sample with no fault has nothing to show.
 pub fn section(sample: Sample) -> Option<AnyView> {
+    let content = move || fetched(FlyOn { scenario: sample.scenario() }, None, "Fly it again", comparison);
     let section = || {
-        view! { <Folded title="Could it have flown on?" note="Feed the reconstruction back to the autopilot">{content(sample)}</Folded> }
+        view! { <Folded title="Could it have flown on?" note="Feed the reconstruction back to the autopilot">{content()}</Folded> }
     };
     (!sample.scenario().faults.is_empty()).then(|| section().into_any())
-}
-
-fn content(sample: Sample) -> AnyView {
-    let (activity, flown) = (Activity::default(), RwSignal::new(None::<FlownOn>));
-    let fly = move || {
-        activity.start(async move {
-            flown.set(Some(activity.run(FlyOn { scenario: sample.scenario() }, &[]).await?));
-            Ok(())
-        });
-    };
-    fly();
-    view! {
-        <ActivityPanel activity />
-        <div hidden=move || activity.is_running() || flown.read().is_some()>
-            <button on:click=move |_| fly()>"Fly it again"</button>
-        </div>
-        {move || flown.read().as_ref().and_then(comparison)}
-    }
-    .into_any()
 }
 
 fn comparison(flown: &FlownOn) -> Option<AnyView> {
@@ -59,10 +41,7 @@ fn comparison(flown: &FlownOn) -> Option<AnyView> {
     let axis = TimeAxis::new(heights.span()?);
     let view = view! {
         <p>{flown.text.clone()}</p>
-        <div class="columns">
-            <TimeChart plot=heights axis height=HEIGHT />
-            <Chart figure=Signal::stored(map) height=HEIGHT />
-        </div>
+        <div class="columns">{time_chart(heights, axis, HEIGHT)} {chart(map, HEIGHT)}</div>
     };
     Some(view.into_any())
 }

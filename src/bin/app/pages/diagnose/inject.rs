@@ -2,14 +2,14 @@
 
 use lapwing::diagnose::assess::words;
 use lapwing::flight::units::clock;
-use lapwing::flight::{Channel, Sensor, Span};
+use lapwing::flight::{Sensor, Span};
 use lapwing::job::operator::FlightReport;
 use lapwing::sim::fault::{Fault, FaultKind};
 use leptos::prelude::*;
 
 use super::plots::Focus;
 use super::session::Session;
-use crate::components::{Choice, Folded, NumberField};
+use crate::components::{Folded, choice, number_field, when};
 
 /// Such as "Pitch bias (2.0°) from 1:05".
 pub fn describe(fault: &Fault) -> String {
@@ -29,8 +29,7 @@ pub fn panel(report: &FlightReport, focus: Focus) -> Option<AnyView> {
     let longest: &Span = report.diagnosis.judged.iter().max_by(|a, b| a.seconds().total_cmp(&b.seconds()))?;
     let has_gyro = evidence.injectable.iter().any(|channel| channel.sensor() == Sensor::Gyro);
     let channel = focus.channel.get_untracked().or(evidence.injectable.first().copied())?;
-    let channels: Vec<_> = evidence.injectable.iter().map(|&channel| (channel, channel.label().to_owned())).collect();
-    let channels = StoredValue::new(channels);
+    let injectable = evidence.injectable.clone();
     let middle_s = ((longest.start_s + longest.end_s) / 2.0).round();
     let fault = RwSignal::new(Fault::standard(channel, FaultKind::Bias, middle_s, has_gyro));
 
@@ -41,15 +40,28 @@ pub fn panel(report: &FlightReport, focus: Focus) -> Option<AnyView> {
         (FaultKind::Drift, unit) => format!("Size ({unit} a second)"),
         (_, unit) => format!("Size ({unit})"),
     };
-    let has_size = Memo::new(move |_| fault.get().kind.has_size());
     let size = move || {
-        view! {
-            <NumberField
-                label=size_label
-                value=Signal::derive(move || (f64::from(fault.get().size * per_si()) * 1e5).round() / 1e5)
-                on_change=move |size: f64| fault.set(Fault { size: size as f32 / per_si(), ..fault.get() })
-            />
-        }
+        number_field(
+            size_label,
+            [f64::NEG_INFINITY, f64::INFINITY, 0.0],
+            move || (f64::from(fault.get().size * per_si()) * 1e5).round() / 1e5,
+            move |size| fault.set(Fault { size: size as f32 / per_si(), ..fault.get() }),
+        )
+    };
+    let fields = move || {
+        let channels = injectable.iter().map(|&channel| (channel, channel.label()));
+        let kinds = FaultKind::ALL.map(|kind| (kind, words::capitalised(&kind.to_string())));
+        vec![
+            choice("Channel", channels, move || fault.get().channel, move |channel| restart(channel, fault.get().kind)),
+            choice("Kind", kinds, move || fault.get().kind, move |kind| restart(fault.get().channel, kind)),
+            when(move || fault.get().kind.has_size(), size),
+            number_field(
+                move || format!("Start in seconds ({})", clock(fault.get().start_s)),
+                [logged.start_s.floor(), logged.end_s.ceil(), 0.0],
+                move || fault.get().start_s,
+                move |start_s| fault.write().start_s = start_s,
+            ),
+        ]
     };
     let inject = move |_| {
         session.view.flight.set(Some(number));
@@ -57,28 +69,7 @@ pub fn panel(report: &FlightReport, focus: Focus) -> Option<AnyView> {
     };
     let section = view! {
         <Folded title="Inject a fault" note="See what would be caught on this flight">
-            <div class="fields">
-                <Choice
-                    label="Channel"
-                    options=channels.get_value()
-                    value=Signal::derive(move || fault.get().channel)
-                    on_change=move |channel: Channel| restart(channel, fault.get().kind)
-                />
-                <Choice
-                    label="Kind"
-                    options=FaultKind::ALL.map(|kind| (kind, words::capitalised(&kind.to_string()))).into()
-                    value=Signal::derive(move || fault.get().kind)
-                    on_change=move |kind: FaultKind| restart(fault.get().channel, kind)
-                />
-                {move || has_size.get().then(size)}
-                <NumberField
-                    label=move || format!("Start in seconds ({})", clock(fault.get().start_s))
-                    min=logged.start_s.floor()
-                    max=logged.end_s.ceil()
-                    value=Signal::derive(move || fault.get().start_s)
-                    on_change=move |start_s: f64| fault.write().start_s = start_s
-                />
-            </div>
+            <div class="fields">{fields()}</div>
             <div><button class="primary" on:click=inject>"Inject and diagnose"</button></div>
         </Folded>
     };

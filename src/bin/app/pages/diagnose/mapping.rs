@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use super::session::Session;
 use crate::browser::download;
-use crate::components::{Choice, Folded, Glyph, Icon, Search, Table, cells, sentence};
+use crate::components::{Folded, cells, choice, download_button, live, search, sentence, table};
 
 const COLUMNS_SHOWN: usize = 60;
 
@@ -17,40 +17,32 @@ pub fn section(proposal: Arc<Proposal>) -> AnyView {
     let mapping = RwSignal::new(proposal.mapping.clone());
     let proposal = StoredValue::new(proposal);
     let worked = Memo::new(move |_| session.opened.read().is_some());
-    let section = move || {
-        match worked.get() {
-        true => view! { <Folded title="Column mapping">{form(session, proposal, mapping)}</Folded> }.into_any(),
-        false => view! {
+    let question = move || {
+        let doubts =
+            proposal.read_value().doubts.iter().map(|doubt| view! { <li>{sentence(doubt)}</li> }).collect_view();
+        view! {
             <section class="card">
                 <h1>"Which column is which?"</h1>
-                <ul class="doubts">
-                    {proposal.read_value().doubts.iter().map(|doubt| view! { <li>{sentence(doubt)}</li> }).collect_view()}
-                </ul>
+                <ul class="doubts">{doubts}</ul>
                 {form(session, proposal, mapping)}
             </section>
         }
-        .into_any(),
-    }
     };
-    section.into_any()
+    live(move || match worked.get() {
+        true => view! { <Folded title="Column mapping">{form(session, proposal, mapping)}</Folded> }.into_any(),
+        false => question().into_any(),
+    })
 }
 
 fn form(session: Session, proposal: StoredValue<Arc<Proposal>>, mapping: RwSignal<Mapping>) -> AnyView {
     let names: Vec<String> = proposal.read_value().columns.iter().map(|column| column.name.clone()).collect();
-    let many = names.len() > COLUMNS_SHOWN;
-    let table = move |shown: Vec<usize>| {
-        view! {
-            <Table label="Columns" headings=vec!["Column", "First values", "Channel", "Unit", "Reversed"]>
-                {shown.into_iter().map(|column| row(proposal, column, mapping)).collect_view()}
-            </Table>
-        }
+    let show = move |shown: &[usize]| {
+        let rows = shown.iter().map(|&column| row(proposal, column, mapping)).collect_view();
+        table("Columns", &["Column", "First values", "Channel", "Unit", "Reversed"], rows)
     };
-    let columns = match many {
-        true => view! { <Search label="Search the columns" texts=names most=COLUMNS_SHOWN show=table /> }.into_any(),
-        false => table((0..names.len()).collect()).into_any(),
-    };
+    let columns = search("columns", &names, COLUMNS_SHOWN, Box::new(show));
     let save =
-        move |_| download("mapping.json", &serde_json::to_vec_pretty(&mapping.get()).expect("a mapping is plain data"));
+        move || download("mapping.json", &serde_json::to_vec_pretty(&mapping.get()).expect("a mapping is plain data"));
     view! {
         <p class="muted">
             "This is Lapwing's best guess. Correct it, then confirm. Axes point forward, right and down, or north, east "
@@ -61,7 +53,7 @@ fn form(session: Session, proposal: StoredValue<Arc<Proposal>>, mapping: RwSigna
             <button class="primary" on:click=move |_| session.change_log(|options| options.read.mapping = Some(mapping.get()))>
                 "Confirm and diagnose"
             </button>
-            <button on:click=save><Icon glyph=Glyph::Download /> "Mapping for the command line"</button>
+            {download_button("Mapping for the command line", save)}
         </div>
     }
     .into_any()
@@ -81,30 +73,26 @@ fn row(proposal: StoredValue<Arc<Proposal>>, index: usize, mapping: RwSignal<Map
         columns.extend(Some(new).filter(|new| !new.channel.is_empty()));
     };
     let channel = Memo::new(move |_| current.read().channel.clone());
-    let channels =
-        proposal.get_value().targets.iter().map(|target| (target.channel.clone(), target.channel.clone())).collect();
-    let channel_choice = view! {
-        <Choice
-            label=format!("Channel of {}", sample.name)
-            options=[vec![(String::new(), "Not used".to_owned())], channels].concat()
-            value=channel
-            on_change=move |channel| replace(MappedColumn { column: name.get_value(), channel, ..MappedColumn::default() })
-        />
+    // Each name is its own label, and the empty one comes first.
+    let options = |blank: &str, names: Vec<String>| {
+        [(String::new(), blank.to_owned())].into_iter().chain(names.into_iter().map(|name| (name.clone(), name)))
     };
+    let channel_choice = choice(
+        &format!("Channel of {}", sample.name),
+        options("Not used", proposal.read_value().targets.iter().map(|target| target.channel.clone()).collect()),
+        move || channel.get(),
+        move |channel| replace(MappedColumn { column: name.get_value(), channel, ..MappedColumn::default() }),
+    );
     let unit_choice = move || {
         let proposal = proposal.get_value();
         let units = &proposal.targets.iter().find(|target| target.channel == *channel.read())?.units;
-        let options = units.iter().map(|unit| (unit.clone(), unit.clone()));
-        let options: Vec<_> = [(String::new(), "Choose…".to_owned())].into_iter().chain(options).collect();
         (!units.is_empty()).then(|| {
-            view! {
-                <Choice
-                    label=format!("Unit of {}", name.read_value())
-                    options
-                    value=Signal::derive(move || current.read().unit.clone())
-                    on_change=move |unit| replace(MappedColumn { unit, ..current.get() })
-                />
-            }
+            choice(
+                &format!("Unit of {}", name.read_value()),
+                options("Choose…", units.clone()),
+                move || current.read().unit.clone(),
+                move |unit| replace(MappedColumn { unit, ..current.get() }),
+            )
         })
     };
     let reversed = view! {
@@ -117,11 +105,5 @@ fn row(proposal: StoredValue<Arc<Proposal>>, index: usize, mapping: RwSignal<Map
         />
     };
     let values = view! { <span class="muted">{sample.values.join("  ·  ")}</span> };
-    cells([
-        sample.name.into_any(),
-        values.into_any(),
-        channel_choice.into_any(),
-        unit_choice.into_any(),
-        reversed.into_any(),
-    ])
+    cells([sample.name.into_any(), values.into_any(), channel_choice, live(unit_choice), reversed.into_any()])
 }

@@ -17,8 +17,8 @@ use lapwing::job::share::Page;
 use lapwing::sim::Sample;
 use leptos::prelude::*;
 
-use super::sensor_settings::{SensorSettings, estimator_label};
-use crate::components::{ActivityPanel, Choice, DropZone, Folded};
+use super::sensor_settings::{estimator_label, sensor_fields};
+use crate::components::{DropZone, Folded, activity_panel, chip, choice, live, when};
 use session::Session;
 
 const FORMATS: &str = "PX4 .ulg, ArduPilot .bin, .log and .tlog, Betaflight and INAV blackbox, DJI and other CSV. \
@@ -38,9 +38,9 @@ pub fn DiagnosePage() -> impl IntoView {
             || session.activity.is_running()
     });
     let is_sample = Memo::new(move |_| session.request.read().options.sample.is_some());
-    let log = move || session.opened.get().map(|opened| view! { <flight::LogView opened /> });
+    let log = move || session.opened.get().map(|opened| untrack(|| flight::log_view(session, opened)));
     view! {
-        <header class="hero" hidden=in_use>
+        <header class="hero" hidden=move || in_use.get()>
             <h1>"Which sensor went wrong?"</h1>
             <p class="lead">
                 "Lapwing checks every sensor in a flight log against the others. It tells you which one failed, when "
@@ -51,7 +51,6 @@ pub fn DiagnosePage() -> impl IntoView {
             prompt=move || if in_use.get() { "Drop another log anywhere" } else { "Drop a flight log here" }
             hint=FORMATS
             compact=in_use
-            whole_page=true
             on_files=move |files| session.open_files(files)
         >
             <button hidden=move || in_use.get() && is_sample.get() on:click=move |_| session.open_sample(Sample::Stuck)>
@@ -59,13 +58,13 @@ pub fn DiagnosePage() -> impl IntoView {
             </button>
             <button class="quiet" hidden=move || !in_use.get() on:click=move |_| session.close_all()>"Close"</button>
         </DropZone>
-        {move || (in_use.get() && is_sample.get()).then(SampleChips)}
-        {move || (has_batch.get() && has_file.get()).then(BackToBatch)}
-        <ActivityPanel activity=session.activity />
-        <div class="stack result" inert=move || session.activity.is_running()>{log}</div>
-        {move || session.proposal.get().map(|proposal| untrack(|| mapping::section(proposal)))}
-        {move || (has_batch.get() && !has_file.get()).then(batch::Batch)}
-        {move || (!in_use.get()).then(SampleCards)}
+        {when(move || in_use.get() && is_sample.get(), SampleChips)}
+        {when(move || has_batch.get() && has_file.get(), BackToBatch)}
+        {activity_panel(session.activity)}
+        <div class="stack result" inert=move || session.activity.is_running()>{live(log)}</div>
+        {live(move || session.proposal.get().map(|proposal| untrack(|| mapping::section(proposal))))}
+        {when(move || has_batch.get() && !has_file.get(), batch::Batch)}
+        {when(move || !in_use.get(), SampleCards)}
         <Settings />
     }
 }
@@ -83,7 +82,7 @@ fn SampleCards() -> impl IntoView {
     };
     view! {
         <h2 class="muted small">"No log at hand? These flights are simulated."</h2>
-        <div class="tiles wide">{Sample::ALL.map(card)}</div>
+        <div class="tiles wide">{Sample::ALL.into_iter().map(card).collect_view()}</div>
     }
 }
 
@@ -91,13 +90,13 @@ fn SampleCards() -> impl IntoView {
 fn SampleChips() -> impl IntoView {
     let session = expect_context::<Session>();
     let chip = |sample: Sample| {
-        let pressed = move || (session.request.read().options.sample == Some(sample)).to_string();
-        view! { <button class="chip" aria-pressed=pressed on:click=move |_| session.open_sample(sample)>{sample.title()}</button> }
+        let is_open = move || session.request.read().options.sample == Some(sample);
+        chip(sample.title(), is_open, move || session.open_sample(sample))
     };
     view! {
         <div class="row" role="group" aria-label="Samples">
             <span class="muted small">"Simulated samples"</span>
-            {Sample::ALL.map(chip)}
+            {Sample::ALL.into_iter().map(chip).collect_view()}
         </div>
     }
 }
@@ -107,7 +106,7 @@ fn BackToBatch() -> impl IntoView {
     let session = expect_context::<Session>();
     view! {
         <div>
-            <button class="quiet" on:click=move |_| session.close_log()>"← All " {session.batch.read_untracked().len()} " logs"</button>
+            <button class="quiet" on:click=move |_| session.close_log()>{format!("← All {} logs", session.batch.read().len())}</button>
         </div>
     }
 }
@@ -122,14 +121,9 @@ fn Settings() -> impl IntoView {
     };
     let vehicles = move || {
         let saved = session.hangar.all().into_iter().map(|kept| (Some(kept.name.clone()), kept.name.clone()));
-        view! {
-            <Choice
-                label="Saved vehicle"
-                options=[(None, "None".into())].into_iter().chain(saved).collect()
-                value=vehicle
-                on_change=move |name| session.change_settings(|request| request.vehicle = name)
-            />
-        }
+        let options = [(None, "None".into())].into_iter().chain(saved);
+        let change = move |name| session.change_settings(|request| request.vehicle = name);
+        choice("Saved vehicle", options, move || vehicle.get(), change)
     };
     // A vehicle that has been deleted cannot stay chosen.
     Effect::new(move || {
@@ -141,11 +135,11 @@ fn Settings() -> impl IntoView {
     view! {
         <Folded title="Settings" note>
             <div class="fields">
-                {vehicles}
-                <SensorSettings
-                    settings=Signal::derive(move || session.request.read().options.sensors.clone())
-                    on_change=move |sensors| session.change_settings(|request| request.options.sensors = sensors)
-                />
+                {live(vehicles)}
+                {sensor_fields(
+                    Signal::derive(move || session.request.read().options.sensors.clone()),
+                    Callback::new(move |sensors| session.change_settings(|request| request.options.sensors = sensors)),
+                )}
             </div>
             <p class="muted small">
                 "A threshold scale above 1 raises fewer alarms. With a " <a href=Page::Vehicles.address()>"saved vehicle"</a>

@@ -10,7 +10,7 @@ use leptos::html;
 use leptos::prelude::*;
 
 use super::shared::View;
-use crate::components::{Chart, Folded, TimeAxis, TimeChart, ZoomButtons};
+use crate::components::{Folded, TimeAxis, canvas, chip, figure, legend_key, live, remark, time_chart, zoom_buttons};
 
 /// What the plots of one flight are looking at.
 #[derive(Clone, Copy)]
@@ -65,8 +65,7 @@ pub fn evidence(report: Arc<FlightReport>, focus: Focus) -> Option<AnyView> {
     let plotted: Vec<Channel> = report.evidence.as_ref()?.traces.iter().map(|trace| trace.channel).collect();
     let sensor = Memo::new(move |_| focus.channel.get().map(Channel::sensor));
     let chip = move |&channel: &Channel| {
-        let pressed = move || (focus.channel.get() == Some(channel)).to_string();
-        view! { <button class="chip" aria-pressed=pressed on:click=move |_| focus.chosen.set(Some(channel))>{channel.label()}</button> }
+        chip(channel.label(), move || focus.channel.get() == Some(channel), move || focus.chosen.set(Some(channel)))
     };
     let chips =
         move || plotted.iter().filter(|channel| Some(channel.sensor()) == sensor.get()).map(chip).collect_view();
@@ -75,22 +74,22 @@ pub fn evidence(report: Arc<FlightReport>, focus: Focus) -> Option<AnyView> {
         let trace = gathered.traces.iter().find(|trace| Some(trace.channel) == focus.channel.get())?;
         let findings: Vec<Finding> = report.diagnosis.findings.iter().map(|found| found.finding.clone()).collect();
         let reading = figures::with_modes(evidence::reading(trace, &findings), gathered);
-        Some(view! {
-            <TimeChart plot=reading axis=focus.axis height=230 />
-            <TimeChart plot=evidence::residual(trace, &findings) axis=focus.axis height=150 />
-        })
+        Some(vec![
+            time_chart(reading, focus.axis, 250),
+            time_chart(evidence::residual(trace, &findings), focus.axis, 160),
+        ])
     };
     let card = view! {
         <section class="card" aria-label="Plots" node_ref=focus.card>
             <div class="row spread">
-                <div class="row" role="group" aria-label="Channel">{chips}</div>
-                <ZoomButtons axis=focus.axis />
+                <div class="row" role="group" aria-label="Channel">{live(chips)}</div>
+                {zoom_buttons(focus.axis)}
             </div>
-            {charts}
-            <p class="muted small">
-                "Drag to zoom; double-click to zoom out. The orange band is the estimate's uncertainty (2σ). "
-                "A residual that stays outside the threshold raises an alarm."
-            </p>
+            {live(charts)}
+            {remark(
+                "Drag to zoom; double-click to zoom out. The orange band is the estimate's uncertainty (2σ). A residual \
+                 that stays outside the threshold raises an alarm.",
+            )}
         </section>
     };
     Some(card.into_any())
@@ -99,45 +98,37 @@ pub fn evidence(report: Arc<FlightReport>, focus: Focus) -> Option<AnyView> {
 /// The map, with a dot where the vehicle was at the plots' cursor.
 pub fn track(report: &FlightReport, focus: Focus) -> Option<AnyView> {
     let points = report.evidence.as_ref()?.track.clone();
-    let map = Signal::stored(figures::track(&points, &report.diagnosis)?);
-    let size = RwSignal::new((0.0, 0.0));
-    let frame = Memo::new(move |_| map.read().frame(size.get()));
-    let place = Memo::new(move |_| {
+    let map = Arc::new(figures::track(&points, &report.diagnosis)?);
+    let (title, keys) = (map.title(), map.legend().into_iter().map(|key| legend_key(key, None)).collect());
+    let (size, drawn) = (RwSignal::default(), map.clone());
+    let frame = Memo::new(move |_| map.frame(size.get()));
+    let shift = Memo::new(move |_| {
         let time_s = focus.axis.cursor.get()?;
         let point = points.get(points.partition_point(|point| point.time_s < time_s))?;
-        Some(frame.get().place((point.east.into(), point.north.into())))
+        let (x, y) = frame.get().place((point.east.into(), point.north.into()));
+        Some(format!("{x}px {y}px"))
     });
-    let card = view! {
-        <section class="card" aria-label=map.read_untracked().title()>
-            <Chart figure=map height=300 size>
-                <i
-                    class="vehicle-dot"
-                    hidden=move || place.get().is_none()
-                    style:translate=move || place.get().map(|(x, y)| format!("{x}px {y}px"))
-                ></i>
-            </Chart>
-        </section>
+    let drawing = view! {
+        <div class="track">
+            {canvas(title.clone(), 300, size, Box::new(move |sheet| drawn.draw(sheet)))}
+            <i class="vehicle-dot" hidden=move || shift.read().is_none() style:translate=move || shift.get()></i>
+        </div>
     };
-    Some(card.into_any())
+    let map = figure(title.clone(), keys, drawing.into_any());
+    Some(view! { <section class="card" aria-label=title>{map}</section> }.into_any())
 }
 
-pub fn ending(report: Arc<FlightReport>, view: View) -> Option<AnyView> {
+pub fn ending(report: &FlightReport, view: View) -> Option<AnyView> {
     let gathered = report.evidence.as_ref().filter(|evidence| !evidence.ending_plots.is_empty())?;
     report.diagnosis.flown()?;
-    let outcome = report.diagnosis.outcome.clone();
-    let (plots, axis) =
-        (gathered.ending_plots.clone(), TimeAxis::kept(gathered.ending, gathered.ending, view.ending_zoom));
+    let (plots, outcome) = (gathered.ending_plots.clone(), report.diagnosis.outcome.clone());
+    let axis = TimeAxis::kept(gathered.ending, gathered.ending, view.ending_zoom);
     let (open, note) = (outcome.kind.is_bad() || view.ending_zoom.get_untracked().is_some(), outcome.kind.label());
     let charts = move || {
-        let chart =
-            |plot| view! { <TimeChart plot=figures::ending_plot(plot, axis.whole, &outcome) axis height=150 /> };
-        plots.iter().map(chart).collect_view()
+        plots.iter().map(|plot| time_chart(figures::ending_plot(plot, axis.whole, &outcome), axis, 150)).collect_view()
     };
-    let charts = StoredValue::new(charts);
-    let section = view! {
-        <Folded title="The last ten seconds" note open>
-            <div class="columns">{charts.with_value(|charts| charts())}</div>
-        </Folded>
-    };
-    Some(section.into_any())
+    Some(
+        view! { <Folded title="The last ten seconds" note open><div class="columns">{charts()}</div></Folded> }
+            .into_any(),
+    )
 }

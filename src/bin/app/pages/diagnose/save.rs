@@ -7,23 +7,16 @@ use lapwing::job::operator::{FlightReport, Report, Rewrite, Unreadable};
 use leptos::prelude::*;
 
 use super::session::{Opened, Session};
-use crate::browser::{download, name_after};
-use crate::components::{Activity, ActivityPanel, Glyph, Icon};
+use crate::browser::name_after;
+use crate::components::{Activity, activity_panel, download_button, live};
 
 pub fn flight_buttons(opened: Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
     let activity = Activity::default();
     let flight = if report.flights > 1 { format!("flight-{}-", report.flight) } else { String::new() };
     let name = |ending: &str| name_after(&report.file, &format!("{flight}{ending}"));
     let (shown, csv_name, report_name) = (report.clone(), name("repaired.csv"), name("report.html"));
-    let save_csv = move |_| {
-        let (task, file, name) = (Rewrite::of(&shown), opened.file.clone(), csv_name.clone());
-        activity.start(async move {
-            download(&name, activity.run(task, file.as_slice()).await?.as_bytes());
-            Ok(())
-        });
-    };
-    let csv = view! { <button on:click=save_csv><Icon glyph=Glyph::Download /> "Repaired CSV"</button> };
-    buttons(activity, report_name, vec![report], Vec::new(), csv.into_any())
+    let save_csv = move || activity.download(csv_name.clone(), Rewrite::of(&shown), opened.file.clone());
+    buttons(activity, report_name, vec![report], Vec::new(), download_button("Repaired CSV", save_csv))
 }
 
 /// `flights` are oldest first. `more` are further buttons, which may use the activity.
@@ -41,13 +34,9 @@ pub fn buttons(
     };
     let vehicle = flights.iter().filter(is_real).find_map(|flight| flight.vehicle.clone());
     let flights = StoredValue::new(flights);
-    let save_report = move |_| {
+    let save_report = move || {
         let flights = flights.read_value().iter().map(|flight| FlightReport::clone(flight)).collect();
-        let (task, name) = (Report { flights, unreadable: unreadable.clone() }, report_name.clone());
-        activity.start(async move {
-            download(&name, activity.run(task, &[]).await?.as_bytes());
-            Ok(())
-        });
+        activity.download(report_name.clone(), Report { flights, unreadable: unreadable.clone() }, None);
     };
     let remember = vehicle.map(|vehicle| {
         let label = format!("Add to the trends of {vehicle}");
@@ -65,12 +54,12 @@ pub fn buttons(
     });
     view! {
         <div class="row">
-            <button on:click=save_report><Icon glyph=Glyph::Download /> "Report"</button>
+            {download_button("Report", save_report)}
             {more}
             {remember}
-            <span class="muted small" role="status">{said}</span>
+            <span class="muted small" role="status">{live(move || said.get())}</span>
         </div>
-        <ActivityPanel activity />
+        {activity_panel(activity)}
     }
     .into_any()
 }

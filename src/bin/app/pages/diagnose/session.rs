@@ -2,22 +2,21 @@
 
 use std::sync::Arc;
 
-use futures::StreamExt;
 use lapwing::diagnose::assess::Concern;
 use lapwing::job::JobError;
 use lapwing::job::logs::ProposeMapping;
 use lapwing::job::operator::{Diagnose, FlightReport, Options, Unreadable, worst_first};
 use lapwing::job::share::Fingerprint;
 use lapwing::log::Proposal;
-use lapwing::progress::Progress;
 use lapwing::sim::Sample;
 use leptos::prelude::*;
 use web_sys::File;
 
 use super::shared::View;
+use crate::browser::scroll_to_top;
 use crate::components::Activity;
+use crate::hangar::Hangar;
 use crate::links::Links;
-use crate::pages::hangar::Hangar;
 use crate::workers;
 
 /// Everything but the files that decides what the page shows.
@@ -147,7 +146,7 @@ impl Session {
         if file.is_none() && self.request.read_untracked().options.sample.is_none() {
             return;
         }
-        window().scroll_to_with_x_and_y(0.0, 0.0);
+        scroll_to_top();
         self.activity.start(async move {
             let task = self.task(true)?;
             match self.activity.run(task.clone(), file.as_slice()).await {
@@ -189,7 +188,7 @@ impl Session {
         self.batch_activity.start(async move {
             let mut task = self.task(false)?;
             task.options = Options { sensors: task.options.sensors, ..Options::default() };
-            let total = files.len();
+            let stage = format!("Diagnosing {} logs", files.len());
             let results = files.into_iter().enumerate().map(|(index, file)| {
                 let task = task.clone();
                 async move {
@@ -198,17 +197,14 @@ impl Session {
                     (index, file.name(), result)
                 }
             });
-            let mut results = futures::stream::iter(results).buffer_unordered(workers::count());
-            for done in 0.. {
-                let stage = format!("Diagnosing {total} logs");
-                self.batch_activity.report(Progress::new(stage, done as f32 / total as f32));
-                let Some((file, name, result)) = results.next().await else { break };
+            let add_rows = |(file, name, result): (_, _, Result<Vec<_>, _>)| {
                 let results = match result {
                     Ok(flights) => flights.into_iter().map(Arc::new).map(Ok).collect(),
                     Err(JobError(error)) => vec![Err(Unreadable { file: name, error })],
                 };
                 self.rows.write().extend(results.into_iter().map(|result| Row { file, result }));
-            }
+            };
+            self.batch_activity.run_all(&stage, 0, results, add_rows).await;
             Ok(())
         });
     }

@@ -1,6 +1,7 @@
 //! The answer in words: the verdict, a tile for each sensor, the findings and the advice.
 
-use lapwing::diagnose::assess::{Advice, Explained, words};
+use lapwing::chart::evidence::kind_name;
+use lapwing::diagnose::assess::{Advice, Diagnosis, Explained, words};
 use lapwing::diagnose::sensors::{SensorStatus, Status};
 use lapwing::flight::units::clock;
 use lapwing::job::operator::FlightReport;
@@ -8,7 +9,7 @@ use leptos::html;
 use leptos::prelude::*;
 
 use super::plots::Focus;
-use crate::components::{Badge, Icon, Notice, Tone};
+use crate::components::{Badge, Icon, Tone, notice};
 
 pub fn card(report: &FlightReport, buttons: AnyView) -> AnyView {
     let diagnosis = &report.diagnosis;
@@ -21,27 +22,7 @@ pub fn card(report: &FlightReport, buttons: AnyView) -> AnyView {
     let vehicle = report.vehicle.as_ref().map(|name| format!("judged as {name}"));
     let about = [Some(report.title(&report.file)), Some(report.firmware.clone()), airborne, vehicle];
     let about: Vec<String> = about.into_iter().flatten().filter(|fact| !fact.is_empty()).collect();
-    let advice = match diagnosis.advice.iter().map(|advice| advice.topic.label()).collect::<Vec<_>>() {
-        topics if topics.is_empty() => "Nothing else needs attention.".into(),
-        mut topics => {
-            topics.dedup();
-            format!("{}.", topics.join(". "))
-        }
-    };
-    let outcome = &diagnosis.outcome;
-    // A bad outcome is already told in the headline.
-    let ending = match outcome.kind.is_bad() {
-        true => format!("{} at {}.", outcome.kind.label(), clock(outcome.time_s)),
-        false => outcome.text.clone(),
-    };
-    let checked = diagnosis.sensors.iter().filter(|status| status.instance == 0 && status.status != Status::NotChecked);
-    let checked: Vec<_> = checked.map(|status| status.sensor).collect();
-    let coverage = match checked[..] {
-        _ if !headline.contains(&diagnosis.coverage) => diagnosis.coverage.clone(),
-        [] => "No sensor.".into(),
-        _ => words::capitalised(&words::list(checked.into_iter().map(words::noun))) + ".",
-    };
-    let fact = |name: &'static str, text: String| view! { <div><dt>{name}</dt><dd>{text}</dd></div> };
+    let fact = |(name, text): (&'static str, String)| view! { <div><dt>{name}</dt><dd>{text}</dd></div> };
     // Moving the focus has a screen reader speak the verdict, but must not take it from a control in use.
     let heading = NodeRef::<html::H1>::new();
     heading.on_load(|heading| {
@@ -58,19 +39,39 @@ pub fn card(report: &FlightReport, buttons: AnyView) -> AnyView {
                 <strong class="concern"><Icon glyph=tone.glyph() /> {concern.label()}</strong>
                 <span class="muted small about">{about.join(" · ")}</span>
             </div>
-            <div class="stack tight" data-verdict=word(diagnosis.verdict)>
+            <div class="stack tight" data-verdict={<&str>::from(diagnosis.verdict)}>
                 <h1 tabindex="-1" node_ref=heading>{first.to_owned()}</h1>
                 <p class="rest">{rest.to_owned()}</p>
             </div>
-            <dl class="facts">
-                {fact("How it ended", ending)}
-                {fact("What was checked", coverage)}
-                {fact("Advice", advice)}
-            </dl>
+            <dl class="facts">{facts(diagnosis).into_iter().map(fact).collect_view()}</dl>
             {buttons}
         </section>
     }
     .into_any()
+}
+
+/// The three parts of a result, each in words that the headline has not used already.
+fn facts(diagnosis: &Diagnosis) -> [(&'static str, String); 3] {
+    let advice = match diagnosis.advice.iter().map(|advice| advice.topic.label()).collect::<Vec<_>>() {
+        topics if topics.is_empty() => "Nothing else needs attention.".into(),
+        mut topics => {
+            topics.dedup();
+            format!("{}.", topics.join(". "))
+        }
+    };
+    let (outcome, headline) = (&diagnosis.outcome, &diagnosis.headline);
+    let ending = match outcome.kind.is_bad() || (diagnosis.flown().is_some() && headline.contains(&outcome.text)) {
+        true => format!("{} at {}.", outcome.kind.label(), clock(outcome.time_s)),
+        false => outcome.text.clone(),
+    };
+    let checked = diagnosis.sensors.iter().filter(|status| status.instance == 0 && status.status != Status::NotChecked);
+    let checked: Vec<_> = checked.map(|status| status.sensor).collect();
+    let coverage = match checked[..] {
+        _ if !headline.contains(&diagnosis.coverage) => diagnosis.coverage.clone(),
+        [] => "No sensor.".into(),
+        _ => words::capitalised(&words::list(checked.into_iter().map(words::noun))) + ".",
+    };
+    [("How it ended", ending), ("What was checked", coverage), ("Advice", advice)]
 }
 
 pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
@@ -81,7 +82,7 @@ pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
             report.diagnosis.findings.iter().map(|explained| &explained.finding).find(|found| found.sensor == sensor);
         let detail = match (finding, words::visible_bias(status)) {
             (Some(finding), _) => {
-                format!("{}: {} from {}", finding.channel.label(), finding.kind, clock(finding.start_s))
+                format!("{}: {} from {}", finding.channel.label(), kind_name(finding.kind), clock(finding.start_s))
             }
             (None, Some(bias)) if status.status == Status::Healthy => {
                 format!("Would catch an offset of {}", bias.replace(' ', "\u{a0}"))
@@ -102,7 +103,7 @@ pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
             <button
                 class=tone.on("tile")
                 data-sensor=sensor.name()
-                data-status=word(status.status)
+                data-status={<&str>::from(status.status)}
                 disabled=channel.is_none()
                 aria-current=move || (focus.channel.get().is_some_and(|shown| shown.sensor() == sensor)).then_some("true")
                 on:click=move |_| focus.chosen.set(channel)
@@ -123,7 +124,7 @@ pub fn findings(report: &FlightReport, focus: Focus) -> AnyView {
         let finding = explained.finding.clone();
         view! {
             <section class="card finding">
-                <h2>{finding.channel.label()} ": " {finding.kind.to_string()}</h2>
+                <h2>{finding.channel.label()} ": " {kind_name(finding.kind)}</h2>
                 <p>{explained.text.clone()}</p>
                 <ul class="muted">{explained.evidence.iter().map(|line| view! { <li>{line.clone()}</li> }).collect_view()}</ul>
                 <p><strong>"What to do. "</strong> {explained.action.clone()}</p>
@@ -138,13 +139,8 @@ pub fn advice(report: &FlightReport) -> Option<AnyView> {
     let item = |advice: &Advice| {
         let (label, text) = (advice.topic.label(), advice.text.clone());
         let (tone, weight) = if advice.severe { (Tone::Warn, ", severe. ") } else { (Tone::Plain, ". ") };
-        view! { <Notice tone><strong>{label} {weight}</strong> {text}</Notice> }
+        notice(tone, view! { <strong>{label} {weight}</strong> {text} }.into_any())
     };
     let items = report.diagnosis.advice.iter().map(item).collect::<Vec<_>>();
     (!items.is_empty()).then(|| view! { <section class="card"><h2>"Advice"</h2> {items}</section> }.into_any())
-}
-
-/// As the command line's JSON has it.
-pub fn word(status: Status) -> &'static str {
-    status.into()
 }

@@ -1,188 +1,36 @@
 //! The Fleet page: a live fleet to meddle with, and the experiment that measures it.
 
-mod live;
+mod map;
 mod results;
+mod session;
 mod settings;
+mod traffic;
 mod vehicle;
 
-use futures::future::try_join;
-use lapwing::fleet::{Fleet, FleetModel, GainFault, Kind, PerKind, Settings};
-use lapwing::job::fleet::{Experiment, FleetReport, Train, combine};
-use lapwing::job::share::{self, FleetState, Injection, Page};
-use lapwing::job::{Job, JobError, Task};
+use lapwing::job::share::Page;
 use leptos::prelude::*;
 
-use crate::components::{Activity, ActivityPanel};
+use crate::components::{activity_panel, intro};
 use crate::links::Links;
-use crate::workers;
-
-/// How much of a frame may go to catching up.
-const CATCHING_UP_MS: f64 = 25.0;
-
-/// What the parts of the page share.
-#[derive(Clone, Copy)]
-struct State {
-    asked: RwSignal<FleetState>,
-    /// The settings and the number of squads that the fleet was launched with.
-    launched: StoredValue<Option<(Settings, usize)>>,
-    fleet: RwSignal<Fleet>,
-    /// How many of the injections the fleet has had.
-    injected: StoredValue<usize>,
-    catching_up_to_s: RwSignal<Option<f64>>,
-    report: RwSignal<Option<FleetReport>>,
-    training: Activity,
-    experiment: Activity,
-}
-
-impl State {
-    fn new() -> Self {
-        let asked = FleetState::default();
-        let fleet = Fleet::new(&asked.settings, asked.squads).expect("the default settings are within their limits");
-        let (launched, injected, catching_up_to_s, report, training, experiment) = Default::default();
-        let (asked, fleet) = (RwSignal::new(asked), RwSignal::new(fleet));
-        Self { asked, launched, fleet, injected, catching_up_to_s, report, training, experiment }
-    }
-
-    fn time_s(self) -> f64 {
-        self.catching_up_to_s.get_untracked().unwrap_or_else(|| self.fleet.read_untracked().time_s())
-    }
-
-    /// Plays the fleet again from its start, so that what it shows never depends on when its training ended.
-    fn replay(self, model: Option<FleetModel>, until_s: f64) {
-        let FleetState { settings, squads, injections, .. } = self.asked.get_untracked();
-        // Settings beyond a limit leave the fleet as it is; training then names the limit.
-        let Ok(mut fleet) = Fleet::new(&settings, squads) else { return self.injected.set_value(injections.len()) };
-        model.into_iter().for_each(|model| fleet.install(model));
-        self.fleet.set(fleet);
-        self.injected.set_value(0);
-        self.catching_up_to_s.set(Some(until_s));
-        self.catch_up();
-    }
-
-    fn catch_up(self) {
-        let (until_s, deadline_ms) = (self.time_s(), js_sys::Date::now() + CATCHING_UP_MS);
-        let (asked, mut fleet) = (self.asked.read_untracked(), self.fleet.write());
-        while asked.replay_step(&mut fleet, &mut self.injected.write_value(), until_s) {
-            if js_sys::Date::now() > deadline_ms {
-                return;
-            }
-        }
-        self.catching_up_to_s.set(None);
-    }
-
-    /// Brings the fleet and its training in line with what is asked.
-    fn launch(self) {
-        let asked = self.asked.get_untracked();
-        let before = self.launched.write_value().replace((asked.settings.clone(), asked.squads));
-        let is_same = before.is_some_and(|(settings, _)| settings == asked.settings);
-        let model = self.fleet.read_untracked().model().filter(|_| is_same).cloned();
-        let is_trained = model.is_some() || (is_same && self.training.is_running());
-        self.replay(model, asked.time_s());
-        if !is_same || !asked.experiment {
-            self.experiment.cancel();
-            self.report.set(None);
-        }
-        if asked.experiment && self.report.read_untracked().is_none() {
-            self.run_experiment();
-        } else if !is_trained {
-            self.train();
-        }
-    }
-
-    fn install(self, model: FleetModel) {
-        self.replay(Some(model), self.time_s());
-    }
-
-    fn pause(self, paused: bool) {
-        self.asked.write().view.paused_at_s = paused.then(|| self.time_s());
-    }
-
-    fn set_fault(self, vehicle: usize, fault: Option<GainFault>) {
-        self.asked.update(|asked| {
-            asked.injections.push(Injection { time_s: self.time_s(), vehicle, fault });
-            asked.view.chosen = vehicle;
-        });
-        self.catch_up();
-    }
-
-    fn train(self) {
-        let settings = self.asked.read_untracked().settings.clone();
-        self.training.start(async move {
-            let kinds = run_both(self.training, |kind| Train { settings: settings.clone(), kind }).await?;
-            self.install(FleetModel { noise: settings.noise, kinds });
-            Ok(())
-        });
-    }
-
-    fn run_experiment(self) {
-        let settings = self.asked.read_untracked().settings.clone();
-        self.training.cancel();
-        self.experiment.start(async move {
-            let outputs = run_both(self.experiment, |kind| Experiment { settings: settings.clone(), kind }).await?;
-            let (model, report) = combine(settings, outputs);
-            self.install(model);
-            self.report.set(Some(report));
-            Ok(())
-        });
-    }
-
-    /// `None` between a change of the settings and the launch that follows it.
-    fn shared(self) -> Option<share::State> {
-        let (asked, experiment) = (self.asked.get(), self.experiment.is_running() || self.report.read().is_some());
-        self.is_launched().then_some(share::State::Fleet(FleetState { experiment, ..asked }))
-    }
-
-    fn is_launched(self) -> bool {
-        let asked = self.asked.read();
-        *self.launched.read_value() == Some((asked.settings.clone(), asked.squads))
-    }
-}
-
-/// Runs a task for each kind of vehicle, side by side. The two keep pace, so one's progress serves for both.
-async fn run_both<T: Task + Into<Job>>(
-    activity: Activity,
-    task: impl Fn(Kind) -> T,
-) -> Result<PerKind<T::Output>, JobError> {
-    let (uav, ugv) = try_join(activity.run(task(Kind::Uav), &[]), workers::run(task(Kind::Ugv), &[], |_| {})).await?;
-    Ok(PerKind { uav, ugv })
-}
+use session::Session;
 
 #[component]
 pub fn FleetPage() -> impl IntoView {
-    let state = State::new();
-    let restore = move |shared, _| {
-        if let share::State::Fleet(asked) = shared {
-            state.asked.set(asked);
-            state.launch();
-        }
-    };
-    expect_context::<Links>().attach(Page::Fleet, move || state.shared(), restore);
-    Effect::new(move || {
-        if !state.is_launched() {
-            untrack(|| {
-                let settings = state.launched.get_value().map(|(settings, _)| settings);
-                state.asked.update(|asked| {
-                    asked.rewind();
-                    asked.experiment = Some(&asked.settings) == settings.as_ref() && state.report.read().is_some();
-                });
-                state.launch();
-            });
-        }
-    });
-
+    let session = Session::new();
+    expect_context::<Links>().attach(Page::Fleet, move || session.state(), move |state, _| session.restore(state));
+    Effect::new(move || session.follow_settings());
     view! {
-        <div class="stack">
-            <h1>"Fleet"</h1>
-            <p class="lead">
-                "Each quadrotor (UAV) and rover (UGV) checks its own sensors, and uses the radio only when it suspects
-                a fault. Click a vehicle to give it one, and watch it ask its neighbours."
-            </p>
-            <div class="fleet-live">
-                {live::map_card(state)} <div class="stack">{vehicle::card(state)} <ActivityPanel activity=state.training /> {live::radio_card(state)}</div>
-            </div>
-            {live::events_card(state)}
-            {settings::form(state.asked)}
-            {results::section(state)}
+        {intro(
+            "Fleet",
+            "Each quadrotor (UAV) and rover (UGV) checks its own sensors, and uses the radio only when it suspects a \
+             fault. Click a vehicle to give it one, and watch it ask its neighbours.",
+        )}
+        <div class="fleet-live">
+            {map::card(session)}
+            <div class="stack">{vehicle::card(session)} {activity_panel(session.training)} {traffic::radio_card(session)}</div>
         </div>
+        {traffic::events_card(session)}
+        {settings::form(session.asked)}
+        {results::section(session)}
     }
 }

@@ -6,27 +6,20 @@ use lapwing::learn::broad::BroadParams;
 use lapwing::onboard::fleet::SQUAD;
 use leptos::prelude::*;
 
-use crate::components::{Choice, Folded, NumberField};
+use crate::components::{Folded, choice, number_field};
 
 type Shared = RwSignal<FleetState>;
 
-/// A field of the experiment's settings. `$shown` multiplies the stored value, as 100 does for a percentage.
+/// A field for the setting at a path. `shown` multiplies the stored value, as 100 does for a percentage.
 macro_rules! number {
-    ($asked:ident, $label:expr, $limits:expr, step $step:expr, shown $shown:expr, |$experiment:ident| $place:expr) => {{
-        let read = Signal::derive(move || {
-            let $experiment = &$asked.read().settings;
-            $place as f64 * $shown
-        });
-        let write = Callback::new(move |value: f64| {
-            let $experiment = &mut $asked.write().settings;
-            $place = (value / $shown) as _;
-        });
-        field($label.into(), $limits, $step, read, write)
-    }};
-}
-
-fn field(label: String, (min, max): (f64, f64), step: f64, value: Signal<f64>, on_change: Callback<f64>) -> AnyView {
-    view! { <NumberField label value on_change min max step /> }.into_any()
+    ($asked:ident, $label:expr, $limits:expr, $($path:ident $([$kind:expr])?).+ $(, shown $shown:expr)?) => {
+        number_field(
+            $label,
+            $limits,
+            move || $asked.read().settings$(.$path$([$kind])?)+ as f64 $(* $shown)?,
+            move |value| $asked.write().settings$(.$path$([$kind])?)+ = (value $(/ $shown)?) as _,
+        )
+    };
 }
 
 fn group(legend: &'static str, fields: Vec<AnyView>) -> AnyView {
@@ -35,56 +28,50 @@ fn group(legend: &'static str, fields: Vec<AnyView>) -> AnyView {
 }
 
 fn world(asked: Shared) -> Vec<AnyView> {
-    let vehicles = Signal::derive(move || (asked.read().squads * SQUAD) as f64);
-    let resize = Callback::new(move |vehicles: f64| asked.write().squads = vehicles as usize / SQUAD);
+    let vehicles = move || (asked.read().squads * SQUAD) as f64;
+    let resize = move |vehicles| asked.write().squads = vehicles as usize / SQUAD;
     let (fewest, most) = (SQUAD as f64, (Fleet::MAX_SQUADS * SQUAD) as f64);
     vec![
-        field("Vehicles on the map".into(), (fewest, most), fewest, vehicles, resize),
-        view! {
-            <Choice
-                label="Sensor noise"
-                options=Profile::ALL.map(|profile| (profile, profile.to_string())).into()
-                value=Signal::derive(move || asked.read().settings.noise)
-                on_change=move |noise| asked.write().settings.noise = noise
-            />
-        }
-        .into_any(),
-        number!(asked, "Seed", (0.0, 1e9), step 1.0, shown 1.0, |all| all.seed),
-        number!(asked, "Radio range, m", (1.0, 10_000.0), step 1.0, shown 1.0, |all| all.radio.range_m),
-        number!(asked, "Radio delay, ms", (0.0, 300.0), step 1.0, shown 1.0, |all| all.radio.delay_ms),
-        number!(asked, "Packets lost, %", (0.0, 100.0), step 0.1, shown 100.0, |all| all.radio.loss),
-        number!(asked, "Retries", (0.0, 3.0), step 1.0, shown 1.0, |all| all.radio.retries),
+        number_field("Vehicles on the map", [fewest, most, fewest], vehicles, resize),
+        choice(
+            "Sensor noise",
+            Profile::ALL.map(|profile| (profile, profile.to_string())),
+            move || asked.read().settings.noise,
+            move |noise| asked.write().settings.noise = noise,
+        ),
+        number!(asked, "Seed", [0.0, 1e9, 1.0], seed),
+        number!(asked, "Radio range, m", [1.0, 10_000.0, 1.0], radio.range_m),
+        number!(asked, "Radio delay, ms", [0.0, 300.0, 1.0], radio.delay_ms),
+        number!(asked, "Packets lost, %", [0.0, 100.0, 0.1], radio.loss, shown 100.0),
+        number!(asked, "Retries", [0.0, 3.0, 1.0], radio.retries),
     ]
 }
 
 fn data(asked: Shared) -> Vec<AnyView> {
     vec![
-        number!(asked, "Samples of each kind", (2000.0, 60_000.0), step 1.0, shown 1.0, |all| all.samples),
-        view! {
-            <Choice
-                label="Faulty sensors read"
-                options=vec![(false, "too high".into()), (true, "too high or too low".into())]
-                value=Signal::derive(move || asked.read().settings.either_sign)
-                on_change=move |either| asked.write().settings.either_sign = either
-            />
-        }
-        .into_any(),
-        number!(asked, "Faulty neighbours, %", (0.0, 100.0), step 0.1, shown 100.0, |all| all.faulty_neighbours),
-        number!(asked, "Everyday faults, % of time", (0.1, 90.0), step 0.1, shown 100.0, |all| all.fault_share),
-        number!(asked, "Trigger level on equal classes", (0.0, 1.0), step 0.01, shown 1.0, |all| all.trigger_level),
+        number!(asked, "Samples of each kind", [2000.0, 60_000.0, 1.0], samples),
+        choice(
+            "Faulty sensors read",
+            [(false, "too high"), (true, "too high or too low")],
+            move || asked.read().settings.either_sign,
+            move |either| asked.write().settings.either_sign = either,
+        ),
+        number!(asked, "Faulty neighbours, %", [0.0, 100.0, 0.1], faulty_neighbours, shown 100.0),
+        number!(asked, "Everyday faults, % of time", [0.1, 90.0, 0.1], fault_share, shown 100.0),
+        number!(asked, "Trigger level on equal classes", [0.0, 1.0, 0.01], trigger_level),
     ]
 }
 
 fn systems(asked: Shared) -> Vec<AnyView> {
-    let (nodes, mut fields) = ((1.0, BroadParams::MAX_NODES as f64), Vec::new());
+    let (nodes, mut fields) = ([1.0, BroadParams::MAX_NODES as f64, 1.0], Vec::new());
     for kind in Kind::ALL {
         let label = |rest: &str| format!("{kind} {rest}");
         fields.extend([
-            number!(asked, label("trigger feature nodes"), nodes, step 1.0, shown 1.0, |all| all.trigger[kind].feature_nodes),
-            number!(asked, label("trigger enhancement nodes"), nodes, step 1.0, shown 1.0, |all| all.trigger[kind].enhancement_nodes),
-            number!(asked, label("diagnoser feature nodes"), nodes, step 1.0, shown 1.0, |all| all.diagnoser[kind].feature_nodes),
-            number!(asked, label("diagnoser enhancement nodes"), nodes, step 1.0, shown 1.0, |all| all.diagnoser[kind].enhancement_nodes),
-            number!(asked, label("diagnoser ridge penalty"), (0.001, 1e6), step 0.001, shown 1.0, |all| all.diagnoser[kind].penalty),
+            number!(asked, label("trigger feature nodes"), nodes, trigger[kind].feature_nodes),
+            number!(asked, label("trigger enhancement nodes"), nodes, trigger[kind].enhancement_nodes),
+            number!(asked, label("diagnoser feature nodes"), nodes, diagnoser[kind].feature_nodes),
+            number!(asked, label("diagnoser enhancement nodes"), nodes, diagnoser[kind].enhancement_nodes),
+            number!(asked, label("diagnoser ridge penalty"), [0.001, 1e6, 0.001], diagnoser[kind].penalty),
         ]);
     }
     fields
@@ -92,10 +79,10 @@ fn systems(asked: Shared) -> Vec<AnyView> {
 
 fn baselines(asked: Shared) -> Vec<AnyView> {
     vec![
-        number!(asked, "SVM σ", (0.5, 1000.0), step 0.1, shown 1.0, |all| all.svm.sigma),
-        number!(asked, "SVM C", (0.1, 1000.0), step 0.1, shown 1.0, |all| all.svm.cost),
-        number!(asked, "Autoencoder tuning passes", (0.0, 500.0), step 1.0, shown 1.0, |all| all.autoencoder.tuning_passes),
-        number!(asked, "Autoencoder rate", (0.001, 1.0), step 0.001, shown 1.0, |all| all.autoencoder.rate),
+        number!(asked, "SVM σ", [0.5, 1000.0, 0.1], svm.sigma),
+        number!(asked, "SVM C", [0.1, 1000.0, 0.1], svm.cost),
+        number!(asked, "Autoencoder tuning passes", [0.0, 500.0, 1.0], autoencoder.tuning_passes),
+        number!(asked, "Autoencoder rate", [0.001, 1.0, 0.001], autoencoder.rate),
     ]
 }
 

@@ -5,13 +5,13 @@ use lapwing::fleet::{Class, Quantity};
 use lapwing::job::share::FleetView;
 use leptos::prelude::*;
 
-use super::State;
-use crate::components::{Badge, Chart, Choice, NumberField, Tone};
+use super::session::Session;
+use crate::components::{Badge, Tone, choice, live, live_chart, number_field};
 
 const LARGEST_PERCENT: f64 = (100.0 * FleetView::LARGEST_FAULT).round() as f64;
 
-pub fn card(state: State) -> AnyView {
-    let State { asked, fleet, .. } = state;
+pub fn card(session: Session) -> AnyView {
+    let Session { asked, fleet, .. } = session;
     let count = Memo::new(move |_| fleet.read().members.len());
     // The fleet may shrink before the choice follows.
     let place = move || asked.read().view.chosen.min(fleet.read().members.len() - 1);
@@ -20,8 +20,7 @@ pub fn card(state: State) -> AnyView {
         let (count, fleet) = (count.get(), fleet.read_untracked());
         let names =
             fleet.members.iter().take(count).map(|member| format!("{}, {}", member.name, member.mission.name()));
-        let options = names.enumerate().collect();
-        view! { <Choice label="Vehicle" options value=chosen on_change=move |vehicle| asked.write().view.chosen = vehicle /> }
+        choice("Vehicle", names.enumerate(), move || chosen.get(), move |vehicle| asked.write().view.chosen = vehicle)
     };
 
     let fault = Memo::new(move |_| fleet.read().members[place()].fault);
@@ -34,53 +33,53 @@ pub fn card(state: State) -> AnyView {
         let member = &fleet.members[vehicle];
         (vehicle, member.scores.back().copied(), fleet.model().map_or(1.0, |model| model.kinds[member.kind].level))
     });
-    let scores = Signal::derive(move || {
+    let scores = move || {
         let level = latest.get().2;
         untrack(|| trigger_scores(&fleet.read().members[place()], level))
-    });
+    };
+    // The legend has the colour of the vehicle's kind.
+    let trigger = move || {
+        chosen.with(|_| ());
+        live_chart(scores, 170)
+    };
     let next = Memo::new(move |_| asked.read().view.next_fault);
     // The vehicles know only the faults that they were trained on.
     let either_sign = Memo::new(move |_| asked.read().settings.either_sign);
     let size = move || {
-        view! {
-            <NumberField
-                label="Gain error, %"
-                value=Signal::derive(move || f64::from(100.0 * next.get().size))
-                on_change=move |percent: f64| asked.write().view.next_fault.size = (percent / 100.0) as f32
-                min=if either_sign.get() { -LARGEST_PERCENT } else { 0.0 }
-                max=LARGEST_PERCENT
-            />
-        }
+        number_field(
+            "Gain error, %",
+            [if either_sign.get() { -LARGEST_PERCENT } else { 0.0 }, LARGEST_PERCENT, 0.0],
+            move || f64::from(100.0 * next.get().size),
+            move |percent| asked.write().view.next_fault.size = (percent / 100.0) as f32,
+        )
     };
-    let is_idle = move || opinion.read().is_none() && !state.training.is_running() && !state.experiment.is_running();
-    let train = move |_| state.train();
+    let sensor = choice(
+        "Faulty sensor",
+        Quantity::ALL.map(|quantity| (quantity, quantity.to_string())),
+        move || next.get().quantity,
+        move |quantity| asked.write().view.next_fault.quantity = quantity,
+    );
+    let needs_no_training =
+        move || opinion.read().is_some() || session.training.is_running() || session.experiment.is_running();
     view! {
         <section class="card" aria-label="Chosen vehicle">
-            {names}
+            {live(names)}
             <div class="stack tight">
-                <span class="row" role="status">{move || opinion.get().map_or_else(untrained, verdict)}</span>
+                <span class="row" role="status">{live(move || opinion.get().map_or_else(untrained, verdict))}</span>
                 <span class="muted small">
-                    {move || fault.get().map_or("No fault put in.".into(), |fault| format!("Its {fault}."))}
+                    {live(move || fault.get().map_or("No fault put in.".into(), |fault| format!("Its {fault}.")))}
                 </span>
             </div>
-            <Chart figure=scores height=170 />
-            <div class="fields fleet-fault">
-                <Choice
-                    label="Faulty sensor"
-                    options=Quantity::ALL.map(|quantity| (quantity, quantity.to_string())).into()
-                    value=Signal::derive(move || next.get().quantity)
-                    on_change=move |quantity| asked.write().view.next_fault.quantity = quantity
-                />
-                {size}
-            </div>
+            {live(trigger)}
+            <div class="fields fleet-fault">{sensor} {live(size)}</div>
             <div class="row">
-                <button class="primary" on:click=move |_| state.set_fault(chosen.get(), Some(next.get()))>
+                <button class="primary" on:click=move |_| session.set_fault(chosen.get(), Some(next.get()))>
                     "Inject the fault"
                 </button>
-                <button disabled=move || fault.read().is_none() on:click=move |_| state.set_fault(chosen.get(), None)>
+                <button disabled=move || fault.read().is_none() on:click=move |_| session.set_fault(chosen.get(), None)>
                     "Repair"
                 </button>
-                <Show when=is_idle><button on:click=train>"Train"</button></Show>
+                <button hidden=needs_no_training on:click=move |_| session.train()>"Train"</button>
             </div>
         </section>
     }

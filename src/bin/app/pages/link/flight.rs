@@ -6,11 +6,11 @@ use lapwing::chart::link as plots;
 use lapwing::flight::Span;
 use lapwing::job::link::{Outcome, TestFlight, Transmitted};
 use lapwing::link::Direction;
-use lapwing::link::replay::{Delivery, Impairment, Replay};
+use lapwing::link::replay::{Delivery, Impairment, Replay, Setback};
 use leptos::prelude::*;
 
 use super::session::Session;
-use crate::components::{ActivityPanel, Chart, Choice, TimeAxis, TimeChart, ZoomButtons};
+use crate::components::{TimeAxis, Tone, activity_panel, choice, live, live_chart, notice, time_chart, zoom_buttons};
 
 /// At first the plots show this many packets: few enough to see each gap.
 const FIRST_VIEW_PACKETS: f64 = 60.0;
@@ -19,20 +19,22 @@ const FIRST_VIEW_PACKETS: f64 = 60.0;
 pub fn FlightView(outcome: Arc<Outcome>) -> impl IntoView {
     let session = expect_context::<Session>();
     let chosen = session.part(|request| request.flight);
-    let names = outcome.flights.iter().map(|flight| flight.name.clone()).enumerate().collect();
     let choose = move |flight| {
         session.request.write().flight = flight;
         session.zoom.set(None);
     };
-    let plots =
-        move || outcome.flights.get(chosen.get()).map(|flight| view! { <Plots axis=axis_of(flight, session) /> });
+    let names = outcome.flights.iter().map(|flight| flight.name.clone()).enumerate();
+    let flight = choice("Test flight", names, move || chosen.get(), choose);
+    let plots = move || {
+        outcome.flights.get(chosen.get()).map(|flight| view! { <Plots axis=axis_of(flight, session) /> }.into_any())
+    };
     let share = |value: f32| format!("{:.0}%", 100.0 * value);
     let seconds = |value: f32| format!("{value} s");
     view! {
         <section class="card">
             <h2>"Spoil the link"</h2>
             <div class="fields link-fields">
-                <Choice label="Test flight" options=names value=chosen on_change=choose />
+                {flight}
                 <Slider label="Lost one by one" range=[0.0, 0.9, 0.05] text=share field=|link| &mut link.loss />
                 <Slider label="Lost in bursts" range=[0.0, 0.5, 0.05] text=share field=|link| &mut link.outage />
                 <Slider label="Mean burst" range=[1.0, 10.0, 1.0] text=seconds field=|link| &mut link.burst_s />
@@ -40,8 +42,8 @@ pub fn FlightView(outcome: Arc<Outcome>) -> impl IntoView {
                 <Slider label="Delay" range=[0.0, 5.0, 1.0] text=seconds field=|link| &mut link.delay_s />
             </div>
             // Sending takes a moment, so its panel is for failures only.
-            <div hidden=move || session.sending.is_running()><ActivityPanel activity=session.sending /></div>
-            {plots}
+            <div hidden=move || session.sending.is_running()>{activity_panel(session.sending)}</div>
+            {live(plots)}
         </section>
     }
 }
@@ -67,7 +69,7 @@ fn Slider(
     let [min, max, step] = range.map(|number| number.to_string());
     view! {
         <label class="field">
-            <span>{label} " " <strong>{move || text(value())}</strong></span>
+            <span>{label} " " <strong>{live(move || text(value()))}</strong></span>
             <input
                 type="range"
                 min=min
@@ -110,22 +112,33 @@ fn Plots(axis: TimeAxis) -> impl IntoView {
     view! {
         <div class="row spread">
             <div class="row" role="group" aria-label="Direction">{chip("Telemetry down", false)} {chip("Commands up", true)}</div>
-            <ZoomButtons axis />
+            {zoom_buttons(axis)}
         </div>
-        {move || session.transmitted.get().map(|sent| replay_view(&sent, commands.get(), axis))}
+        {live(move || session.transmitted.get().map(|sent| replay_view(&sent, commands.get(), axis)))}
     }
 }
 
-fn replay_view(sent: &Arc<Transmitted>, commands: bool, axis: TimeAxis) -> impl IntoView + use<> {
+fn replay_view(sent: &Arc<Transmitted>, commands: bool, axis: TimeAxis) -> AnyView {
     let replay: &Replay = sent.commands.as_ref().filter(|_| commands).unwrap_or(&sent.telemetry);
     let track = (replay.direction == Direction::Telemetry).then(|| {
         let sent = sent.clone();
-        view! { <Chart figure=Signal::derive(move || plots::track(&sent.telemetry, axis.view.get())) height=300 /> }
+        live_chart(move || plots::track(&sent.telemetry, axis.view.get()), 300)
     });
-    let channel = |channel| view! { <TimeChart plot=plots::channel(replay, channel) axis height=170 /> };
+    let channel = |channel| time_chart(plots::channel(replay, channel), axis, 170);
     view! {
         <p role="status" data-delivery>{Delivery::of([replay]).describe(replay.direction)}</p>
-        <div class="columns">{track} <TimeChart plot=plots::error(replay) axis height=if commands { 170 } else { 300 } /></div>
+        {Setback::of(replay).map(|setback| setback_notice(&setback, axis))}
+        <div class="columns">{track} {time_chart(plots::error(replay), axis, if commands { 170 } else { 300 })}</div>
         <div class="columns link-channels">{(0..replay.direction.channels()).map(channel).collect_view()}</div>
     }
+    .into_any()
+}
+
+fn setback_notice(setback: &Setback, axis: TimeAxis) -> AnyView {
+    const AROUND_S: f64 = 10.0;
+    let span = Span::new(setback.gap.start_s - AROUND_S, setback.gap.end_s + AROUND_S);
+    let content = view! {
+        {setback.describe()} " " <button class="chip" on:click=move |_| axis.show(span)>"Show that gap"</button>
+    };
+    notice(Tone::Plain, content.into_any())
 }

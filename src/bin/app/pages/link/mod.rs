@@ -9,7 +9,7 @@ use lapwing::job::share::Page;
 use leptos::prelude::*;
 use web_sys::File;
 
-use crate::components::{ActivityPanel, DropZone};
+use crate::components::{DropZone, activity_panel, intro, live, when};
 use session::Session;
 
 #[component]
@@ -29,34 +29,32 @@ pub fn LinkPage() -> impl IntoView {
     let has_logs = Memo::new(move |_| !session.files.read().is_empty());
     let result = move || {
         let outcome = session.outcome.get()?;
-        Some(view! {
+        let parts = view! {
             <scores::Summary outcome=outcome.clone() />
             <flight::FlightView outcome=outcome.clone() />
             <scores::Gaps outcome=outcome.clone() />
             <scores::Downloads outcome />
-        })
+        };
+        Some(parts.into_any())
     };
     view! {
-        <header class="stack tight">
-            <h1>"Carry the link through lost packets"</h1>
-            <p class="lead">
-                "A small recurrent network learns how flights go on. The receiver fills gaps with its forecast, and "
-                "rejects packets that the forecast makes implausible."
-            </p>
-        </header>
+        {intro(
+            "Carry the link through lost packets",
+            "A small recurrent network learns how flights go on. The receiver fills gaps with its forecast, and rejects \
+             packets that the forecast makes implausible.",
+        )}
         <DropZone
             prompt=move || if has_logs.get() { "Drop other logs anywhere" } else { "This is a simulated sample. Drop your own logs" }
             compact=true
-            whole_page=true
             on_files=move |files| session.open(files)
         >
             <button hidden=move || !has_logs.get() && session.outcome.read().is_some() on:click=move |_| session.open(Vec::new())>
                 "Use the sample"
             </button>
         </DropZone>
-        {move || has_logs.get().then(Logs)}
-        <ActivityPanel activity=session.training />
-        <div class="stack link-result" inert=move || session.training.is_running()>{result}</div>
+        {when(move || has_logs.get(), Logs)}
+        {activity_panel(session.training)}
+        <div class="stack result" inert=move || session.training.is_running()>{live(result)}</div>
         <settings::NetworkSettings />
     }
 }
@@ -73,7 +71,7 @@ fn Logs() -> impl IntoView {
                 request.test_logs.extend(event_target_checked(&event).then_some(place));
             });
         };
-        view! { <label><input type="checkbox" prop:checked=tests on:change=change /> {file.name()}</label> }
+        view! { <label><input type="checkbox" prop:checked=move || tests.get() on:change=change /> {file.name()}</label> }
     };
     view! {
         <section class="card">
@@ -81,7 +79,7 @@ fn Logs() -> impl IntoView {
                 <p class="muted">"Tick the logs to test on. The others teach. With none ticked, the end of each flight tests."</p>
                 <button on:click=move |_| session.train()>"Train with these"</button>
             </div>
-            <div class="link-logs">{move || session.files.get().into_iter().enumerate().map(log).collect_view()}</div>
+            <div class="link-logs">{live(move || session.files.get().into_iter().enumerate().map(log).collect_view())}</div>
         </section>
     }
 }

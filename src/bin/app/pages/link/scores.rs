@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use lapwing::chart::link as plots;
 use lapwing::job::link::Outcome;
-use lapwing::job::{JobError, model_file};
+use lapwing::job::model_file;
 use lapwing::link::percent;
 use lapwing::link::score::{ByPredictor, Gap};
 use leptos::prelude::*;
 
 use super::session::Session;
 use crate::browser::download;
-use crate::components::{ActivityPanel, Chart, Folded, Notice, Table, Tone, cells};
+use crate::components::{Folded, Tone, activity_panel, cells, chart, download_button, notice, remark, table};
 use crate::pages::export::Export;
 
 #[component]
@@ -23,16 +23,10 @@ pub fn Summary(outcome: Arc<Outcome>) -> impl IntoView {
         0.0 => "simulated flights alone".into(),
         minutes => format!("{minutes:.1} minutes of your logs"),
     };
-    let note = |note: &String| {
-        let note = note.clone();
-        view! { <Notice tone=Tone::Plain>{note}</Notice> }
-    };
     view! {
         <section class="card">
             <h2 data-link-result>{scores.headline()}</h2>
-            <p class="muted small">
-                {format!("RMSE over {:.1} minutes of flight that training never saw. It learned from {learned}.", telemetry.test_s / 60.0)}
-            </p>
+            {remark(&format!("RMSE over {:.1} minutes of flight that training never saw. It learned from {learned}.", telemetry.test_s / 60.0))}
             <div class="link-figures">
                 {figure(telemetry.gaps.first().map(|gap| gap.inside_band), "of true values lay inside the 90% band".into())}
                 {figure(
@@ -42,14 +36,14 @@ pub fn Summary(outcome: Arc<Outcome>) -> impl IntoView {
                 {figure(
                     Some(saved.lstm),
                     format!(
-                        "of packets need not go, within {} m and {}°; {} with constant velocity",
+                        "of packets can be left unsent with the receiver still within {} m and {}°; {} with constant velocity",
                         settings.tolerance_m,
                         settings.tolerance_deg,
                         percent(Some(saved.constant_velocity)),
                     ),
                 )}
             </div>
-            {outcome.report.notes.iter().map(note).collect_view()}
+            {outcome.report.notes.iter().map(|note| notice(Tone::Plain, note.clone().into_any())).collect_view()}
         </section>
     }
 }
@@ -72,7 +66,6 @@ pub fn Gaps(outcome: Arc<Outcome>) -> impl IntoView {
 }
 
 fn errors(title: &'static str, gaps: &[Gap], of: fn(&Gap) -> Option<ByPredictor>) -> AnyView {
-    let figure = Signal::stored(plots::gap_errors(title, gaps, of));
     let headings = ["Predictor".to_owned()].into_iter().chain(gaps.iter().map(|gap| format!("{} s", gap.seconds)));
     let row = |(name, figures): (&str, Vec<f32>)| {
         cells([name.to_owned()].into_iter().chain(figures.iter().map(|error| format!("{error:.2}"))))
@@ -80,8 +73,8 @@ fn errors(title: &'static str, gaps: &[Gap], of: fn(&Gap) -> Option<ByPredictor>
     let rows = Gap::rows(gaps, of).into_iter().map(row).collect_view();
     view! {
         <div class="columns link-gaps">
-            <Chart figure />
-            <Table label=title headings={headings.collect::<Vec<_>>()}>{rows}</Table>
+            {chart(plots::gap_errors(title, gaps, of), 260)}
+            {table(title, &headings.collect::<Vec<_>>(), rows)}
         </div>
     }
     .into_any()
@@ -91,16 +84,16 @@ fn errors(title: &'static str, gaps: &[Gap], of: fn(&Gap) -> Option<ByPredictor>
 pub fn Downloads(outcome: Arc<Outcome>) -> impl IntoView {
     let session = expect_context::<Session>();
     let outcome = StoredValue::new(outcome);
-    let save = move |name: &'static str, bytes: fn(&Outcome) -> Result<Vec<u8>, JobError>| {
-        session.saving.start(async move { bytes(&outcome.get_value()).map(|bytes| download(name, &bytes)) });
-    };
+    let model = move |()| Ok(model_file::save(&outcome.read_value().model)?);
+    let save_model =
+        move || session.saving.start(async move { model(()).map(|bytes| download("link.lapwing", &bytes)) });
     view! {
         <div class="row">
-            <button on:click=move |_| save("link.lapwing", |outcome| Ok(model_file::save(&outcome.model)?))>"Save the model"</button>
-            <button on:click=move |_| session.save_figures(outcome.get_value())>"Save the figures"</button>
-            <button on:click=move |_| session.save_filled(&outcome.read_value())>"Save the flights, gaps filled"</button>
+            {download_button("Save the model", save_model)}
+            {download_button("Save the figures", move || session.save_figures(outcome.get_value()))}
+            {download_button("Save the flights, gaps filled", move || session.save_filled(&outcome.read_value()))}
         </div>
-        <ActivityPanel activity=session.saving />
-        <Export model=move |()| Ok(model_file::save(&outcome.read_value().model)?) />
+        {activity_panel(session.saving)}
+        <Export model />
     }
 }

@@ -146,10 +146,7 @@ impl Session {
 
     pub fn save_filled(self, outcome: &Outcome) {
         let task = Fill { model: outcome.model.clone(), flights: outcome.flights.clone() };
-        self.saving.start(async move {
-            download("link-filled.csv", self.saving.run(task, &[]).await?.as_bytes());
-            Ok(())
-        });
+        self.saving.download("link-filled.csv".into(), task, None);
     }
 
     /// One value of the request, which changes only when that value does.

@@ -5,7 +5,7 @@ use lapwing::link::{Cell, Decoding, LinkParams};
 use leptos::prelude::*;
 
 use super::session::Session;
-use crate::components::{Choice, Folded, NumberField};
+use crate::components::{Folded, chip, choice, number_field};
 
 #[component]
 pub fn NetworkSettings() -> impl IntoView {
@@ -20,11 +20,11 @@ pub fn NetworkSettings() -> impl IntoView {
     };
     let preset = move |label: &'static str, preset: fn() -> LinkParams| {
         let kept = move || LinkParams { period_s: network.read().period_s, seed: network.read().seed, ..preset() };
-        let choose = move |_| {
+        let choose = move || {
             let chosen = kept();
             session.request.update(|request| request.settings.network = chosen);
         };
-        view! { <button class="chip" aria-pressed=move || (network.get() == kept()).to_string() on:click=choose>{label}</button> }
+        chip(label, move || network.get() == kept(), choose)
     };
     // The packets' seed follows only now, since the scores on screen were made with the earlier one.
     let train = move |_| {
@@ -44,10 +44,10 @@ pub fn NetworkSettings() -> impl IntoView {
                 {preset("Default", LinkParams::default)} {preset("As published", LinkParams::published)}
             </div>
             <div class="fields">
-                {choice("Period", &[(1, "1 s"), (2, "2 s"), (3, "3 s")], |network| &mut network.period_s)}
-                {choice("Cell", &cells, |network| &mut network.cell)}
-                {choice("Reads", &[(false, "Tokens and exact changes"), (true, "Tokens alone")], |network| &mut network.tokens_only)}
-                {choice("Decoding", &decodings, |network| &mut network.decoding)}
+                {option("Period", &[(1, "1 s"), (2, "2 s"), (3, "3 s")], |network| &mut network.period_s)}
+                {option("Cell", &cells, |network| &mut network.cell)}
+                {option("Reads", &[(false, "Tokens and exact changes"), (true, "Tokens alone")], |network| &mut network.tokens_only)}
+                {option("Decoding", &decodings, |network| &mut network.decoding)}
                 {count("Layers", [1, 8], |network| &mut network.layers)}
                 {count("Cells in a layer", [1, 128], |network| &mut network.units)}
                 {count("Sequence length", [8, 100], |network| &mut network.sequence)}
@@ -59,43 +59,40 @@ pub fn NetworkSettings() -> impl IntoView {
                 {number("Learning rate", [0.0001, 0.1], |settings| &mut settings.network.rate)}
                 {number("Surprise: position (m)", [0.01, 100.0], |settings| &mut settings.tolerance_m)}
                 {number("Surprise: angle (°)", [0.1, 180.0], |settings| &mut settings.tolerance_deg)}
-                <NumberField
-                    label="Seed"
-                    value=Signal::derive(move || network.read().seed as f64)
-                    on_change=move |seed: f64| session.request.update(|request| request.settings.network.seed = seed as u64)
-                    min=0.0
-                    max=1e9
-                    step=1.0
-                />
+                {number_field(
+                    "Seed",
+                    [0.0, 1e9, 1.0],
+                    move || network.read().seed as f64,
+                    move |seed| session.request.write().settings.network.seed = seed as u64,
+                )}
             </div>
             <div><button class="primary" on:click=train>"Train again"</button></div>
         </Folded>
     }
 }
 
-fn choice<T: Copy + PartialEq + Send + Sync + 'static>(
+fn option<T: Copy + PartialEq + Send + Sync + 'static>(
     label: &'static str,
     options: &[(T, &str)],
     field: fn(&mut LinkParams) -> &mut T,
 ) -> AnyView {
     let session = expect_context::<Session>();
-    let value = session.part(move |request| *field(&mut request.settings.network.clone()));
-    let options = options.iter().map(|&(value, name)| (value, name.to_owned())).collect();
+    let value = move || *field(&mut session.request.read().settings.network.clone());
     let on_change = move |chosen| session.request.update(|request| *field(&mut request.settings.network) = chosen);
-    view! { <Choice label options value on_change /> }.into_any()
+    choice(label, options.iter().copied(), value, on_change)
 }
 
 fn count(label: &'static str, [min, max]: [u32; 2], field: fn(&mut LinkParams) -> &mut usize) -> AnyView {
     let session = expect_context::<Session>();
-    let value = session.part(move |request| *field(&mut request.settings.network.clone()) as f64);
+    let value = move || *field(&mut session.request.read().settings.network.clone()) as f64;
     let on_change =
         move |count: f64| session.request.update(|request| *field(&mut request.settings.network) = count as usize);
-    view! { <NumberField label value on_change min=f64::from(min) max=f64::from(max) step=1.0 /> }.into_any()
+    number_field(label, [min.into(), max.into(), 1.0], value, on_change)
 }
 
 fn number(label: &'static str, [min, max]: [f64; 2], field: fn(&mut Settings) -> &mut f32) -> AnyView {
     let session = expect_context::<Session>();
-    let value = session.part(move |request| f64::from(*field(&mut request.settings.clone())));
+    let value = move || f64::from(*field(&mut session.request.read().settings.clone()));
     let on_change = move |number: f64| session.request.update(|request| *field(&mut request.settings) = number as f32);
-    view! { <NumberField label value on_change min max /> }.into_any()
+    number_field(label, [min, max, 0.0], value, on_change)
 }

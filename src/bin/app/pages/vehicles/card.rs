@@ -10,21 +10,21 @@ use lapwing::job::operator::{Record, Vehicle};
 use leptos::prelude::*;
 
 use crate::browser::download;
-use crate::components::{Activity, ActivityPanel, Chart, Folded, Glyph, Icon, Notice, SearchTable, Tone, sentence};
+use crate::components::{
+    Activity, Folded, Tone, activity_panel, alert, chart, download_button, notice, remark, search_table,
+};
+use crate::hangar::{Hangar, Kept};
 use crate::pages::export::Export;
-use crate::pages::hangar::{Hangar, Kept};
 
 pub fn vehicle(kept: Arc<Kept>) -> AnyView {
     let (hangar, activity) = (expect_context::<Hangar>(), Activity::default());
     let name = kept.name.clone();
     let problems = [kept.storage_error.as_ref(), kept.vehicle.as_ref().err()].into_iter().flatten();
-    let problems = problems.map(|error| sentence(&error.0));
-    let problems =
-        problems.map(|text| view! { <div role="alert"><Notice tone=Tone::Bad>{text}</Notice></div> }).collect_view();
+    let problems = problems.map(|error| alert(Tone::Bad, &error.0)).collect_view();
     let body = kept.vehicle.as_ref().ok().map(history);
     let can_export = kept.vehicle.is_ok();
     let kept = StoredValue::new(kept);
-    let save = move |_| {
+    let save = move || {
         let kept = kept.get_value();
         download(&format!("{}.{}", kept.name, model_file::EXTENSION), &kept.bytes);
     };
@@ -40,11 +40,11 @@ pub fn vehicle(kept: Arc<Kept>) -> AnyView {
             <div class="row spread">
                 <h2>{name.clone()}</h2>
                 <div class="row">
-                    <button on:click=save><Icon glyph=Glyph::Download /> "Download"</button>
+                    {download_button("Download", save)}
                     <button on:click=delete>"Delete"</button>
                 </div>
             </div>
-            <ActivityPanel activity />
+            {activity_panel(activity)}
             {problems}
             {body}
             {can_export.then(|| view! { <Export model=move |()| Ok(kept.read_value().bytes.clone()) /> })}
@@ -63,7 +63,7 @@ fn history(vehicle: &Vehicle) -> AnyView {
     );
     let trends = vehicle.trends();
     let warnings = trends.iter().filter(|trend| trend.needs_attention).map(|trend| trend.text.clone());
-    let warnings: Vec<_> = warnings.map(|text| view! { <Notice tone=Tone::Warn>{text}</Notice> }).collect();
+    let warnings: Vec<_> = warnings.map(|text| notice(Tone::Warn, text.into_any())).collect();
     let (open, note) = (!warnings.is_empty(), trend::summary(&trends));
     let row = |(number, record): (usize, &Record)| {
         let trained = if record.trained_on { "Yes" } else { "No" };
@@ -79,7 +79,7 @@ fn history(vehicle: &Vehicle) -> AnyView {
             <div class="columns">{trends.chunk_by(same_plot).map(trend_chart).collect_view()}</div>
         </Folded>
         <Folded title="Flights">
-            <SearchTable label="Flights" headings=vec!["Flight", "Log", "In the air", "Result", "Trained on"] rows=rows.clone() />
+            {search_table("Flights", &["Flight", "Log", "In the air", "Result", "Trained on"], rows.clone())}
         </Folded>
     }
     .into_any()
@@ -104,6 +104,6 @@ fn trend_chart(trends: &[Trend]) -> AnyView {
     let edges = vec![(first, limit), (last, limit), (f64::NAN, f64::NAN), (first, -limit), (last, -limit)];
     lines.push(Line::new("Limit", Colour::Red, edges).with_stroke(Stroke::Dashed));
     let plot = LinePlot::new(format!("{} offset ({})", sensor.label(), unit.symbol), "flight", lines);
-    let texts = trends.iter().map(|trend| view! { <p class="muted small">{trend.text.clone()}</p> }).collect_view();
-    view! { <div class="stack tight"><Chart figure=Signal::stored(LinePlot { whole_x: true, ..plot }) height=190 /> {texts}</div> }.into_any()
+    let texts = trends.iter().map(|trend| remark(&trend.text)).collect_view();
+    view! { <div class="stack tight">{chart(LinePlot { whole_x: true, ..plot }, 190)} {texts}</div> }.into_any()
 }

@@ -10,9 +10,12 @@ use lapwing::job::share::{Fingerprint, Page, State, VehiclesState};
 use leptos::prelude::*;
 use web_sys::File;
 
-use super::hangar::{Hangar, is_model, read_vehicle};
-use super::sensor_settings::{SensorSettings, estimator_label};
-use crate::components::{Activity, ActivityPanel, DropZone, FileButton, Folded, Notice, Table, Tone, cells};
+use super::sensor_settings::{estimator_label, sensor_fields};
+use crate::browser::scroll_to_top;
+use crate::components::{
+    Activity, DropZone, FileButton, Folded, Tone, activity_panel, cells, intro, live, notice, table,
+};
+use crate::hangar::{Hangar, is_model, read_vehicle};
 use crate::links::Links;
 
 /// What the latest training or loading came to.
@@ -67,20 +70,24 @@ pub fn VehiclesPage() -> impl IntoView {
         news.set(name.map(|name| News { text: format!("{name} is saved here."), left_out: Vec::new(), vehicle }));
     };
     links.attach(Page::Vehicles, state, restore);
+    let sensors = Signal::derive(move || request.read().sensors.clone());
+    let change_sensors = Callback::new(move |sensors: Settings| {
+        request.write().sensors = sensors;
+        taught_by.set(Vec::new());
+    });
     let saved = move || match hangar.all() {
+        _ if !hangar.is_read() => view! { <p class="muted">"Looking for saved vehicles…"</p> }.into_any(),
         none if none.is_empty() => view! { <p class="muted">"No vehicle is saved in this browser yet."</p> }.into_any(),
         all => all.into_iter().map(card::vehicle).collect_view().into_any(),
     };
     view! {
-        <header class="stack tight">
-            <h1>"Vehicles"</h1>
-            <p class="lead">
-                "Teach Lapwing one vehicle from its healthy flights. It then finds faults that are there from take-off, "
-                "and shows each sensor drifting from flight to flight."
-            </p>
-        </header>
-        {move || news.get().map(news_view)}
-        {saved}
+        {intro(
+            "Vehicles",
+            "Teach Lapwing one vehicle from its healthy flights. It then finds faults that are there from take-off, shows \
+             each sensor drifting from flight to flight, and exports a monitor for a microcontroller.",
+        )}
+        {live(move || news.get().map(news_view))}
+        {live(saved)}
         <section class="card">
             <h2>"Add a vehicle"</h2>
             <div class="fields">
@@ -92,23 +99,14 @@ pub fn VehiclesPage() -> impl IntoView {
             <DropZone
                 prompt="Drop several logs of this vehicle"
                 hint="They are taken in order of name. A flight with a fault, a crash or too little in it is left out."
-                whole_page=true
                 on_files=take
             >
                 <FileButton label="Load a .lapwing file" on_files=load_chosen />
             </DropZone>
-            <ActivityPanel activity />
+            {activity_panel(activity)}
         </section>
         <Folded title="Training settings" note=move || estimator_label(request.read().sensors.estimator)>
-            <div class="fields">
-                <SensorSettings
-                    settings=Signal::derive(move || request.read().sensors.clone())
-                    on_change=move |sensors: Settings| {
-                        request.write().sensors = sensors;
-                        taught_by.set(Vec::new());
-                    }
-                />
-            </div>
+            <div class="fields">{sensor_fields(sensors, change_sensors)}</div>
         </Folded>
     }
 }
@@ -136,22 +134,13 @@ async fn load(hangar: Hangar, files: &[File]) -> Result<News, JobError> {
     Ok(News { text: format!("Loaded {}.", words::list(names)), left_out: Vec::new(), vehicle })
 }
 
-fn news_view(News { text, left_out, .. }: News) -> impl IntoView {
-    window().scroll_to_with_x_and_y(0.0, 0.0);
-    let table = (!left_out.is_empty()).then(|| {
-        view! {
-            <section class="card">
-                <h2>"Left out of training"</h2>
-                <Table label="Left out of training" headings=vec!["Log", "Why"]>
-                    {left_out.into_iter().map(|log| cells([log.file, log.reason])).collect_view()}
-                </Table>
-            </section>
-        }
+fn news_view(News { text, left_out, .. }: News) -> AnyView {
+    scroll_to_top();
+    let left_out = (!left_out.is_empty()).then(|| {
+        let rows = left_out.into_iter().map(|log| cells([log.file, log.reason])).collect_view();
+        let title = "Left out of training";
+        view! { <section class="card"><h2>{title}</h2> {table(title, &["Log", "Why"], rows)}</section> }
     });
-    view! {
-        <div role="status">
-            <Notice tone=Tone::Good>{text} " To judge a log with it, choose it on the Diagnose page."</Notice>
-        </div>
-        {table}
-    }
+    let text = text + " To judge a log with it, choose it under Settings on the Diagnose page.";
+    view! { <div role="status">{notice(Tone::Good, text.into_any())}</div> {left_out} }.into_any()
 }

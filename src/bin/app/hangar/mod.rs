@@ -1,31 +1,27 @@
-//! The vehicles that this browser keeps, in IndexedDB. Each is stored as its `.lapwing` file, under its name.
+//! The vehicles that this browser keeps.
+
+mod storage;
 
 use std::sync::Arc;
 
-use indexed_db_futures::database::Database;
-use indexed_db_futures::object_store::ObjectStore;
-use indexed_db_futures::prelude::*;
-use indexed_db_futures::transaction::TransactionMode;
-use js_sys::Uint8Array;
-use lapwing::job::model_file::ModelFileError;
-use lapwing::job::operator::{FlightReport, Vehicle};
+use futures::lock::Mutex;
+use lapwing::job::operator::{FlightReport, LoadVehicle, Vehicle};
 use lapwing::job::share::Fingerprint;
 use lapwing::job::{JobError, model_file};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsValue;
 use web_sys::File;
 
-use crate::browser::bytes_of;
+use crate::browser::file_of;
+use crate::workers;
 
-const DATABASE: &str = "lapwing";
-const DATABASE_VERSION: u8 = 1;
-const STORE: &str = "vehicles";
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Hangar {
-    stored: RwSignal<Vec<Arc<Kept>>>,
+    /// `None` until storage has been read.
+    stored: RwSignal<Option<Vec<Arc<Kept>>>>,
+    /// Held while it is read, so that an earlier reading cannot end after a later one.
+    reading: StoredValue<Arc<Mutex<()>>>,
     /// Vehicles that the browser would not store. They last until the page is closed.
     unstored: RwSignal<Vec<Arc<Kept>>>,
 }
@@ -41,8 +37,7 @@ pub struct Kept {
 }
 
 impl Kept {
-    fn new(name: String, bytes: Vec<u8>) -> Self {
-        let vehicle = model_file::load(&bytes).map_err(JobError::from);
+    fn new(name: String, bytes: Vec<u8>, vehicle: Result<Vehicle, JobError>) -> Self {
         let fingerprint = vehicle.as_ref().ok().map(Fingerprint::of_vehicle);
         Self { name, bytes, vehicle, fingerprint, storage_error: None }
     }
@@ -54,24 +49,28 @@ pub fn is_model(file: &File) -> bool {
 
 /// The vehicle in a `.lapwing` file.
 pub async fn read_vehicle(file: &File) -> Result<Vehicle, JobError> {
-    let named = |error: ModelFileError| JobError(format!("{}: {error}", file.name()));
-    if file.size() > model_file::SIZE_LIMIT as f64 {
-        return Err(named(ModelFileError::TooLarge));
-    }
-    model_file::load(&bytes_of(file).await?).map_err(named)
+    load(file).await.map_err(|error| JobError(format!("{}: {error}", file.name())))
+}
+
+async fn load(file: &File) -> Result<Vehicle, JobError> {
+    workers::run(LoadVehicle {}, std::slice::from_ref(file), drop).await
 }
 
 impl Hangar {
     pub fn open() -> Self {
-        let hangar = Self { stored: RwSignal::default(), unstored: RwSignal::default() };
+        let hangar = Self::default();
         spawn_local(hangar.refresh());
         // Another tab may have changed them.
         window_event_listener(ev::focus, move |_| spawn_local(hangar.refresh()));
         hangar
     }
 
+    pub fn is_read(self) -> bool {
+        self.stored.read().is_some()
+    }
+
     pub fn all(self) -> Vec<Arc<Kept>> {
-        let (mut all, unstored) = (self.stored.get(), self.unstored.get());
+        let (mut all, unstored) = (self.stored.get().unwrap_or_default(), self.unstored.get());
         all.retain(|stored| unstored.iter().all(|newer| newer.name != stored.name));
         all.extend(unstored);
         tiny_sort::stable::sort_by_key(&mut all, |kept| kept.name.to_lowercase());
@@ -112,8 +111,8 @@ impl Hangar {
     }
 
     pub async fn delete(self, name: &str) -> Result<(), JobError> {
-        if self.stored.read_untracked().iter().any(|kept| kept.name == name) {
-            change(|store| store.delete(name).primitive().map(drop)).await?;
+        if self.stored.read_untracked().iter().flatten().any(|kept| kept.name == name) {
+            storage::delete(name).await?;
             self.refresh().await;
         }
         self.unstored.update(|unstored| unstored.retain(|kept| kept.name != name));
@@ -122,9 +121,8 @@ impl Hangar {
 
     /// Gives the reason if the vehicle could be kept only in memory.
     async fn keep(self, vehicle: &Vehicle) -> Result<Option<JobError>, JobError> {
-        let kept = Kept::new(vehicle.name.clone(), model_file::save(vehicle)?);
-        let value = JsValue::from(Uint8Array::from(&kept.bytes[..]));
-        let stored = change(|store| store.put(value).with_key(kept.name.as_str()).primitive().map(drop)).await;
+        let kept = Kept::new(vehicle.name.clone(), model_file::save(vehicle)?, Ok(vehicle.clone()));
+        let stored = storage::put(&kept.name, &kept.bytes).await;
         let storage_error = stored.err().map(|error| {
             JobError(format!("This browser would not store it ({error}). Download it before you close the page."))
         });
@@ -137,32 +135,25 @@ impl Hangar {
     }
 
     pub async fn refresh(self) {
-        // Storage that cannot be opened is reported when something is to be stored.
-        let Ok(files) = read_all().await else { return };
+        let reading = self.reading.get_value();
+        let _turn = reading.lock().await;
         let known = self.stored.get_untracked();
-        if !files.iter().map(|(name, bytes)| (name, bytes)).eq(known.iter().map(|kept| (&kept.name, &kept.bytes))) {
-            self.stored.set(files.into_iter().map(|(name, bytes)| Arc::new(Kept::new(name, bytes))).collect());
+        let mut all = Vec::new();
+        // Storage that cannot be opened is reported when something is to be stored.
+        let Ok(files) = storage::read_all().await else { return self.stored.set(known.or(Some(all))) };
+        for (name, bytes) in files {
+            // One that could not be read is tried again, since the fault may have been its worker's.
+            let is_same = |kept: &&Arc<Kept>| kept.name == name && kept.bytes == bytes && kept.vehicle.is_ok();
+            all.push(match known.iter().flatten().find(is_same) {
+                Some(kept) => kept.clone(),
+                None => {
+                    let vehicle = load(&file_of(&name, &bytes)).await;
+                    Arc::new(Kept::new(name, bytes, vehicle))
+                }
+            });
+        }
+        if known.is_none_or(|known| !known.iter().map(Arc::as_ptr).eq(all.iter().map(Arc::as_ptr))) {
+            self.stored.set(Some(all));
         }
     }
-}
-
-async fn database() -> Result<Database, JobError> {
-    let opening = Database::open(DATABASE).with_version(DATABASE_VERSION);
-    Ok(opening.with_on_upgrade_needed(|_, database| database.create_object_store(STORE).build().map(drop)).await?)
-}
-
-async fn read_all() -> Result<Vec<(String, Vec<u8>)>, JobError> {
-    let database = database().await?;
-    let transaction = database.transaction(STORE).build()?;
-    let store = transaction.object_store(STORE)?;
-    let (names, files) = (store.get_all_keys::<String>().primitive()?, store.get_all::<JsValue>().primitive()?);
-    let entries = names.await?.zip(files.await?);
-    entries.map(|(name, file)| Ok((name?, Uint8Array::new(&file?).to_vec()))).collect()
-}
-
-async fn change(request: impl FnOnce(&ObjectStore) -> indexed_db_futures::Result<()>) -> Result<(), JobError> {
-    let database = database().await?;
-    let transaction = database.transaction(STORE).with_mode(TransactionMode::Readwrite).build()?;
-    request(&transaction.object_store(STORE)?)?;
-    Ok(transaction.commit().await?)
 }
