@@ -5,6 +5,7 @@
 
 pub mod activation;
 pub mod broad;
+mod cholesky;
 mod dbn;
 pub mod dense;
 mod error;

@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, Axis, concatenate};
 
+use super::cholesky::Triangle;
 use super::error::check_data;
 use super::kernel::Kernel;
 use super::{Activation, LearnError, Network, Scaling, require};
@@ -52,7 +53,8 @@ impl RidgeParams {
         let table = table.as_standard_layout();
         let mut kernel = Kernel::default();
         let mut solution = Array2::zeros((unknowns, targets.ncols()));
-        let (mut rows, mut moments) = (Vec::new(), Array2::<f64>::zeros((table.ncols(), table.ncols())));
+        let (mut rows, mut normal) = (Vec::new(), Triangle::default());
+        let mut moments = Array2::<f64>::zeros((table.ncols(), table.ncols()));
         for (output, column) in targets.columns().into_iter().enumerate() {
             let known: Vec<usize> = (0..column.len()).filter(|&row| column[row].is_finite()).collect();
             if known.is_empty() {
@@ -66,37 +68,14 @@ impl RidgeParams {
                     let gram = kernel.gram(table.select(Axis(0), chunk).view());
                     moments.zip_mut_with(&gram, |sum, &part| *sum += f64::from(part) / rows.len() as f64);
                 }
+                normal.rows = (0..unknowns).map(|row| (0..=row).map(|at| moments[[row, at]]).collect()).collect();
+                (0..inputs.ncols()).for_each(|input| normal.rows[input][input] += f64::from(self.penalty));
+                normal.factor(0);
             }
-            let mut normal = moments.slice_each_axis(|_| (..unknowns).into()).to_owned();
-            normal.diag_mut().iter_mut().take(unknowns - 1).for_each(|square| *square += f64::from(self.penalty));
-            let right = (0..unknowns).map(|row| moments[[row, unknowns + output]]).collect();
-            for (weight, solved) in solution.column_mut(output).iter_mut().zip(solve_positive(normal, right)) {
-                *weight = solved as f32;
-            }
+            let mut weights: Vec<f64> = (0..unknowns).map(|row| moments[[row, unknowns + output]]).collect();
+            normal.solve(&mut weights);
+            solution.column_mut(output).iter_mut().zip(weights).for_each(|(slot, weight)| *slot = weight as f32);
         }
         solution
     }
-}
-
-/// Solves a small positive-definite system by elimination. Unlike a library's, its bits are the same everywhere.
-fn solve_positive(mut a: Array2<f64>, mut b: Vec<f64>) -> Vec<f64> {
-    /// A pivot this small is rounding: its column repeats earlier ones.
-    const LEAST_PIVOT: f64 = 1e-7;
-    let size = b.len();
-    for pivot in 0..size {
-        if a[[pivot, pivot]] < LEAST_PIVOT {
-            a[[pivot, pivot]] = f64::INFINITY;
-        }
-        for row in pivot + 1..size {
-            let factor = a[[pivot, row]] / a[[pivot, pivot]];
-            for column in row..size {
-                a[[row, column]] -= factor * a[[pivot, column]];
-            }
-            b[row] -= factor * b[pivot];
-        }
-    }
-    for row in (0..size).rev() {
-        b[row] = (b[row] - (row + 1..size).map(|column| a[[row, column]] * b[column]).sum::<f64>()) / a[[row, row]];
-    }
-    b
 }

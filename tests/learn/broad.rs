@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
-use crate::noise;
+use crate::{fingerprint, noise};
 
 const PARAMS: BroadParams =
     BroadParams { feature_nodes: 12, enhancement_nodes: 80, spread: 3.0, penalty: 0.1, whiten: true };
@@ -29,7 +29,7 @@ fn largest_gap(a: ArrayView2<f32>, b: ArrayView2<f32>) -> f32 {
 #[test]
 fn zca_leaves_no_mean_and_no_correlation() {
     let (inputs, _) = rings(900, 1);
-    let layer = zca(inputs.view(), 0.0).unwrap();
+    let layer = zca(inputs.view(), 0.0);
     let (weights, biases) = layer.view().split_at(Axis(0), 2);
     let white = inputs.dot(&weights) + biases;
     assert!(white.mean_axis(Axis(0)).unwrap().iter().all(|mean| mean.abs() < 1e-3));
@@ -96,9 +96,17 @@ fn a_vehicle_computes_the_same_bits_as_a_bulk_prediction() {
 fn zca_shrinks_a_repeated_column_by_its_floor() {
     let column = noise(500, 1, 1);
     let inputs = ndarray::concatenate![Axis(1), column, column, Array2::ones((500, 1))];
-    let layer = zca(inputs.view(), 0.1).unwrap() * column.std(0.0);
+    let layer = zca(inputs.view(), 0.1) * column.std(0.0);
     // The two columns' sum has a variance of 2, and their difference none.
     let (sum, difference) = (layer[[0, 0]] + layer[[0, 1]], layer[[0, 0]] - layer[[0, 1]]);
     assert!((sum * sum * 2.1 - 1.0).abs() < 1e-4 && (difference * difference * 0.1 - 1.0).abs() < 1e-4, "{layer}");
     assert!(layer.row(2).iter().all(|&weight| weight == 0.0));
+}
+
+/// This runs natively and as WebAssembly, so it holds the two equal.
+#[test]
+fn a_broad_systems_bits_are_the_same_on_every_platform() {
+    let inputs = noise(300, 11, 1);
+    let model = PARAMS.fit(inputs.view(), noise(300, 3, 2).view(), 1, &mut |_| {}).unwrap().into_model();
+    assert_eq!(fingerprint(&model.predict(inputs.view())), 5149301700122510107);
 }

@@ -3,18 +3,13 @@
 //! Only the output weights are learned, by ridge regression on the nodes' values `A`. The learner keeps the Cholesky
 //! factor of `AᵀA + λI`, so more nodes or more samples cost only their own share of the work.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::matmul::matmul;
-use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
-use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Accum, Mat, MatMut, Par};
 use ndarray::{Array2, ArrayView2, Axis, Slice, concatenate};
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 use super::Broad;
 use super::whitening::{standardising, zca};
+use crate::learn::cholesky::Triangle;
 use crate::learn::dense::fill_evenly;
 use crate::learn::error::check_data;
 use crate::learn::kernel::Kernel;
@@ -40,7 +35,7 @@ pub struct BroadParams {
 }
 
 impl BroadParams {
-    /// The factor takes 200 MB at this size, which a browser's worker can still hold.
+    /// The factor and one product take 200 MB at this size, which a browser's worker can still hold.
     pub const MAX_NODES: usize = 5000;
     /// It leaves room to add enhancement nodes, each of which reads every feature node.
     pub const MAX_FEATURE_NODES: usize = 1000;
@@ -66,7 +61,7 @@ impl BroadParams {
         check_data(inputs, targets)?;
         let mut random = Random::seed_from_u64(seed);
         let model = Broad {
-            whitening: if self.whiten { zca(inputs, WHITENING_FLOOR)? } else { standardising(inputs) },
+            whitening: if self.whiten { zca(inputs, WHITENING_FLOOR) } else { standardising(inputs) },
             features: random_layer(inputs.ncols(), self.feature_nodes, FEATURE_SPREAD, &mut random),
             enhancement: random_layer(self.feature_nodes, self.enhancement_nodes, self.spread, &mut random),
             output: Array2::zeros((0, targets.ncols())),
@@ -77,11 +72,11 @@ impl BroadParams {
             model,
             inputs: inputs.to_owned(),
             targets: targets.to_owned(),
-            factor: Mat::zeros(columns, columns),
-            moments: Mat::zeros(columns, targets.ncols()),
+            factor: Triangle::default(),
+            moments: vec![Vec::new(); targets.ncols()],
             random,
         };
-        learner.add_penalty(0);
+        learner.make_room(columns);
         learner.accumulate(0, 0, progress);
         learner.solve(0)?;
         Ok(learner)
@@ -106,10 +101,10 @@ pub struct BroadLearner {
     model: Broad,
     inputs: Array2<f32>,
     targets: Array2<f32>,
-    /// Lower triangular. Its rows and columns are in the order of [`Broad::node_values`].
-    factor: Mat<f64>,
-    /// `Aᵀ · targets`.
-    moments: Mat<f64>,
+    /// Its rows and columns are in the order of [`Broad::node_values`].
+    factor: Triangle,
+    /// `Aᵀ · target`, for each output.
+    moments: Vec<Vec<f64>>,
     random: Random,
 }
 
@@ -128,13 +123,11 @@ impl BroadLearner {
         let grown = BroadParams { enhancement_nodes: enhancement_nodes.saturating_add(count), ..self.params };
         grown.check()?;
         self.params = grown;
-        let known = self.factor.nrows();
+        let known = self.factor.rows.len();
         let added = random_layer(feature_nodes, count, spread, &mut self.random);
         let layer = concatenate![Axis(1), self.model.enhancement, added];
         self.model.enhancement = layer.as_standard_layout().into_owned();
-        self.factor.resize_with(known + count, known + count, |_, _| 0.0);
-        self.moments.resize_with(known + count, self.targets.ncols(), |_, _| 0.0);
-        self.add_penalty(known);
+        self.make_room(count);
         self.accumulate(0, known, &mut |_| {});
         self.solve(known)
     }
@@ -147,16 +140,14 @@ impl BroadLearner {
         let known = self.inputs.nrows();
         self.inputs = concatenate![Axis(0), self.inputs, inputs];
         self.targets = concatenate![Axis(0), self.targets, targets];
-        let size = self.factor.nrows();
-        let lower =
-            Mat::from_fn(size, size, |row, column| if row >= column { self.factor[(row, column)] } else { 0.0 });
-        matmul(&mut self.factor, Accum::Replace, &lower, lower.transpose(), 1.0, Par::Seq);
+        self.factor.undo_factoring();
         self.accumulate(known, 0, &mut |_| {});
         self.solve(0)
     }
 
-    fn add_penalty(&mut self, first: usize) {
-        (first..self.factor.nrows()).for_each(|node| self.factor[(node, node)] += f64::from(self.params.penalty));
+    fn make_room(&mut self, nodes: usize) {
+        self.factor.grow(nodes, self.params.penalty.into());
+        self.moments.iter_mut().for_each(|sums| sums.resize(self.factor.rows.len(), 0.0));
     }
 
     /// Adds the samples from `first_row` on to the rows of `AᵀA` and `Aᵀ · targets` from `first_node` on.
@@ -167,37 +158,29 @@ impl BroadLearner {
             let chunk = Slice::from(start..rows.min(start + CHUNK_ROWS));
             let values = self.model.node_values(&mut kernel, self.inputs.slice_axis(Axis(0), chunk));
             let new = values.view().split_at(Axis(1), first_node).1;
-            let products = if first_node == 0 { kernel.gram(new) } else { kernel.product(values.t(), new) };
-            add_transposed(self.factor.as_mut().get_mut(first_node.., ..), &products);
+            let products = if first_node == 0 { kernel.gram(new) } else { kernel.product(new.t(), values.view()) };
+            add_to_rows(&mut self.factor.rows[first_node..], 0, &products);
             let moments = kernel.product(self.targets.slice_axis(Axis(0), chunk).t(), new);
-            add_transposed(self.moments.as_mut().get_mut(first_node.., ..), &moments);
+            add_to_rows(&mut self.moments, first_node, &moments);
         }
     }
 
     /// Factors the rows from `known` on, which hold sums until now, and finds the output weights.
     fn solve(&mut self, known: usize) -> Result<(), LearnError> {
-        let (old, _, mut cross, mut new) = self.factor.as_mut().split_at_mut(known, known);
-        solve_lower_triangular_in_place(old.rb(), cross.rb_mut().transpose_mut(), Par::Seq);
-        matmul(new.rb_mut(), Accum::Add, cross.rb(), cross.rb().transpose(), -1.0, Par::Seq);
-        let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(new.nrows(), Par::Seq, Default::default()));
-        let factored =
-            cholesky_in_place(new, Default::default(), Par::Seq, MemStack::new(&mut memory), Default::default());
-        require(factored.is_ok(), "penalty", "larger for this many nodes")?;
-
+        require(self.factor.factor(known), "penalty", "larger for this many nodes")?;
         let mut weights = self.moments.clone();
-        solve_lower_triangular_in_place(self.factor.as_ref(), weights.as_mut(), Par::Seq);
-        solve_upper_triangular_in_place(self.factor.transpose(), weights.as_mut(), Par::Seq);
+        weights.iter_mut().for_each(|weights| self.factor.solve(weights));
         // The biases move from the first row to the last.
-        let rows = weights.nrows();
+        let rows = self.factor.rows.len();
         self.model.output =
-            Array2::from_shape_fn((rows, weights.ncols()), |(row, column)| weights[((row + 1) % rows, column)] as f32);
+            Array2::from_shape_fn((rows, weights.len()), |(row, output)| weights[output][(row + 1) % rows] as f32);
         Ok(())
     }
 }
 
-/// A row-major matrix's rows are a column-major one's columns, so this runs through both in order.
-fn add_transposed(sums: MatMut<f64>, part: &Array2<f32>) {
-    for (column, row) in sums.col_iter_mut().zip(part.rows()) {
-        column.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
+/// Adds each row of `part` to its row of `sums`, from column `first` on and as far as that row goes.
+fn add_to_rows(sums: &mut [Vec<f64>], first: usize, part: &Array2<f32>) {
+    for (sums, row) in sums.iter_mut().zip(part.rows()) {
+        sums[first..].iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
     }
 }
