@@ -53,8 +53,8 @@ impl Sensor {
         STARTS[self as usize]..STARTS[self as usize + 1]
     }
 
-    /// Whether its readings change all through any flight, so that a hold is a fault by itself.
-    pub const fn never_rests(self) -> bool {
+    /// Such a sensor is judged through the attitude, and its readings change all through any flight.
+    pub const fn is_in_body_axes(self) -> bool {
         matches!(self, Self::Gyro | Self::Accel | Self::Mag)
     }
 

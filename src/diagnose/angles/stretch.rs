@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{ANGLES, ticks};
 use crate::diagnose::assess::judged;
-use crate::diagnose::sensors::feed::{Feed, is_judged};
+use crate::diagnose::sensors::feed::Feed;
 use crate::diagnose::sensors::line_up;
 use crate::flight::{Channel, Context, Flight, Sensor, Stream};
 use crate::onboard::geometry::{Vec3, known_or};
@@ -49,7 +49,7 @@ impl Stretch {
                 Vec3([wind(Context::WindNorth), wind(Context::WindEast), 0.0]).length(),
             ];
             let (angles, rates) = (now.vector(Channel::Roll), motion.gyro_turn.turn() * (1.0 / TICK_S));
-            (is_judged(now) && angles.is_known() && rates.is_known()).then_some(Tick { angles, rates, air })
+            (now.is_judged() && angles.is_known() && rates.is_known()).then_some(Tick { angles, rates, air })
         };
         let all: Vec<Option<Tick>> = recording.frames.windows(2).zip(&recording.time_s).map(tick).collect();
         let runs = all.split(Option::is_none).filter(|run| run.len() >= ticks(SHORTEST_S));

@@ -1,19 +1,17 @@
 //! Sets the thresholds from how large each residual gets in healthy flight.
 
-use super::feed::{Recording, is_judged};
+use super::feed::Recording;
 use super::learner::Panel;
-
 use crate::flight::statistics::{median, quantile};
 use crate::flight::{Channel, Sensor};
 use crate::onboard::geometry::Vec3;
 use crate::onboard::monitor::frame::{CHANNELS, Frame, Source};
 use crate::onboard::monitor::noise::added_noise;
-use crate::onboard::monitor::params::{Limits, Params};
+use crate::onboard::monitor::params::{DEGREE, Limits, Params};
 use crate::onboard::monitor::relations::{RELATIONS, Relation};
 use crate::onboard::monitor::views::VIEWS;
 use crate::onboard::monitor::watch::Watch;
 
-const DEGREE: f32 = std::f32::consts::PI / 180.0;
 /// Residuals are summarised by their peak in each block of this many ticks.
 const BLOCK_TICKS: usize = 30;
 
@@ -34,6 +32,7 @@ impl Rule {
     pub fn threshold(self, Peaks { peaks, .. }: &Peaks) -> f32 {
         /// A healthy flight's highest peak stays below this many times the peak that this share of blocks stay below.
         const HIGH: (f32, f32) = (1.6, 0.85);
+        /// The same for a share that leaves out only the rarest.
         const HIGHEST: (f32, f32) = (1.25, 0.995);
         /// The same for a low share, which a lasting fault cannot reach.
         const LOW: (f32, f32) = (2.6, 0.2);
@@ -80,7 +79,8 @@ const JUMP_FLOOR: f32 = 1.0 * DEGREE;
 const JUMP_SHARE_OF_TURN: f32 = 0.01;
 /// A gyro that is logged with a longer period misses whole wobbles, which then look like steps.
 const SLOWEST_JUMP_GYRO_S: f32 = 0.07;
-/// The same where the attitude is the truth plus white noise, whose tails are known.
+/// Where the attitude is the truth plus white noise, whose tails are known: the lowest threshold for a step, and that
+/// threshold in standard deviations.
 const WHITE_JUMP_FLOOR: f32 = 0.04 * DEGREE;
 const WHITE_JUMP_SIGMAS: f32 = 6.0;
 /// Added noise counts from this share of the fault size.
@@ -136,7 +136,7 @@ impl Survey {
         let mut correct = panel.corrector();
         for (tick, (frame, &distrusted)) in recording.frames.iter().zip(distrusted).enumerate() {
             let seen = watch.observe(frame, params, &mut |features| correct(tick, features), distrusted);
-            if !is_judged(frame) {
+            if !frame.is_judged() {
                 continue;
             }
             let views = &watch.views;
@@ -201,7 +201,7 @@ impl Survey {
 
 fn usual_roughness(recording: &Recording, distrusted: &[u16], source: Source, rule: Rule) -> impl Iterator<Item = f32> {
     let frames = recording.frames.iter().zip(distrusted);
-    let healthy = frames.filter(|(frame, distrusted)| is_judged(frame) && *distrusted & source.bit() == 0);
+    let healthy = frames.filter(|(frame, distrusted)| frame.is_judged() && *distrusted & source.bit() == 0);
     let frames: Vec<_> = healthy.map(|(frame, _)| frame).step_by(3).collect();
     source.lanes().map(move |lane| {
         let at = |frames: &[&Frame], share: f32| {

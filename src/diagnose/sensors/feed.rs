@@ -49,6 +49,11 @@ impl From<Airframe> for Phase {
 }
 
 impl Recording {
+    /// For each tick, an empty set of distrusted sources.
+    pub fn all_trusted(&self) -> Vec<u16> {
+        vec![0; self.frames.len()]
+    }
+
     /// The frames within a span.
     pub fn ticks(&self, span: Span) -> std::ops::Range<usize> {
         let start = self.time_s.partition_point(|&time_s| time_s < span.start_s);
@@ -71,11 +76,6 @@ impl Track<'_> {
             Self::Notices(time_s, _) => time_s,
         }
     }
-}
-
-/// Whether a frame counts towards a verdict.
-pub fn is_judged(frame: &Frame) -> bool {
-    frame.phase != Phase::Grounded && !frame.excused
 }
 
 impl<'a> Feed<'a> {

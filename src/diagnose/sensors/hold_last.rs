@@ -4,13 +4,13 @@
 
 use super::calibrate::{Peaks, Rule, scale};
 use super::examination::Examination;
-use super::feed::{Feed, is_judged};
+use super::feed::Feed;
 use super::learner::Panel;
 use super::status::status;
 use super::training::Training;
 use super::{Estimator, Finding, Kind, SensorCheck, SensorStatus, Settings, Status, Trace};
 use crate::flight::{Channel, Flight, Sensor, Span};
-use crate::onboard::monitor::frame::Source;
+use crate::onboard::monitor::frame::{Frame, Source};
 use crate::onboard::monitor::params::Limits;
 use crate::onboard::monitor::stand_in::difference;
 
@@ -56,7 +56,7 @@ pub fn check(
 
 fn first_leap(examination: &Examination, channel: Channel, threshold_scale: f32) -> Option<Finding> {
     let recording = &examination.recording;
-    let leaps = recording.frames.windows(REACH_TICKS + 1).map(|frames| match frames.iter().all(is_judged) {
+    let leaps = recording.frames.windows(REACH_TICKS + 1).map(|frames| match frames.iter().all(Frame::is_judged) {
         true => difference(channel, frames[REACH_TICKS].value(channel), frames[0].value(channel)),
         false => f32::NAN,
     });

@@ -1,13 +1,15 @@
 //! Checks every sensor against the others.
 //!
-//! `training` fits a model to a flight, `trial` runs the monitor with it, `hindsight` describes each alarm,
-//! `verify` dismisses those that are no fault, and `examination` gathers the findings.
+//! `training` fits a model to a flight, and `trial` runs the monitor with it. In a `hearing`, `hindsight` describes
+//! each alarm and `verify` dismisses those that are no fault. `examination` then rebuilds the faulty channels, and
+//! `findings`, `status` and `trace` give the result.
 
-mod angles;
 mod calibrate;
 mod examination;
 pub mod feed;
-mod headings;
+mod findings;
+mod glance;
+mod hearing;
 mod hindsight;
 pub(super) mod hold_last;
 mod learner;
@@ -16,11 +18,8 @@ mod rebuild;
 mod regress;
 mod rehearsal;
 mod result;
-mod samples;
 mod settings;
-mod shape;
 mod status;
-mod stored;
 mod teach;
 mod trace;
 mod training;

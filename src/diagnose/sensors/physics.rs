@@ -1,6 +1,6 @@
 //! Fits the lags, offsets, drag and thrust that the relations need.
 
-use super::feed::{Recording, is_judged, settle_latency};
+use super::feed::{Recording, settle_latency};
 use super::regress::{Rows, regress};
 use crate::flight::statistics::median;
 use crate::flight::{Channel, Sensor};
@@ -14,6 +14,8 @@ use crate::onboard::monitor::watch::Observer;
 /// Twenty minutes pin these few numbers down. A longer recording is sampled in evenly spread minutes.
 const ENOUGH_TICKS: usize = 12_000;
 const STRETCH_TICKS: usize = 600;
+/// This many unused ticks are kept between stretches, which restarts the filters.
+const REST_TICKS: usize = 40;
 /// No sensor runs further ahead of the attitude, or behind it, in seconds.
 pub const LAG_RANGE_S: (f32, f32) = (-0.3, 0.6);
 
@@ -34,20 +36,19 @@ struct Ticks(Vec<Tick>);
 
 impl Ticks {
     fn observe(recording: &Recording, distrusted: &[u16], params: &Params) -> Self {
-        let judged = recording.frames.iter().filter(|frame| is_judged(frame)).count();
+        let judged = recording.frames.iter().filter(|frame| frame.is_judged()).count();
         let stride = judged.div_ceil(ENOUGH_TICKS).max(1);
-        let (mut observer, mut ticks, mut count) = (Observer::new(params), Vec::new(), 0);
+        let (mut observer, mut ticks, mut count, mut rested) = (Observer::new(params), Vec::new(), 0, 0);
         for (frame, &distrusted) in recording.frames.iter().zip(distrusted) {
-            count += usize::from(is_judged(frame));
-            let is_used = is_judged(frame) && (count / STRETCH_TICKS).is_multiple_of(stride);
+            count += usize::from(frame.is_judged());
+            let is_used = frame.is_judged() && (count / STRETCH_TICKS).is_multiple_of(stride);
             let seen = observer.step(frame, params, &mut |_| Default::default(), distrusted);
             let mismatches = Relation::ALL.map(|relation| match is_used && relation.sources() & distrusted == 0 {
                 true => seen.mismatches.of[relation as usize],
                 false => Vec3::UNKNOWN,
             });
-            // A short run of unused ticks between stretches restarts the filters.
-            let rest = ticks.iter().rev().take(40).take_while(|tick: &&Tick| tick.throttle == f32::INFINITY).count();
-            if is_used || rest < 40 {
+            rested = if is_used { 0 } else { rested + 1 };
+            if rested <= REST_TICKS {
                 let throttle = if is_used { frame.throttle() } else { f32::INFINITY };
                 ticks.push(Tick { motion: seen.motion, mismatches, gyro_offset: seen.gyro_offset, throttle });
             }

@@ -2,23 +2,30 @@
 
 use std::ops::Range;
 
-use super::feed::{Recording, is_judged};
+use super::feed::Recording;
 use super::learner::Panel;
 use crate::flight::statistics::quantile;
 use crate::flight::{Channel, Sensor};
 use crate::onboard::geometry::{Rotation, Vec3, known_or};
-use crate::onboard::monitor::frame::{CHANNELS, Frame, Source, TICK_S};
+use crate::onboard::monitor::frame::{CHANNELS, Frame, Source, TICK_S, trusts};
 use crate::onboard::monitor::motion::GRAVITY;
 use crate::onboard::monitor::params::Params;
 use crate::onboard::monitor::relations::Relation;
 use crate::onboard::monitor::stand_in::{StandIn, difference, follow};
 use crate::onboard::monitor::watch::Observer;
 
+/// One tick's mismatches in the relations that witness the attitude.
+#[derive(Clone, Copy)]
+pub struct AttitudeMismatches {
+    pub turn: Vec3,
+    pub field: Vec3,
+    pub accel: Vec3,
+}
+
 pub struct Predictions {
     /// Each is off by a slowly wandering amount, which an anchor takes out.
     pub of: [Vec<f32>; CHANNELS],
-    /// For each tick, the mismatches of the Turn, the Field and the Accel relation.
-    pub mismatches: Vec<[Vec3; 3]>,
+    pub mismatches: Vec<AttitudeMismatches>,
     gyro_offsets: Vec<Vec3>,
 }
 
@@ -32,10 +39,9 @@ impl Predictions {
             stand_in.step(frame, &seen, params, distrusted);
             predictions.of.iter_mut().zip(stand_in.prediction).for_each(|(column, value)| column.push(value));
             predictions.gyro_offsets.push(seen.gyro_offset);
-            predictions.mismatches.push(
-                [Relation::Turn, Relation::Field, Relation::Accel]
-                    .map(|relation| seen.mismatches.of[relation as usize]),
-            );
+            let [turn, field, accel] = [Relation::Turn, Relation::Field, Relation::Accel]
+                .map(|relation| seen.mismatches.of[relation as usize]);
+            predictions.mismatches.push(AttitudeMismatches { turn, field, accel });
         }
         predictions.of[Sensor::Gyro.range()].iter_mut().for_each(|rates| *rates = centred(rates));
         predictions
@@ -44,7 +50,7 @@ impl Predictions {
     /// The Turn mismatch, with the gyro's offset as it stood at `onset`. What it learns later is the fault.
     pub fn turn(&self, recording: &Recording, tick: usize, onset: usize) -> Vec3 {
         let learned = self.gyro_offsets[tick] - self.gyro_offsets[tick.min(onset)];
-        self.mismatches[tick][0] - recording.frames[tick].attitude().apply(learned) * TICK_S
+        self.mismatches[tick].turn - recording.frames[tick].attitude().apply(learned) * TICK_S
     }
 
     /// What to add to the prediction of an accelerometer or compass channel for the attitude that the gyro alone
@@ -127,9 +133,7 @@ pub fn errors(recording: &Recording, distrusted: &[u16], params: &Params, panel:
     Channel::ALL.map(|channel| {
         let (prediction, estimate) =
             (&predictions.of[channel as usize], predictions.estimate(recording, channel, &[], f32::NAN));
-        let is_healthy = |tick: usize| {
-            is_judged(&recording.frames[tick]) && distrusted[tick] & Source::in_use(channel.sensor()).bit() == 0
-        };
+        let is_healthy = |tick: usize| recording.frames[tick].is_judged() && trusts(distrusted[tick], channel.sensor());
         let after = |seconds: f32| {
             let ticks = (seconds / TICK_S) as usize;
             let starts = (0..estimate.len().saturating_sub(ticks))

@@ -1,6 +1,6 @@
 //! How closely an estimator follows each channel of a healthy flight, on blocks that it never saw.
 
-use super::feed::{Feed, is_judged};
+use super::feed::Feed;
 use super::learner::{Learner, Recipe};
 use super::rebuild::{Predictions, distrust};
 use super::training::Training;
@@ -30,7 +30,7 @@ impl Rehearsal {
         let Training { params, recording, taught, .. } = &self.0;
         let ticks = recording.frames.len();
         let predict = |distrusted: &[u16]| Predictions::of(recording, distrusted, params, &taught.panel);
-        let trusting = predict(&vec![0; ticks]);
+        let trusting = predict(&recording.all_trusted());
         for sensor in Sensor::ALL.into_iter().filter(|&sensor| params.timing.has(sensor)) {
             let turns = [1, 2].map(|turn| {
                 let starts = (turn * free_ticks..ticks).step_by(2 * free_ticks);
@@ -41,7 +41,7 @@ impl Rehearsal {
                 let value = |tick: usize| recording.frames[tick].value(channel);
                 // Whatever the relations cannot estimate is left out for every method.
                 let pair = |tick: usize, estimate: f32, last: usize| {
-                    let is_scored = is_judged(&recording.frames[tick]) && (estimate + value(last)).is_finite();
+                    let is_scored = recording.frames[tick].is_judged() && (estimate + value(last)).is_finite();
                     is_scored.then(|| (value(tick), if holds { value(last) } else { estimate }))
                 };
                 let estimate = trusting.estimate(recording, channel, &[], f32::NAN);

@@ -1,7 +1,7 @@
 //! Says of each sensor whether it was checked, against what, and how finely.
 
 use super::examination::Examination;
-use super::trial::GLANCE_TICKS;
+use super::glance::GLANCE_TICKS;
 use super::verify::least_bias;
 use super::{SensorStatus, Status};
 use crate::flight::statistics::median;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array2, Axis, aview1};
 
-use super::feed::{Recording, is_judged};
+use super::feed::Recording;
 use super::learner::{BLOCK_TICKS, FOLDS, Learner, Panel, Recipe, fold};
 use super::{Estimator, Learned};
 use crate::flight::Sensor;
@@ -23,13 +23,6 @@ const FEWEST_ROWS: usize = FOLDS * BLOCK_TICKS;
 const MOST_ROWS: usize = 6_000;
 /// Wind and the barometer's wander are taken out of the targets as a mean over this many ticks either side.
 const WANDER_TICKS: usize = 100;
-
-const OUTPUTS_OF: [(Sensor, Range<usize>); 4] = [
-    (Sensor::Gyro, GYRO_OUTPUT..FORCE_OUTPUT),
-    (Sensor::Accel, FORCE_OUTPUT..MAG_OUTPUT),
-    (Sensor::Mag, MAG_OUTPUT..BARO_OUTPUT),
-    (Sensor::Baro, BARO_OUTPUT..OUTPUTS),
-];
 
 /// A row for each tick that can be learned from.
 pub struct Lessons {
@@ -68,7 +61,7 @@ impl Lessons {
         let mut baro_error = 0.0;
         for (tick, (frame, &distrusted)) in recording.frames.iter().zip(distrusted).enumerate() {
             let seen = observer.step(frame, params, &mut |_| [0.0; OUTPUTS], distrusted);
-            if !is_judged(frame) {
+            if !frame.is_judged() {
                 continue;
             }
             let attitude = seen.motion.attitude;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Kind;
 use super::examination::Examination;
-use super::trial::GLANCE_TICKS;
+use super::glance::GLANCE_TICKS;
 use crate::flight::Channel;
 use crate::flight::statistics::mean;
 use crate::onboard::monitor::frame::{TICK_S, TICK_US};
@@ -63,7 +63,9 @@ impl Trace {
                 }
             }
         }
-        let gap = |tick: usize| difference(channel, measured[tick], estimate[tick]);
+        // In a glitch nothing can be rebuilt, but the disagreement that raised the alarm can still be shown.
+        let witnessed = examination.witnessed(channel);
+        let gap = |tick: usize| difference(channel, measured[tick], witnessed[tick]);
         let around =
             |tick: usize| tick.saturating_sub(SMOOTHING_TICKS)..(tick + SMOOTHING_TICKS + 1).min(measured.len());
         let smooth = |tick: usize| mean(around(tick).map(gap)).filter(|_| gap(tick).is_finite()).unwrap_or(f32::NAN);

@@ -1,12 +1,11 @@
 //! From flights to the parameters and networks that judge them.
 
 use super::calibrate::{Rule, calibrate};
-use super::examination::Hearing;
-use super::feed::{Feed, Recording, is_judged};
+use super::feed::{Feed, Recording};
+use super::hearing::Hearing;
 use super::learner::{Panel, Recipe, fold};
 use super::teach::{Lessons, Taught};
 use super::{physics, rebuild};
-
 use crate::flight::{Flight, Sensor, Span};
 use crate::onboard::monitor::frame::{Source, TICK_S};
 use crate::onboard::monitor::params::{Limits, Params, Timing};
@@ -30,10 +29,10 @@ impl Training {
         let (mut params, mut recording) = line_up(feeds, timing);
 
         progress(Progress::new("Screening with the relations", 0.3));
-        let trusted = vec![0; recording.frames.len()];
+        let trusted = recording.all_trusted();
         calibrate(&recording, &trusted, &mut params, &Panel::default(), Rule::Unscreened);
         let mut distrusted = match feeds {
-            [feed] => Hearing::of(*feed, &recording, &params, &Panel::default()).distrusted,
+            [feed] => Hearing::of(*feed, &recording, &params, &Panel::default()).distrusted(&recording),
             _ => trusted,
         };
 
@@ -62,7 +61,7 @@ pub fn line_up(feeds: &[Feed], timing: Timing) -> (Params, Recording) {
     let mut params = Params { timing, physics: physics::typical(), limits: Limits::default(), anchored: false };
     let mut recording = Recording::default();
     record(&mut recording, feeds, &params);
-    let trusted = vec![0; recording.frames.len()];
+    let trusted = recording.all_trusted();
     physics::refine(&recording, &trusted, &mut params);
     record(&mut recording, feeds, &params);
     (params, recording)
@@ -72,7 +71,7 @@ pub fn line_up(feeds: &[Feed], timing: Timing) -> (Params, Recording) {
 pub fn blocks(flight: &Flight, judged: &[Span]) -> Vec<(Span, usize)> {
     let feed = Feed::new(flight, judged);
     let (recording, half_s) = (line_up(&[feed], feed.timing()).1, f64::from(TICK_S) / 2.0);
-    let ticks: Vec<usize> = (0..recording.frames.len()).filter(|&tick| is_judged(&recording.frames[tick])).collect();
+    let ticks: Vec<usize> = (0..recording.frames.len()).filter(|&tick| recording.frames[tick].is_judged()).collect();
     let block = |run: &[usize]| {
         (Span::new(recording.time_s[run[0]] - half_s, recording.time_s[run[run.len() - 1]] + half_s), fold(run[0]))
     };
@@ -87,7 +86,7 @@ pub fn for_spares(feed: Feed, known: &Params) -> (Params, Recording) {
     (params.timing.spare_lag_s, params.physics.spare_offset) = (known.timing.lag_s, Default::default());
     let mut recording = Recording::default();
     record(&mut recording, &[feed], &params);
-    let (trusted, timing) = (vec![0; recording.frames.len()], params.timing);
+    let (trusted, timing) = (recording.all_trusted(), params.timing);
     physics::refine(&recording, &trusted, &mut params);
     params.timing = timing;
     calibrate(&recording, &trusted, &mut params, &Panel::default(), Rule::Unscreened);

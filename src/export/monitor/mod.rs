@@ -11,12 +11,9 @@ use super::vectors::Script;
 use super::{Loss, Subject, Target};
 use crate::diagnose::assess::words;
 use crate::diagnose::sensors::VehicleModel;
-use crate::flight::Channel;
 use crate::onboard::monitor::Model;
 use crate::onboard::monitor::frame::Source;
-use crate::onboard::monitor::learned::{
-    BARO_OUTPUT, FEATURES, FORCE_OUTPUT, GYRO_OUTPUT, MAG_OUTPUT, OUTPUTS, REACH, correction,
-};
+use crate::onboard::monitor::learned::{FEATURES, OUTPUTS, OUTPUTS_OF, REACH, correction};
 use crate::onboard::network::Network;
 use crate::sim::random::Random;
 
@@ -98,16 +95,11 @@ impl Subject for Monitor<'_> {
             let [exact, int8] = [exact, int8].map(|network| correction(network, &row));
             (0..OUTPUTS).for_each(|i| squares[i] += (int8[i] - exact[i]) * (int8[i] - exact[i]));
         }
-        let sensors = [
-            (Channel::GyroX, GYRO_OUTPUT..FORCE_OUTPUT),
-            (Channel::AccelX, FORCE_OUTPUT..MAG_OUTPUT),
-            (Channel::MagX, MAG_OUTPUT..BARO_OUTPUT),
-            (Channel::BaroHeight, BARO_OUTPUT..OUTPUTS),
-        ];
-        let losses = sensors.map(|(channel, outputs)| {
+        let losses = OUTPUTS_OF.map(|(sensor, outputs)| {
+            let channel = sensor.channels()[0];
             let shift = (squares[outputs].iter().sum::<f32>() / MEASURED_ROWS as f32).sqrt();
             let fault = self.trained.params.timing.fault_size(channel);
-            let (sensor, size) = (channel.sensor().label(), words::quantity(channel, fault));
+            let (sensor, size) = (sensor.label(), words::quantity(channel, fault));
             Loss {
                 measure: format!("{sensor}: shift, in % of a {size} fault"),
                 exact: 0.0,

@@ -1,7 +1,7 @@
 //! Keeps track of whether each stand-in still has the sensor that it is worked out from.
 
 use super::super::sensor::Sensor;
-use super::frame::{Frame, SENSORS, Source, TICK_US};
+use super::frame::{Frame, SENSORS, TICK_US, trusts};
 use super::params::Timing;
 
 /// A stand-in that has missed this many ticks of its witness is only a guess.
@@ -27,7 +27,6 @@ impl Footing {
     pub const NEW: Self = Self { last_us: 0, blind_ticks: [MOST_BLIND_TICKS; SENSORS] };
 
     pub fn step(&mut self, frame: &Frame, timing: &Timing, distrusted: u16) {
-        let trusts = |sensor: Sensor| distrusted & Source::in_use(sensor).bit() == 0;
         let speaks = |sensor: Sensor| frame.lanes[sensor.range()].iter().any(|value| value.is_finite());
         let is_after_break = frame.time_us.wrapping_sub(self.last_us) != TICK_US as u32;
         self.last_us = frame.time_us;
@@ -36,9 +35,9 @@ impl Footing {
             let accumulates = matches!(sensor, Sensor::Attitude | Sensor::Baro | Sensor::Gnss);
             if is_after_break {
                 *blind_ticks = MOST_BLIND_TICKS;
-            } else if witness(sensor, timing).is_some_and(|witness| !trusts(witness) || !speaks(witness)) {
+            } else if witness(sensor, timing).is_some_and(|witness| !trusts(distrusted, witness) || !speaks(witness)) {
                 *blind_ticks = blind_ticks.saturating_add(1);
-            } else if trusts(sensor) || !accumulates {
+            } else if trusts(distrusted, sensor) || !accumulates {
                 *blind_ticks = 0;
             }
         }

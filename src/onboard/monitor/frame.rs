@@ -45,6 +45,16 @@ impl Source {
         let (channels, first) = (self.sensor.range(), if self.spare { SPARE_LANE } else { 0 });
         first + channels.start..first + channels.end
     }
+
+    /// The lane of one of its sensor's channels.
+    pub const fn lane(self, channel: Channel) -> usize {
+        self.lanes().start + channel.axis()
+    }
+}
+
+/// Whether a sensor in use is outside a set of distrusted sources.
+pub const fn trusts(distrusted: u16, sensor: Sensor) -> bool {
+    distrusted & Source::in_use(sensor).bit() == 0
 }
 
 // A lane is one resampled signal. The channels in use come first, in their own order.
@@ -98,6 +108,11 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// Whether it counts towards an alarm or a verdict.
+    pub fn is_judged(&self) -> bool {
+        self.phase != Phase::Grounded && !self.excused
+    }
+
     pub fn value(&self, channel: Channel) -> f32 {
         self.lanes[channel as usize]
     }

@@ -249,7 +249,7 @@ impl Intake {
         });
         let angles = Rotation::at(&lanes, ATTITUDE_LANE).angles();
         lanes[..3].copy_from_slice(&angles.0);
-        self.count_silence(timing);
+        self.count_silence();
         let mut vitals = [Vital::default(); SOURCES];
         for source in Source::all() {
             vitals[source.index()] = self.vital(timing, source);
@@ -277,20 +277,15 @@ impl Intake {
     }
 
     /// Silence counts only while other sensors speak, so that a gap in logging is not a dropout.
-    fn count_silence(&mut self, timing: &Timing) {
+    fn count_silence(&mut self) {
         self.ever_heard |= self.just_heard;
-        let mut spoken_s: f32 = 0.0;
-        for sensor in Sensor::ALL {
-            if self.just_heard & Source::in_use(sensor).bit() != 0 {
-                let period_s = timing.period_s[sensor as usize].max(TICK_S);
-                spoken_s = if spoken_s == 0.0 { period_s } else { spoken_s.min(period_s) };
-            }
-        }
+        let others_spoke = Sensor::ALL.into_iter().any(|sensor| self.just_heard & Source::in_use(sensor).bit() != 0);
+        let counted_s = if others_spoke { TICK_S } else { 0.0 };
         for source in Source::all() {
             let is_excused = source.sensor == Sensor::Gnss && self.poor_reception;
             let is_silent = self.ever_heard & !self.just_heard & source.bit() != 0 && !is_excused;
             let silent_s = &mut self.silent_s[source.index()];
-            *silent_s = if is_silent { *silent_s + spoken_s.min(TICK_S) } else { 0.0 };
+            *silent_s = if is_silent { *silent_s + counted_s } else { 0.0 };
         }
         self.just_heard = 0;
     }

@@ -3,7 +3,7 @@
 use super::super::geometry::{Rotation, Vec3};
 use super::super::math::sqrt;
 use super::super::sensor::{Channel, Sensor};
-use super::frame::{Frame, SOURCES, Source, TICK_S};
+use super::frame::{Frame, SOURCES, Source, TICK_S, trusts};
 use super::noise::noisiest;
 use super::params::Params;
 use super::relations::Relation;
@@ -39,9 +39,9 @@ const SILENT_S: f32 = 0.6;
 /// Below this ratio in every relation, nobody is worth suspecting.
 const QUIET_RATIO: f32 = 0.45;
 /// Evidence must last this long, so that the slower witnesses have their say.
-const CONFIRM_S: f32 = 0.45;
+const WAIT_S: f32 = 0.45;
 /// A gyro waits longer, until a step of the attitude has had time to show as one.
-const CONFIRM_GYRO_S: f32 = 0.75;
+const WAIT_GYRO_S: f32 = 0.75;
 /// How far one suspect's score must lead, and how long a tie is waited out.
 const LEAD: f32 = 0.3;
 const TIE_S: f32 = 6.0;
@@ -53,10 +53,13 @@ const WITHOUT_SPARE: f32 = 0.15;
 const SICK_CREDIT: f32 = 1.6;
 /// A frozen channel is convicted on this much evidence that it should have moved.
 const FROZEN_STRENGTH: f32 = 0.35;
+/// A channel whose usual noise is under this share of the fault size may hold still by itself.
+const LEAST_RESTLESS: f32 = 0.002;
 /// Nothing flies on a spare, so its faults can wait for more.
 const SPARE_STRENGTH: f32 = 1.6;
 /// A channel that agrees with its stand-in for this long is trusted again.
 const RECOVERY_S: f32 = 8.0;
+/// A dismissed alarm is not raised again for this long.
 const PARDON_S: f32 = 1.5;
 
 /// What the judge is shown of one tick.
@@ -157,7 +160,7 @@ impl Judge {
 
     /// Takes back an alarm that the caller knows to be no fault. It is not raised again for a moment.
     pub fn dismiss(&mut self, source: Source) {
-        self.suspected_s.iter_mut().for_each(|suspected_s| *suspected_s = suspected_s.min(CONFIRM_GYRO_S));
+        self.suspected_s.iter_mut().for_each(|suspected_s| *suspected_s = suspected_s.min(WAIT_GYRO_S));
         if let Some(alarm) = self.alarms[source.index()].take() {
             self.pardoned_s[source.index()][alarm.symptom as usize] =
                 if alarm.symptom == Symptom::Jumps { 2.0 * TICK_S } else { PARDON_S };
@@ -175,10 +178,10 @@ impl Judge {
         // A filter that loses GNSS resets itself, so then even a jump is a knock-on effect.
         let is_knock_on = match symptom {
             Symptom::Disagrees => self.distrusted() & BENDS_ATTITUDE != 0,
-            Symptom::Jumps => self.distrusted() & Source::in_use(Sensor::Gnss).bit() != 0,
+            Symptom::Jumps => !trusts(self.distrusted(), Sensor::Gnss),
             _ => false,
         };
-        let leans_on_attitude = matches!(source.sensor, Sensor::Gyro | Sensor::Accel | Sensor::Mag) && !source.spare;
+        let leans_on_attitude = source.sensor.is_in_body_axes() && !source.spare;
         let is_in_doubt = self.attitude_bent && leans_on_attitude && symptom == Symptom::Disagrees;
         if source == Source::in_use(Sensor::Attitude) && is_knock_on {
             self.attitude_bent = true;
@@ -199,9 +202,9 @@ impl Judge {
         // In flight these never rest. The others can, and need a relation to say that they should have moved.
         let frozen = channels[usize::from(vital.frozen_axis)];
         let never_rests = params.timing.is_fast_enough(source)
-            && source.sensor.never_rests()
+            && source.sensor.is_in_body_axes()
             && params.limits.usual_roughness[usize::from(source.spare)][frozen as usize]
-                > 0.002 * params.timing.fault_size(frozen);
+                > LEAST_RESTLESS * params.timing.fault_size(frozen);
         if never_rests && vital.frozen >= 1.0 {
             self.raise(frame, source, frozen, Symptom::Frozen, None);
         }
@@ -259,7 +262,7 @@ impl Judge {
         let suspected_s = &mut self.suspected_s[source.index()];
         *suspected_s = (*suspected_s + if is_suspected { TICK_S } else { -0.25 * TICK_S }).max(0.0);
         let suspected_s = *suspected_s;
-        if !is_suspected || suspected_s < if source.sensor == Sensor::Gyro { CONFIRM_GYRO_S } else { CONFIRM_S } {
+        if !is_suspected || suspected_s < if source.sensor == Sensor::Gyro { WAIT_GYRO_S } else { WAIT_S } {
             return false;
         }
 

@@ -2,10 +2,12 @@
 //!
 //! It sees no gyro, accelerometer, compass or barometer, so it cannot explain their faults away.
 
+use core::ops::Range;
+
 use super::super::geometry::{Vec3, known_or};
 use super::super::network::Network;
 use super::super::sensor::Sensor;
-use super::frame::{CURRENT_LANE, Frame, MOTOR_LANE, MOTORS, Source, TICK_S};
+use super::frame::{CURRENT_LANE, Frame, MOTOR_LANE, MOTORS, TICK_S, trusts};
 use super::motion::Motion;
 use super::params::Params;
 
@@ -17,6 +19,13 @@ pub const FORCE_OUTPUT: usize = 3;
 pub const MAG_OUTPUT: usize = 6;
 pub const BARO_OUTPUT: usize = 9;
 pub const OUTPUTS: usize = 10;
+/// The outputs that correct each sensor.
+pub const OUTPUTS_OF: [(Sensor, Range<usize>); 4] = [
+    (Sensor::Gyro, GYRO_OUTPUT..FORCE_OUTPUT),
+    (Sensor::Accel, FORCE_OUTPUT..MAG_OUTPUT),
+    (Sensor::Mag, MAG_OUTPUT..BARO_OUTPUT),
+    (Sensor::Baro, BARO_OUTPUT..OUTPUTS),
+];
 
 /// The most inputs and units that a network may have in all.
 pub const NETWORK_UNITS: usize = 384;
@@ -41,10 +50,7 @@ impl Features {
     pub const NEW: Self = Self { values: [f32::NAN; FEATURES], slow_throttle: f32::NAN, rate: Vec3::UNKNOWN };
 
     pub fn update(&mut self, frame: &Frame, motion: &Motion, params: &Params, distrusted: u16) {
-        let trusted = |sensor: Sensor, vector: Vec3| match distrusted & Source::in_use(sensor).bit() {
-            0 => vector,
-            _ => Vec3::UNKNOWN,
-        };
+        let trusted = |sensor: Sensor, vector: Vec3| if trusts(distrusted, sensor) { vector } else { Vec3::UNKNOWN };
         let throttle = frame.throttle();
         let followed = self.slow_throttle + (throttle - self.slow_throttle) * (TICK_S / THROTTLE_MEMORY_S);
         self.slow_throttle = known_or(followed, throttle);

@@ -33,7 +33,7 @@ pub use watch::Model;
 use watch::Watch;
 
 /// Thresholds start three times as high after take-off, an excuse or a break. After this many ticks they are within 10%.
-pub const WARM_UP_TICKS: u8 = 90;
+const WARM_UP_TICKS: u8 = 90;
 
 /// What a channel with an alarm should read.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,8 +72,7 @@ impl Monitor {
         self.intake.push(&model.params.timing, time_us, input, |frame| {
             self.watch.step(frame, model);
             self.footing.step(frame, &model.params.timing, self.watch.judge.distrusted());
-            let is_judged = frame.phase != Phase::Grounded && !frame.excused;
-            self.judged_ticks = if is_judged { self.judged_ticks.saturating_add(1) } else { 0 };
+            self.judged_ticks = if frame.is_judged() { self.judged_ticks.saturating_add(1) } else { 0 };
             self.frame_gyro_turn = frame.gyro_turn();
         });
     }

@@ -59,9 +59,10 @@ pub struct Limits {
     pub reconstruction_error: [[f32; 2]; CHANNELS],
 }
 
+pub const DEGREE: f32 = core::f32::consts::PI / 180.0;
+
 /// The error from which a channel counts as faulty.
 pub const fn fault_size(channel: Channel, has_gyro: bool) -> f32 {
-    const DEGREE: f32 = core::f32::consts::PI / 180.0;
     match channel.sensor() {
         Sensor::Attitude if has_gyro => 2.0 * DEGREE,
         Sensor::Attitude => 10.0 * DEGREE,

@@ -6,7 +6,7 @@
 use super::super::geometry::{Rotation, Vec3, known_or};
 use super::super::math::{atan2, sqrt, wrap_angle};
 use super::super::sensor::{Channel, Sensor};
-use super::frame::{CHANNELS, Frame, Phase, SENSORS, Source, TICK_S};
+use super::frame::{CHANNELS, Frame, Phase, SENSORS, TICK_S, trusts};
 use super::learned::{BARO_OUTPUT, Correction, GYRO_OUTPUT, MAG_OUTPUT};
 use super::motion::{GRAVITY, Motion};
 use super::params::Params;
@@ -17,9 +17,11 @@ const CHECKPOINT_TICKS: u32 = 60;
 
 /// How long the gyro alone is believed before gravity, with and without GNSS, takes over.
 const TILT_MEMORY_S: f32 = 6.0;
-const WIND_MEMORY_S: f32 = 60.0;
 const BLIND_TILT_MEMORY_S: f32 = 15.0;
-/// The same for the compass, which depends on how well it has matched the attitude, against how well the gyro has.
+/// Over how long the lean into the wind is averaged.
+const WIND_MEMORY_S: f32 = 60.0;
+
+/// How long the gyro is believed before the compass, which depends on how well it has matched the attitude, against how well the gyro has.
 fn compass_memory_s(params: &Params) -> f32 {
     let spread = |relation: Relation| params.limits.calm[relation as usize][1][0];
     let ratio = spread(Relation::Field) / (Vec3(params.physics.field).length() * spread(Relation::Turn));
@@ -27,7 +29,7 @@ fn compass_memory_s(params: &Params) -> f32 {
 }
 
 /// Over how long a channel's anchor averages.
-pub const fn anchor_memory_s(channel: Channel) -> f32 {
+const fn anchor_memory_s(channel: Channel) -> f32 {
     match channel.sensor() {
         Sensor::Attitude => 0.5,
         Sensor::Gyro => 10.0,
@@ -118,10 +120,9 @@ impl StandIn {
     }
 
     pub fn step(&mut self, frame: &Frame, seen: &Observation, params: &Params, distrusted: u16) {
-        let trusts = |sensor: Sensor| distrusted & Source::in_use(sensor).bit() == 0;
         let angles = match params.timing.has(Sensor::Gyro) {
-            true => self.follow_gyro(frame, seen, params, &trusts),
-            false => self.follow_thrust(frame, seen, trusts(Sensor::Attitude)),
+            true => self.follow_gyro(frame, seen, params, distrusted),
+            false => self.follow_thrust(frame, seen, trusts(distrusted, Sensor::Attitude)),
         };
         let (motion, physics) = (&seen.motion, &params.physics);
         let rate = motion.attitude.undo(motion.turn) * (1.0 / TICK_S) + Vec3::at(&seen.correction, GYRO_OUTPUT);
@@ -129,7 +130,7 @@ impl StandIn {
         let field = motion.attitude.undo(Vec3(physics.field))
             + Vec3::at(&physics.offset, Channel::MagX as usize)
             + Vec3::at(&seen.correction, MAG_OUTPUT);
-        self.navigate(seen, &trusts);
+        self.navigate(seen, distrusted);
         for (first, vector) in [
             (Channel::Roll, angles),
             (Channel::GyroX, rate),
@@ -142,10 +143,10 @@ impl StandIn {
         }
         self.prediction[Channel::BaroHeight as usize] = self.height + seen.correction[BARO_OUTPUT];
         self.prediction[Channel::Airspeed as usize] = seen.mismatches.airspeed.0;
-        self.move_anchors(frame, &trusts);
+        self.move_anchors(frame, distrusted);
     }
 
-    fn move_anchors(&mut self, frame: &Frame, trusts: &dyn Fn(Sensor) -> bool) {
+    fn move_anchors(&mut self, frame: &Frame, distrusted: u16) {
         self.ticks = (self.ticks + 1) % CHECKPOINT_TICKS;
         if self.ticks == 0 {
             self.checkpoints = [self.checkpoints[1], self.anchors];
@@ -153,14 +154,14 @@ impl StandIn {
         for sensor in Sensor::ALL {
             let alone_s = &mut self.alone_s[sensor as usize];
             let was_trusted = *alone_s == 0.0;
-            *alone_s = match (trusts(sensor), was_trusted) {
+            *alone_s = match (trusts(distrusted, sensor), was_trusted) {
                 (true, _) => 0.0,
                 (false, true) => (CHECKPOINT_TICKS + self.ticks) as f32 * TICK_S,
                 (false, false) => *alone_s + TICK_S,
             };
             for &channel in sensor.channels() {
                 let (index, anchor) = (channel as usize, self.anchors[channel as usize]);
-                if trusts(sensor) {
+                if trusts(distrusted, sensor) {
                     self.anchors[index] = follow(channel, anchor, frame.value(channel) - self.prediction[index]);
                 } else if was_trusted {
                     self.anchors[index] = known_or(self.checkpoints[0][index], anchor);
@@ -169,18 +170,12 @@ impl StandIn {
         }
     }
 
-    fn follow_gyro(
-        &mut self,
-        frame: &Frame,
-        seen: &Observation,
-        params: &Params,
-        trusts: &dyn Fn(Sensor) -> bool,
-    ) -> Vec3 {
+    fn follow_gyro(&mut self, frame: &Frame, seen: &Observation, params: &Params, distrusted: u16) -> Vec3 {
         let motion = &seen.motion;
         let turned = self.reference * motion.gyro_turn * Rotation::from_turn(seen.gyro_offset * -TICK_S);
-        if !turned.is_known() || frame.phase == Phase::Grounded || frame.excused {
+        if !turned.is_known() || !frame.is_judged() {
             // Across a gap in the gyro only the logged attitude knows the way.
-            if trusts(Sensor::Attitude) && motion.attitude.is_known() {
+            if trusts(distrusted, Sensor::Attitude) && motion.attitude.is_known() {
                 self.reference = motion.attitude;
                 self.anchors[..3].fill(0.0);
             } else if turned.is_known() {
@@ -189,8 +184,8 @@ impl StandIn {
             return self.reference.angles();
         }
         let mut correction = Vec3::ZERO;
-        if trusts(Sensor::Accel) {
-            let has_gnss = trusts(Sensor::Gnss) && motion.implied_force().is_known();
+        if trusts(distrusted, Sensor::Accel) {
+            let has_gnss = trusts(distrusted, Sensor::Gnss) && motion.implied_force().is_known();
             let (implied, memory_s) = match has_gnss {
                 true => (motion.implied_force(), TILT_MEMORY_S),
                 false => (Vec3::AXES[2] * -GRAVITY, BLIND_TILT_MEMORY_S),
@@ -203,7 +198,7 @@ impl StandIn {
                 correction += tilt.or(Vec3::ZERO);
             }
         }
-        if trusts(Sensor::Mag) {
+        if trusts(distrusted, Sensor::Mag) {
             let offset =
                 Vec3::at(&params.physics.offset, Channel::MagX as usize) + Vec3::at(&seen.correction, MAG_OUTPUT);
             let field = Vec3(params.physics.field);
@@ -241,21 +236,22 @@ impl StandIn {
         modelled + self.unmodelled_force.or(Vec3::ZERO)
     }
 
-    fn navigate(&mut self, seen: &Observation, trusts: &dyn Fn(Sensor) -> bool) {
+    fn navigate(&mut self, seen: &Observation, distrusted: u16) {
         let motion = &seen.motion;
-        let inertial = trusts(Sensor::Accel) && trusts(Sensor::Attitude);
-        if inertial && trusts(Sensor::Gnss) {
+        let inertial = trusts(distrusted, Sensor::Accel) && trusts(distrusted, Sensor::Attitude);
+        if inertial && trusts(distrusted, Sensor::Gnss) {
             self.accel_error = approach(self.accel_error, seen.mismatches.of[Relation::Accel as usize], 10.0);
         }
         let felt = if inertial { motion.felt_acceleration() - self.accel_error } else { Vec3::UNKNOWN };
         self.velocity += (felt * TICK_S).or(Vec3::ZERO);
         let (level_s, down_s) = if felt.is_known() { (0.6, 2.0) } else { (0.15, 0.4) };
-        let sink = if trusts(Sensor::Baro) { known_or(motion.sink, motion.travel[2]) } else { motion.travel[2] };
+        let sink =
+            if trusts(distrusted, Sensor::Baro) { known_or(motion.sink, motion.travel[2]) } else { motion.travel[2] };
         let moved = motion.travel.with_z(sink) * (1.0 / TICK_S);
         self.velocity = approach(self.velocity, moved, level_s).with_z(approach(self.velocity, moved, down_s)[2]);
 
         self.position += motion.run.or(self.velocity * TICK_S).or(Vec3::ZERO);
-        if trusts(Sensor::Gnss) {
+        if trusts(distrusted, Sensor::Gnss) {
             self.height -= known_or(motion.run[2], known_or(motion.travel[2], 0.0));
         }
     }

@@ -8,7 +8,7 @@ use core::array::from_fn;
 use super::super::geometry::{Vec3, known_or};
 use super::super::math::FADED;
 use super::super::sensor::Sensor;
-use super::frame::{Frame, Phase, TICK_S};
+use super::frame::{Frame, TICK_S};
 use super::motion::Motion;
 use super::noise::vibration;
 use super::params::Params;
@@ -17,7 +17,7 @@ use super::relations::{Mismatches, RELATIONS, Relation};
 pub const VIEWS: usize = 4;
 
 /// For each view, the time over which it smooths twice and the time over which it forgets.
-pub const SCALES_S: [(f32, f32); VIEWS] = [(0.15, 0.8), (0.4, 3.0), (1.0, 10.0), (2.2, 40.0)];
+const SCALES_S: [(f32, f32); VIEWS] = [(0.15, 0.8), (0.4, 3.0), (1.0, 10.0), (2.2, 40.0)];
 
 /// A level that is missing for longer than this may return anywhere.
 const STALE_TICKS: u8 = 30;
@@ -74,7 +74,7 @@ impl Band {
 }
 
 /// The kinds of manoeuvre that loosen the relations: rotation, acceleration, change of velocity, and travel.
-pub const MANOEUVRES: usize = 4;
+const MANOEUVRES: usize = 4;
 
 /// What a unit of each manoeuvre may add to a healthy mismatch, horizontally and vertically.
 const fn looseness(relation: Relation) -> [[f32; MANOEUVRES]; 2] {
@@ -102,7 +102,7 @@ pub struct Views {
     mismatches: [[Band; 3]; RELATIONS],
     movements: [[Band; 3]; MANOEUVRES],
     /// The recent peak of each manoeuvre.
-    pub manoeuvres: [[f32; MANOEUVRES]; VIEWS],
+    manoeuvres: [[f32; MANOEUVRES]; VIEWS],
     /// From 1 at a start or a gap down to 0.
     unsettled: [[f32; VIEWS]; RELATIONS],
     airspeed_sigma: f32,
@@ -130,7 +130,7 @@ impl Views {
     }
 
     pub fn step(&mut self, frame: &Frame, motion: &Motion, mismatches: &Mismatches, params: &Params, distrusted: u16) {
-        if frame.phase == Phase::Grounded || frame.excused {
+        if !frame.is_judged() {
             *self = Self::new(params);
             return;
         }

@@ -5,7 +5,7 @@ use core::array::from_fn;
 use super::super::geometry::Vec3;
 use super::super::network::Network;
 use super::super::sensor::{Channel, Sensor};
-use super::frame::{Frame, Phase, Source, TICK_S};
+use super::frame::{Frame, Phase, TICK_S};
 use super::judge::{Evidence, Judge};
 use super::jump::Jumps;
 use super::learned::{Correction, FEATURES, Features, OUTPUTS, correction};
@@ -16,8 +16,9 @@ use super::scene::Scene;
 use super::stand_in::{Observation, StandIn, difference};
 use super::views::{VIEWS, Views};
 
-/// A channel agrees with its stand-in within this share of the fault size.
+/// A channel agrees with its stand-in within this share of the fault size, on average over this long.
 const AGREEMENT: f32 = 0.3;
+const AGREEMENT_MEMORY_S: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Model<'a> {
@@ -55,7 +56,7 @@ impl Observer {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Watch {
-    pub observer: Observer,
+    observer: Observer,
     pub views: Views,
     pub jumps: Jumps,
     pub stand_in: StandIn,
@@ -106,7 +107,7 @@ impl Watch {
         let seen = self.observer.step(frame, params, correct, distrusted);
         self.views.step(frame, &seen.motion, &seen.mismatches, params, distrusted);
         self.stand_in.step(frame, &seen, params, distrusted);
-        let is_judged = frame.phase != Phase::Grounded && !frame.excused && Relation::Turn.sources() & distrusted == 0;
+        let is_judged = frame.is_judged() && Relation::Turn.sources() & distrusted == 0;
         // With no gyro to say otherwise, all of a sudden turn is in doubt.
         let unfelt = if params.timing.has(Sensor::Gyro) {
             seen.mismatches.of[Relation::Turn as usize]
@@ -153,9 +154,9 @@ impl Watch {
     fn agrees(&mut self, frame: &Frame, channel: Channel, params: &Params) -> bool {
         let size = params.timing.fault_size(channel);
         let gap = difference(channel, frame.value(channel), self.stand_in.estimate(channel));
-        let lately = &mut self.disagreement[Source::in_use(channel.sensor()).index()];
+        let lately = &mut self.disagreement[channel.sensor() as usize];
         if gap.is_finite() {
-            *lately += (gap.clamp(-3.0 * size, 3.0 * size) - *lately) * (TICK_S / 1.5);
+            *lately += (gap.clamp(-3.0 * size, 3.0 * size) - *lately) * (TICK_S / AGREEMENT_MEMORY_S);
         }
         gap.is_finite() && lately.abs() < AGREEMENT * size
     }

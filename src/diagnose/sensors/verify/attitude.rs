@@ -46,7 +46,7 @@ impl Hindsight<'_> {
             median(
                 self.recording
                     .ticks(span)
-                    .map(|tick| north.cross(self.predictions.mismatches[tick][1])[2] / north.dot(north)),
+                    .map(|tick| north.cross(self.predictions.mismatches[tick].field)[2] / north.dot(north)),
             )
         };
         let after = from_compass(Span::new(start_s + 1.0, episode.span.end_s.min(start_s + 45.0)));

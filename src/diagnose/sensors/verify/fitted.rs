@@ -2,13 +2,12 @@
 
 use super::{CLEAR, CREEPING_S, FITTING, LASTING_S, LEAST_STEP};
 use crate::diagnose::sensors::Kind;
-use crate::diagnose::sensors::feed::is_judged;
 use crate::diagnose::sensors::hindsight::{Episode, Hindsight};
 use crate::diagnose::sensors::trial::Raised;
 use crate::flight::statistics::{mean, median, quantile};
 use crate::flight::{Channel, Sensor, Span};
 use crate::onboard::geometry::Vec3;
-use crate::onboard::monitor::frame::TICK_S;
+use crate::onboard::monitor::frame::{Frame, TICK_S};
 use crate::onboard::monitor::params::Params;
 use crate::onboard::monitor::stand_in::difference;
 
@@ -17,6 +16,8 @@ const CLEAR_GAIN: f32 = 66.0;
 /// The least bias, as a share of the fault size, and the least change of gain.
 const LEAST_BIAS: f32 = 0.5;
 const LEAST_GAIN: f32 = 0.18;
+/// The gyro must bear out this share of an error of the attitude.
+const LEAST_FELT: f32 = 0.55;
 /// A gross error is this many times what the gap did in as long a time before.
 const GROSS_OVER_WANDER: f32 = 6.0;
 
@@ -59,7 +60,7 @@ impl Hindsight<'_> {
             _ if is_landing && !self.is_step(episode, LEAST_STEP) => false,
             _ if episode.source.sensor == Sensor::Attitude
                 && self.params.timing.has(Sensor::Gyro)
-                && shape.felt < 0.55 =>
+                && shape.felt < LEAST_FELT =>
             {
                 false
             }
@@ -74,12 +75,10 @@ impl Hindsight<'_> {
             Kind::Drift => {
                 // A slower drift of the attitude is what a filter does as it learns its gyro's offset.
                 let slowest = size
-                    * if is_yaw {
-                        0.45
-                    } else if episode.source.sensor == Sensor::Attitude {
-                        0.15
-                    } else {
-                        0.035
+                    * match episode.channel {
+                        Channel::Yaw => 0.45,
+                        Channel::Roll | Channel::Pitch => 0.15,
+                        _ => 0.035,
                     };
                 // At speed, a slight error of course or of timing parts position from velocity.
                 let frames = &self.recording.frames[self.recording.ticks(episode.span)];
@@ -121,7 +120,7 @@ impl Hindsight<'_> {
         let gap = |tick: usize| gaps[tick - around.start];
         let chunks = |span: Span, from: f32| -> Vec<(f64, f32)> {
             let ticks: Vec<usize> =
-                self.recording.ticks(span).filter(|&tick| is_judged(&self.recording.frames[tick])).collect();
+                self.recording.ticks(span).filter(|&tick| self.recording.frames[tick].is_judged()).collect();
             let level = |ticks: &[usize]| {
                 Some((
                     self.recording.time_s[ticks[ticks.len() / 2]],
@@ -191,10 +190,9 @@ impl Hindsight<'_> {
 
     /// Whether the gap, averaged over a second, moves far in the seconds around the alarm.
     pub(super) fn is_gross(&self, raised: &Raised, episode: &Episode) -> bool {
-        let channel = episode.channel;
         const SECOND: usize = (1.0 / TICK_S) as usize;
-        let (source, alarm) = (raised.alarm.source, raised.ticks.start);
-        let counts = |tick: &usize| self.recording.frames.get(*tick).is_some_and(is_judged);
+        let (source, channel, alarm) = (raised.alarm.source, episode.channel, raised.ticks.start);
+        let counts = |tick: &usize| self.recording.frames.get(*tick).is_some_and(Frame::is_judged);
         let gap = |tick: usize| self.measured(source, channel, tick) - self.predicted(source, channel, tick);
         let moved = |from: usize, seconds: usize| {
             let pairs = (from..from + SECOND)

@@ -35,12 +35,14 @@ const CLEAR: f32 = 30.0;
 const FITTING: f32 = 0.45;
 /// The least step that is believed where small ones are common, as a share of the fault size.
 const LEAST_STEP: f32 = 0.72;
+/// A step of this share of the fault size is too sharp to be the effect of another sensor's fault.
+pub const SHARP_STEP: f32 = 0.7;
 
 impl Episode {
     /// Whether this fault may have bent the attitude, and so have made the gap of another sensor that leans on it.
     pub fn may_have_caused(&self, other: &Self) -> bool {
-        let leans = matches!(other.source.sensor, Sensor::Attitude | Sensor::Gyro | Sensor::Accel | Sensor::Mag)
-            && !other.source.spare;
+        let leans =
+            !other.source.spare && (other.source.sensor == Sensor::Attitude || other.source.sensor.is_in_body_axes());
         let is_during = (self.span.start_s - LEAD_S..self.span.end_s + SETTLING_S).contains(&other.span.start_s);
         leans && is_during && self.source != other.source && self.source.bit() & BENDS_ATTITUDE != 0
     }
@@ -117,7 +119,7 @@ impl Hindsight<'_> {
                     || self.is_gross(raised, episode)
             }
             // What a bent attitude does to the other gaps creeps, so after such a fault only a sharp step is believed.
-            _ if may_be_bent => self.is_step(episode, 0.7) && self.is_clear(episode),
+            _ if may_be_bent => self.is_step(episode, SHARP_STEP) && self.is_clear(episode),
             _ => self.is_clear(episode) || self.is_gross(raised, episode) || is_cut_short && self.is_step(episode, 2.0),
         }
     }

@@ -1,9 +1,8 @@
 //! Verifies the faults that show in a sensor's own samples.
 
 use super::HEALTHY_S;
-use crate::diagnose::sensors::feed::is_judged;
+use crate::diagnose::sensors::hindsight::samples::silence_at;
 use crate::diagnose::sensors::hindsight::{Episode, Hindsight};
-use crate::diagnose::sensors::samples::silence_at;
 use crate::flight::statistics::{median, quantile, rms};
 use crate::flight::{Sensor, Span};
 use crate::onboard::monitor::noise::{added_noise, neighbours_rise};
@@ -32,7 +31,7 @@ impl Hindsight<'_> {
         let threshold = self.params.limits.noise[usize::from(episode.source.spare)][episode.channel as usize];
         let steps = |run: &[f32]| rms(run.windows(2).map(|pair| pair[1] - pair[0]));
         let before =
-            self.recording.frames[..self.recording.ticks(episode.span).start].iter().filter(|it| is_judged(it));
+            self.recording.frames[..self.recording.ticks(episode.span).start].iter().filter(|frame| frame.is_judged());
         let added = before.map(|frame| added_noise(frame, episode.source, episode.channel.axis(), self.params));
         (flown_s < HEALTHY_S || median(added) > Some(0.5 * threshold))
             && after.values.chunks_exact(SAMPLES).filter_map(steps).any(|step| step < 0.5 * threshold)

@@ -6,9 +6,9 @@
 /* Below this ratio in every relation, nobody is worth suspecting. */
 #define QUIET_RATIO 0.45f
 /* Evidence must last this long, so that the slower witnesses have their say. */
-#define CONFIRM_S 0.45f
+#define WAIT_S 0.45f
 /* A gyro waits longer, until a step of the attitude has had time to show as one. */
-#define CONFIRM_GYRO_S 0.75f
+#define WAIT_GYRO_S 0.75f
 /* How far one suspect's score must lead, and how long a tie is waited out. */
 #define LEAD 0.3f
 #define TIE_S 6.0f
@@ -20,6 +20,8 @@
 #define SICK_CREDIT 1.6f
 /* A frozen channel is convicted on this much evidence that it should have moved. */
 #define FROZEN_STRENGTH 0.35f
+/* A channel whose usual noise is under this share of the fault size may hold still by itself. */
+#define LEAST_RESTLESS 0.002f
 /* Nothing flies on a spare, so its faults can wait for more. */
 #define SPARE_STRENGTH 1.6f
 /* A channel that agrees with its stand-in for this long is trusted again. */
@@ -87,7 +89,7 @@ static void check_samples(lapwing_judge *judge, const lapwing_tick *tick, int so
     if (is_there && (IN_BODY_AXES & MEMBER(sensor_of(source))) && vital->frozen >= 1.0f) {
         const int channel = channel_at(source, vital->frozen_axis);
         const float usual = tick->params->limits.usual_roughness[is_spare(source)][channel];
-        if (usual > 0.002f * lapwing_fault_size(timing, channel)) {
+        if (usual > LEAST_RESTLESS * lapwing_fault_size(timing, channel)) {
             convict(judge, tick, source, channel, LAPWING_FROZEN, LAPWING_NO_SOURCE);
         }
     }
@@ -171,7 +173,7 @@ static void weigh(lapwing_judge *judge, const lapwing_tick *tick, const lapwing_
         charge->fit.strength >= needed && (is_spare(source) || charge->fit.explained_alone >= WITHOUT_SPARE);
     const float suspected_s = larger(judge->suspected_s[source] + (is_suspected ? TICK_S : -0.25f * TICK_S), 0.0f);
     judge->suspected_s[source] = suspected_s;
-    if (!is_suspected || suspected_s < (sensor_of(source) == LAPWING_GYRO ? CONFIRM_GYRO_S : CONFIRM_S)) {
+    if (!is_suspected || suspected_s < (sensor_of(source) == LAPWING_GYRO ? WAIT_GYRO_S : WAIT_S)) {
         return;
     }
 

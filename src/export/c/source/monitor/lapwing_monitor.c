@@ -3,8 +3,10 @@
 
 #include "lapwing_monitor.h"
 
-/* A channel agrees with its stand-in within this share of the fault size. */
+/* A channel agrees with its stand-in within this share of the fault size, on average over this long. */
 #define AGREEMENT 0.3f
+#define AGREEMENT_MEMORY_S 1.5f
+/* After this many ticks, thresholds are within 10% of their usual values. */
 #define WARM_UP_TICKS 90
 
 static const lapwing_timing *timing_of(const lapwing_monitor *monitor) { return &monitor->model->params->timing; }
@@ -48,7 +50,7 @@ static bool agrees_lately(lapwing_monitor *monitor, const lapwing_tick *tick, in
     if (!is_known(gap)) {
         return false;
     }
-    *lately += (clamped(gap, -3.0f * size, 3.0f * size) - *lately) * (TICK_S / 1.5f);
+    *lately += (clamped(gap, -3.0f * size, 3.0f * size) - *lately) * (TICK_S / AGREEMENT_MEMORY_S);
     return fabsf(*lately) < AGREEMENT * size;
 }
 

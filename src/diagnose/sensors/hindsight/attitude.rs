@@ -1,9 +1,10 @@
 //! Hindsight on the attitude, which has three witnesses: the gyro, the compass and gravity.
 
-use super::Kind;
-use super::hindsight::{Hindsight, Window};
 use super::shape::Shape;
-use super::trial::Raised;
+use super::{Hindsight, Window};
+use crate::diagnose::sensors::Kind;
+use crate::diagnose::sensors::rebuild::AttitudeMismatches;
+use crate::diagnose::sensors::trial::Raised;
 use crate::flight::Channel;
 use crate::flight::statistics::quantile;
 use crate::onboard::geometry::{Rotation, Vec3, known_or};
@@ -13,6 +14,8 @@ use crate::onboard::monitor::relations::Relation;
 
 /// However steady they look, the compass and gravity place an angle no better than this, in radians.
 const WITNESS_SIGMA: f32 = 0.002;
+/// Two fits whose onsets are within this many ticks are of one event.
+const SAME_ONSET_TICKS: usize = 5;
 /// A jump is compared with those of this many ticks either side.
 const RIVAL_TICKS: usize = 600;
 
@@ -33,7 +36,8 @@ impl Hindsight<'_> {
     fn angle_errors(&self, window: &Window, channel: Channel, relation: Relation) -> Vec<f32> {
         let (mut sum, field) = (0.0, Vec3(self.params.physics.field));
         let error = |tick: usize| {
-            let (axis, [_, compass, accel]) = (self.axis(channel, tick), self.predictions.mismatches[tick]);
+            let (axis, AttitudeMismatches { field: compass, accel, .. }) =
+                (self.axis(channel, tick), self.predictions.mismatches[tick]);
             let turn = self.predictions.turn(self.recording, tick, window.alarm.saturating_sub(10));
             let along = |mismatch: Vec3, turned: Vec3| {
                 mismatch.dot(axis.cross(turned)) / axis.cross(turned).dot(axis.cross(turned))
@@ -93,7 +97,7 @@ impl Hindsight<'_> {
     }
 
     /// `best` is what the blended prediction gave. The relations themselves measure a step more exactly.
-    pub fn attitude_shape(
+    pub(super) fn attitude_shape(
         &self,
         window: &Window,
         raised: &Raised,
@@ -110,7 +114,7 @@ impl Hindsight<'_> {
             let (channel, size) = (raised.alarm.channel, self.params.timing.fault_size(raised.alarm.channel));
             let jump = self.angle_step(&window.recent(), channel)?;
             let is_gain = |&(other, shape): &(Channel, Shape)| {
-                other == channel && shape.kind == Kind::Gain && shape.onset.abs_diff(jump.onset) <= 5
+                other == channel && shape.kind == Kind::Gain && shape.onset.abs_diff(jump.onset) <= SAME_ONSET_TICKS
             };
             let gain = (jump.amount.abs() > 0.25 * size).then(best).flatten().filter(is_gain).map(felt);
             return Some(gain.filter(|(_, gain)| gain.felt > 0.7).unwrap_or((channel, jump)));
@@ -119,7 +123,7 @@ impl Hindsight<'_> {
         let step = (shape.kind == Kind::Bias).then(|| self.angle_step(window, channel)).flatten();
         Some((
             channel,
-            step.filter(|step| step.onset.abs_diff(shape.onset) <= 5).map_or(shape, |step| Shape {
+            step.filter(|step| step.onset.abs_diff(shape.onset) <= SAME_ONSET_TICKS).map_or(shape, |step| Shape {
                 amount: step.amount,
                 felt: step.felt,
                 ..shape
@@ -131,8 +135,8 @@ impl Hindsight<'_> {
     pub fn sharpness(&self, channel: Channel, onset: usize) -> f32 {
         let ticks = onset.saturating_sub(RIVAL_TICKS)..(onset + RIVAL_TICKS).min(self.recording.frames.len());
         let judged = |tick: usize| {
-            if super::feed::is_judged(&self.recording.frames[tick]) {
-                self.predictions.mismatches[tick][0].dot(self.axis(channel, tick))
+            if self.recording.frames[tick].is_judged() {
+                self.predictions.mismatches[tick].turn.dot(self.axis(channel, tick))
             } else {
                 f32::NAN
             }

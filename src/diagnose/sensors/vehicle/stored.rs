@@ -4,7 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::physics::LAG_RANGE_S;
+use crate::diagnose::sensors::feed::LONGEST_PERIOD_S;
+use crate::diagnose::sensors::physics::LAG_RANGE_S;
 use crate::onboard::monitor::frame::{CHANNELS, SOURCES};
 use crate::onboard::monitor::intake::MAX_LATENCY_S;
 use crate::onboard::monitor::params::{Limits, Params, Physics, Timing};
@@ -74,7 +75,7 @@ pub fn is_sound(Params { timing, physics, limits, .. }: &Params) -> bool {
         &physics.drag,
         &[physics.hover_throttle, physics.thrust],
     ];
-    within(&[&timing.period_s, &[timing.power_period_s]], 0.0, super::feed::LONGEST_PERIOD_S)
+    within(&[&timing.period_s, &[timing.power_period_s]], 0.0, LONGEST_PERIOD_S)
         && within(&[&timing.lag_s, &timing.spare_lag_s], LAG_RANGE_S.0, LAG_RANGE_S.1)
         && within(&[&[timing.latency_s]], 0.0, MAX_LATENCY_S)
         && within(&thresholds, 0.0, LARGEST)

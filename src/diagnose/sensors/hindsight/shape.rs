@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::Kind;
+use crate::diagnose::sensors::Kind;
 use crate::flight::statistics::{mean, median, quantile, rms};
 use crate::onboard::geometry::known_or;
 use crate::onboard::monitor::frame::TICK_S;

@@ -1,30 +1,15 @@
-//! What has been learned of one vehicle, and whether a log comes from it.
+//! The ways in which a log can differ from the flights that a vehicle was trained on.
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::calibrate::{Rule, calibrate};
-use super::feed::{Feed, Recording, is_judged};
-use super::headings::Headings;
-use super::learner::{Learner, Panel, Recipe};
-use super::stored::{StoredLimits, StoredParams, is_sound};
-use super::training::Training;
-use super::{Learned, ModelMismatch, Settings, physics};
+use super::VehicleModel;
+use crate::diagnose::sensors::feed::{Feed, Recording};
+use crate::diagnose::sensors::{ModelMismatch, physics};
 use crate::flight::statistics::{mean, median};
 use crate::flight::{Airframe, Context, Flight, Sensor, Span};
-use crate::learn::Network;
-use crate::learn::sequence::Lstm;
 use crate::onboard::geometry::Vec3;
-use crate::onboard::monitor::Model;
 use crate::onboard::monitor::frame::Source;
-use crate::onboard::monitor::learned::{FEATURES, NETWORK_UNITS, OUTPUTS};
-use crate::onboard::monitor::params::{Limits, Params};
 
-use crate::onboard::monitor::relations::Relation;
-use crate::progress::OnProgress;
-
-const LEAST_FLIGHT_S: f64 = 30.0;
 /// Logs of one vehicle differ by less than these factors, in a sensor's rate and in hover throttle.
 const RATE_FACTOR: f32 = 1.6;
 const THROTTLE_FACTOR: f32 = 1.3;
@@ -39,30 +24,12 @@ const CALIBRATIONS: [(Sensor, &str, &str, f32); 4] = [
     (Sensor::Mag, "CAL_MAG", "OFF", 0.03),
 ];
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct VehicleModel {
-    #[serde(with = "StoredParams")]
-    pub params: Params,
-    /// Lower thresholds, for where hindsight can dismiss the false alarms that they bring.
-    #[serde(with = "StoredLimits")]
-    pub keen_limits: Limits,
-    pub network: Option<Network>,
-    #[serde(default)]
-    lstm: Option<Lstm>,
-    /// What the network gained on held-out blocks.
-    pub learned: Vec<Learned>,
-    airframe: Option<Airframe>,
-    motors: usize,
-    #[serde(default)]
-    headings: Headings,
-    calibration: BTreeMap<String, f32>,
-}
-
-fn motors(flight: &Flight) -> usize {
+pub fn motors(flight: &Flight) -> usize {
     flight.context.keys().filter(|name| matches!(name, Context::Motor(_))).count()
 }
 
-fn calibration_of(name: &str) -> Option<(Sensor, f32)> {
+/// The sensor that a parameter calibrates, and the change in it that counts.
+pub fn calibration_of(name: &str) -> Option<(Sensor, f32)> {
     let is_it = |(_, start, middle, _): &&(Sensor, &str, &str, f32)| {
         name.strip_prefix(start).is_some_and(|rest| rest.contains(middle))
     };
@@ -70,75 +37,6 @@ fn calibration_of(name: &str) -> Option<(Sensor, f32)> {
 }
 
 impl VehicleModel {
-    /// Learns from healthy flights, each with the stretches to learn from.
-    pub fn train(flights: &[(&Flight, &[Span])], settings: &Settings, progress: OnProgress) -> Result<Self, String> {
-        let feeds: Vec<Feed> = flights.iter().map(|&(flight, judged)| Feed::new(flight, judged)).collect();
-        let flown_s: f64 = feeds.iter().map(|feed| Span::total_seconds(feed.judged)).sum();
-        let Some(first) = feeds.first().filter(|_| flown_s >= LEAST_FLIGHT_S) else {
-            return Err(format!(
-                "the logs hold {flown_s:.0} s of healthy flight; add logs to reach {LEAST_FLIGHT_S} s"
-            ));
-        };
-        let recipe = Recipe::from(settings);
-        let Training { params, lessons, taught, recording, distrusted } =
-            Training::on(&feeds, first.timing(), &recipe, progress);
-        let mut keen = Params { anchored: true, ..params };
-        let mut onboard = keen;
-        calibrate(&recording, &distrusted, &mut onboard, &taught.panel, Rule::Onboard);
-        // Nobody keeps a spare calibrated, so from flight to flight it needs all the room that it has ever taken.
-        for relation in Relation::ALL.into_iter().filter(|relation| relation.is_spare()) {
-            keen.limits.calm[relation as usize] = onboard.limits.calm[relation as usize];
-        }
-        let calibration =
-            first.flight.parameters.iter().filter(|(name, value)| calibration_of(name).is_some() && value.is_finite());
-        let (network, lstm) = lessons.fit_whole(&taught, &recipe, progress).map(|it| (it.network, it.lstm)).unzip();
-        let model = Self {
-            params: onboard,
-            keen_limits: keen.limits,
-            network,
-            lstm: lstm.flatten(),
-            learned: taught.learned,
-            airframe: first.flight.airframe_at(f64::NEG_INFINITY),
-            motors: motors(first.flight),
-            headings: Headings::of(flights),
-            calibration: calibration.map(|(name, &value)| (name.clone(), value)).collect(),
-        };
-        model.check().map_err(|_| "the logs hold values that no sensor gives; check their units".to_string())?;
-        Ok(model)
-    }
-
-    /// Refuses a model from a damaged or edited file.
-    pub fn check(&self) -> Result<(), String> {
-        if !is_sound(&self.params) || !is_sound(&Params { limits: self.keen_limits, ..self.params }) {
-            return Err("a lag, a rate or a threshold is out of range".into());
-        }
-        let Some(network) = &self.network else { return Ok(()) };
-        let lstm = self.lstm.as_ref().map_or(Ok(()), |lstm| lstm.check(FEATURES, OUTPUTS));
-        network.check().and(lstm).map_err(|error| error.to_string())?;
-        match (network.inputs(), network.outputs(), network.onboard().scratch_len()) {
-            (FEATURES, OUTPUTS, ..=NETWORK_UNITS) => Ok(()),
-            _ => Err("its network does not have the shape of a vehicle's".into()),
-        }
-    }
-
-    pub(super) fn panel(&self) -> Panel {
-        Panel(
-            self.network.iter().map(|network| Learner { network: network.clone(), lstm: self.lstm.clone() }).collect(),
-        )
-    }
-
-    /// Refuses a model that a vehicle cannot run in full.
-    pub fn check_onboard(&self) -> Result<(), String> {
-        let refusal = "this vehicle's estimator is an LSTM, which the onboard monitor cannot run; \
-                       train it again with any other estimator";
-        if self.lstm.is_some() { Err(refusal.into()) } else { Ok(()) }
-    }
-
-    /// The model as a vehicle runs it, if it passes [`Self::check_onboard`].
-    pub fn onboard(&self) -> Model<'_> {
-        Model { params: &self.params, network: self.network.as_ref().map(Network::onboard) }
-    }
-
     /// Why a flight cannot be this vehicle's, or cannot be judged as it.
     pub fn stranger(&self, flight: &Flight, judged: &[Span]) -> Option<ModelMismatch> {
         let differs = |value: f32, limit: f32, what: String| ModelMismatch {
@@ -197,7 +95,7 @@ impl VehicleModel {
     }
 
     /// The sensors that have been calibrated anew since training.
-    pub(super) fn recalibrations(&self, flight: &Flight) -> Vec<ModelMismatch> {
+    pub(crate) fn recalibrations(&self, flight: &Flight) -> Vec<ModelMismatch> {
         let change = |(name, saved): (&String, &f32)| {
             let ((sensor, limit), now) = (calibration_of(name)?, flight.parameters.get(name)?);
             let text = format!(
@@ -214,15 +112,15 @@ impl VehicleModel {
     /// The earth's field at this flight's site, if that is far from where the vehicle was trained.
     ///
     /// Only turning tells the earth's field from the compass's offset, so without it the two are not told apart.
-    pub(super) fn other_site(&self, recording: &Recording) -> Option<([f32; 3], ModelMismatch)> {
+    pub(crate) fn other_site(&self, recording: &Recording) -> Option<([f32; 3], ModelMismatch)> {
         const STRAIGHTEST: f32 = 0.85;
         let noses = recording
             .frames
             .iter()
-            .filter(|frame| is_judged(frame))
+            .filter(|frame| frame.is_judged())
             .map(|frame| frame.attitude().heading().apply(Vec3::AXES[0]));
         let mean_nose = Vec3([mean(noses.clone().map(|nose| nose[0]))?, mean(noses.map(|nose| nose[1]))?, 0.0]);
-        let (mut own, trusted) = (self.params, vec![0; recording.frames.len()]);
+        let (mut own, trusted) = (self.params, recording.all_trusted());
         for _ in 0..2 {
             physics::refine(recording, &trusted, &mut own);
         }

@@ -1,0 +1,118 @@
+//! What has been learned of one vehicle.
+
+mod headings;
+mod mismatch;
+mod stored;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::calibrate::{Rule, calibrate};
+use super::feed::Feed;
+use super::learner::{Learner, Panel, Recipe};
+use super::training::Training;
+use super::{Learned, Settings};
+use crate::flight::{Airframe, Flight, Span};
+use crate::learn::Network;
+use crate::learn::sequence::Lstm;
+use crate::onboard::monitor::Model;
+use crate::onboard::monitor::learned::{FEATURES, NETWORK_UNITS, OUTPUTS};
+use crate::onboard::monitor::params::{Limits, Params};
+use crate::onboard::monitor::relations::Relation;
+use crate::progress::OnProgress;
+use headings::Headings;
+use mismatch::{calibration_of, motors};
+use stored::{StoredLimits, StoredParams, is_sound};
+
+const LEAST_FLIGHT_S: f64 = 30.0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VehicleModel {
+    #[serde(with = "StoredParams")]
+    pub params: Params,
+    /// Lower thresholds, for where hindsight can dismiss the false alarms that they bring.
+    #[serde(with = "StoredLimits")]
+    pub keen_limits: Limits,
+    pub network: Option<Network>,
+    #[serde(default)]
+    lstm: Option<Lstm>,
+    /// What the network gained on held-out blocks.
+    pub learned: Vec<Learned>,
+    airframe: Option<Airframe>,
+    motors: usize,
+    #[serde(default)]
+    headings: Headings,
+    calibration: BTreeMap<String, f32>,
+}
+
+impl VehicleModel {
+    /// Learns from healthy flights, each with the stretches to learn from.
+    pub fn train(flights: &[(&Flight, &[Span])], settings: &Settings, progress: OnProgress) -> Result<Self, String> {
+        let feeds: Vec<Feed> = flights.iter().map(|&(flight, judged)| Feed::new(flight, judged)).collect();
+        let flown_s: f64 = feeds.iter().map(|feed| Span::total_seconds(feed.judged)).sum();
+        let Some(first) = feeds.first().filter(|_| flown_s >= LEAST_FLIGHT_S) else {
+            return Err(format!(
+                "the logs hold {flown_s:.0} s of healthy flight; add logs to reach {LEAST_FLIGHT_S} s"
+            ));
+        };
+        let recipe = Recipe::from(settings);
+        let Training { params, lessons, taught, recording, distrusted } =
+            Training::on(&feeds, first.timing(), &recipe, progress);
+        let mut keen = Params { anchored: true, ..params };
+        let mut onboard = keen;
+        calibrate(&recording, &distrusted, &mut onboard, &taught.panel, Rule::Onboard);
+        // Nobody keeps a spare calibrated, so from flight to flight it needs all the room that it has ever taken.
+        for relation in Relation::ALL.into_iter().filter(|relation| relation.is_spare()) {
+            keen.limits.calm[relation as usize] = onboard.limits.calm[relation as usize];
+        }
+        let calibration =
+            first.flight.parameters.iter().filter(|(name, value)| calibration_of(name).is_some() && value.is_finite());
+        let (network, lstm) = lessons.fit_whole(&taught, &recipe, progress).map(|it| (it.network, it.lstm)).unzip();
+        let model = Self {
+            params: onboard,
+            keen_limits: keen.limits,
+            network,
+            lstm: lstm.flatten(),
+            learned: taught.learned,
+            airframe: first.flight.airframe_at(f64::NEG_INFINITY),
+            motors: motors(first.flight),
+            headings: Headings::of(flights),
+            calibration: calibration.map(|(name, &value)| (name.clone(), value)).collect(),
+        };
+        model.check().map_err(|_| "the logs hold values that no sensor gives; check their units".to_string())?;
+        Ok(model)
+    }
+
+    /// Refuses a model from a damaged or edited file.
+    pub fn check(&self) -> Result<(), String> {
+        if !is_sound(&self.params) || !is_sound(&Params { limits: self.keen_limits, ..self.params }) {
+            return Err("a lag, a rate or a threshold is out of range".into());
+        }
+        let Some(network) = &self.network else { return Ok(()) };
+        let lstm = self.lstm.as_ref().map_or(Ok(()), |lstm| lstm.check(FEATURES, OUTPUTS));
+        network.check().and(lstm).map_err(|error| error.to_string())?;
+        match (network.inputs(), network.outputs(), network.onboard().scratch_len()) {
+            (FEATURES, OUTPUTS, ..=NETWORK_UNITS) => Ok(()),
+            _ => Err("its network does not have the shape of a vehicle's".into()),
+        }
+    }
+
+    pub(super) fn panel(&self) -> Panel {
+        Panel(
+            self.network.iter().map(|network| Learner { network: network.clone(), lstm: self.lstm.clone() }).collect(),
+        )
+    }
+
+    /// Refuses a model that a vehicle cannot run in full.
+    pub fn check_onboard(&self) -> Result<(), String> {
+        let refusal = "this vehicle's estimator is an LSTM, which the onboard monitor cannot run; \
+                       train it again with any other estimator";
+        if self.lstm.is_some() { Err(refusal.into()) } else { Ok(()) }
+    }
+
+    /// The model as a vehicle runs it, if it passes [`Self::check_onboard`].
+    pub fn onboard(&self) -> Model<'_> {
+        Model { params: &self.params, network: self.network.as_ref().map(Network::onboard) }
+    }
+}
