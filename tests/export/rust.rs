@@ -32,8 +32,8 @@ fn build_and_run(exported: &Exported) -> (String, String) {
 #[test]
 fn each_crate_builds_without_std_passes_its_vectors_and_runs_its_example() {
     let cases = [
-        (&VEHICLE, true, "gnss_north is Silent"),
-        (&WITHOUT_NETWORK, false, "gnss_north is Silent"),
+        (&VEHICLE, true, "confirmed: gnss_north is Silent"),
+        (&WITHOUT_NETWORK, false, "confirmed: gnss_north is Silent"),
         (&FLEET, true, "Diagnosed { class: 6"),
         (&LINK, false, "packet 15 was Rejected"),
         (&TOKEN_LINK, true, "packet 8 was Lost"),

@@ -53,11 +53,16 @@ fn the_barometer_that_stopped_is_found_before_the_autopilot_says_so() {
 #[test]
 fn the_gnss_glitch_is_found_and_no_other_sensor_is_blamed() {
     let Some(flight) = real_flight("dataflash/copter_3.3_erle_gps_glitch.bin") else { return };
-    let findings = found(&flight);
+    let (diagnosis, traces) = examine(&flight, None);
+    let findings = super::findings(&diagnosis);
     assert_eq!(findings.iter().map(|finding| finding.sensor).collect::<Vec<_>>(), [Sensor::Gnss]);
     assert!((89.0..94.0).contains(&findings[0].detected_s), "{findings:?}");
     // Position and velocity both went wrong, so neither can rebuild the other.
     assert_eq!((findings[0].kind, findings[0].trusted_s), (Kind::Other, Some(0.0)));
+    // The plot still shows what raised the alarm.
+    let trace = traces.iter().find(|trace| trace.channel == findings[0].channel).unwrap();
+    let mut during = (0..trace.residual.len()).filter(|&step| trace.time_s(step) > findings[0].start_s);
+    assert!(during.any(|step| trace.estimate[step].is_nan() && trace.residual[step].abs() > trace.threshold[step]));
 }
 
 #[test]

@@ -130,6 +130,8 @@ fn examine_as<'a>(
         channel: raised.alarm.channel,
         instance: feed.instance(raised.alarm.source),
         raised_s: recording.closed_s[raised.ticks.start],
+        confirmed_s: raised.confirmed.map(|(tick, _)| recording.closed_s[tick]),
+        confirmed_channel: raised.confirmed.map(|(_, channel)| channel),
         cleared_s: recording.closed_s.get(raised.ticks.end).copied(),
     };
     check.onboard_alarms = onboard.iter().map(alarm).collect();

@@ -29,6 +29,9 @@ pub struct OnboardAlarm {
     pub channel: Channel,
     pub instance: u8,
     pub raised_s: f64,
+    /// When the monitor confirmed it, if it did, and the channel that was wrong then.
+    pub confirmed_s: Option<f64>,
+    pub confirmed_channel: Option<Channel>,
     pub cleared_s: Option<f64>,
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::feed::Recording;
 use super::glance::{GLANCE_TICKS, Glance, glance, peak_responses};
 use super::learner::Panel;
+use crate::flight::Channel;
 use crate::onboard::monitor::Alarm;
 use crate::onboard::monitor::frame::{CHANNELS, SOURCES, Source};
 use crate::onboard::monitor::params::Params;
@@ -20,6 +21,8 @@ pub struct Raised {
     /// The relations that were speaking when it was raised.
     pub live: u16,
     pub bent_attitude: bool,
+    /// The tick at which the monitor confirmed it, and the channel that it named then.
+    pub confirmed: Option<(usize, Channel)>,
 }
 
 pub struct Trial {
@@ -60,7 +63,7 @@ impl Trial {
                 if standing.is_none() {
                     let live =
                         trial.glances.iter().rev().take(RECENT_GLANCES).fold(0, |live, glance| live | glance.live);
-                    let raised = Raised { alarm, ticks: tick..tick + 1, live, bent_attitude: false };
+                    let raised = Raised { alarm, ticks: tick..tick + 1, live, bent_attitude: false, confirmed: None };
                     if let Some(until) = stands(&raised) {
                         *standing = Some((trial.alarms.len(), until));
                         trial.alarms.push(raised);
@@ -72,6 +75,8 @@ impl Trial {
                 if let Some(raised) = standing.map(|(index, _)| &mut trial.alarms[index]) {
                     (raised.ticks.end, raised.bent_attitude) =
                         (tick + 1, raised.bent_attitude || watch.judge.attitude_bent);
+                    raised.confirmed =
+                        raised.confirmed.or(watch.confirmations.of(source).map(|alarm| (tick, alarm.channel)));
                 }
             }
         }

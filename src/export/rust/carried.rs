@@ -26,6 +26,7 @@ pub const MONITOR: [Sources; 4] = [
     SELF_TEST,
     own!("monitor"),
     carried![
+        "monitor/confirmation.rs",
         "monitor/footing.rs",
         "monitor/frame.rs",
         "monitor/intake.rs",

@@ -3,7 +3,7 @@
 use super::{Op, Script};
 use crate::flight::Channel;
 use crate::onboard::fleet::{Agent, Judge, Reading, Report};
-use crate::onboard::monitor::{Input, Model, Monitor};
+use crate::onboard::monitor::{Alarm, Input, Model, Monitor};
 
 /// Something to ask of a fleet's agent.
 #[derive(Clone, Copy)]
@@ -49,11 +49,16 @@ impl Script {
     }
 
     pub fn expect_alarms(&mut self, monitor: &Monitor) {
-        self.add(0, Op::ExpectAlarms, monitor.alarms().count(), &[]);
-        for alarm in monitor.alarms() {
+        self.expect_stage(Op::ExpectAlarms, Op::ExpectAlarm, monitor.alarms().collect());
+        self.expect_stage(Op::ExpectConfirmedAlarms, Op::ExpectConfirmed, monitor.confirmed_alarms().collect());
+    }
+
+    fn expect_stage(&mut self, count: Op, each: Op, alarms: Vec<Alarm>) {
+        self.add(0, count, alarms.len(), &[]);
+        for alarm in alarms {
             let alternative = alarm.alternative.map_or(-1, |sensor| sensor as i8);
             let values = [alarm.channel as i8, alarm.symptom as i8, alternative].map(f32::from);
-            self.add(alarm.raised_us, Op::ExpectAlarm, alarm.source.index(), &values);
+            self.add(alarm.raised_us, each, alarm.source.index(), &values);
         }
     }
 

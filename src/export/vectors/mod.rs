@@ -18,6 +18,8 @@ pub enum Op {
     Restart,
     ExpectAlarms,
     ExpectAlarm,
+    ExpectConfirmedAlarms,
+    ExpectConfirmed,
     ExpectReplacement,
     StartAgent,
     Sense,

@@ -35,7 +35,7 @@ pub struct Alarm {
 }
 
 /// Silence beyond this, and a period and a half, is a dropout.
-const SILENT_S: f32 = 0.6;
+pub const SILENT_S: f32 = 0.6;
 /// Below this ratio in every relation, nobody is worth suspecting.
 const QUIET_RATIO: f32 = 0.45;
 /// Evidence must last this long, so that the slower witnesses have their say.

@@ -1,8 +1,10 @@
 //! The causal monitor: samples in, alarms and replacement values out.
 //!
 //! `intake` resamples to frames, `relations` compares the sensors, `views` filters each mismatch over several time
-//! scales, `scene` fits each of the `suspects` to them, and `judge` raises the alarms.
+//! scales, `scene` fits each of the `suspects` to them, `judge` raises the alarms, and `confirmation` picks out
+//! those to act on.
 
+pub mod confirmation;
 mod footing;
 pub mod frame;
 pub mod intake;
@@ -23,7 +25,6 @@ mod wind;
 
 use super::geometry::{Rotation, Vec3};
 use super::sensor::{Channel, Sensor};
-use footing::Footing;
 pub use frame::Phase;
 use frame::Source;
 pub use intake::Input;
@@ -32,7 +33,7 @@ pub use judge::{Alarm, Symptom};
 pub use watch::Model;
 use watch::Watch;
 
-/// Thresholds start three times as high after take-off, an excuse or a break. After this many ticks they are within 10%.
+/// This many ticks after take-off, an excuse or a break, thresholds are within 10% of their usual values.
 const WARM_UP_TICKS: u8 = 90;
 
 /// What a channel with an alarm should read.
@@ -48,7 +49,6 @@ pub struct Replacement {
 pub struct Monitor {
     intake: Intake,
     watch: Watch,
-    footing: Footing,
     /// Since take-off, an excuse or a break.
     judged_ticks: u8,
     /// The integrated gyro at the last frame.
@@ -61,7 +61,6 @@ impl Monitor {
         Self {
             intake: Intake::NEW,
             watch: Watch::new(model.params),
-            footing: Footing::NEW,
             judged_ticks: 0,
             frame_gyro_turn: Rotation::UNKNOWN,
         }
@@ -71,7 +70,6 @@ impl Monitor {
     pub fn push(&mut self, model: Model, time_us: u32, input: Input) {
         self.intake.push(&model.params.timing, time_us, input, |frame| {
             self.watch.step(frame, model);
-            self.footing.step(frame, &model.params.timing, self.watch.judge.distrusted());
             self.judged_ticks = if frame.is_judged() { self.judged_ticks.saturating_add(1) } else { 0 };
             self.frame_gyro_turn = frame.gyro_turn();
         });
@@ -82,6 +80,17 @@ impl Monitor {
         self.judged_ticks >= WARM_UP_TICKS
     }
 
+    /// The alarm to act on: one that has kept its evidence. It has the time of its confirmation, and the channel and
+    /// the symptom that were seen then. It stands for as long as [`Self::alarm`] does. A spare never has one.
+    pub fn confirmed(&self, source: Source) -> Option<Alarm> {
+        self.watch.confirmations.of(source)
+    }
+
+    pub fn confirmed_alarms(&self) -> impl Iterator<Item = Alarm> {
+        Source::all().filter_map(|source| self.confirmed(source))
+    }
+
+    /// An early warning. Healthy flights raise some too.
     pub fn alarm(&self, source: Source) -> Option<Alarm> {
         self.watch.judge.alarms[source.index()]
     }
@@ -104,7 +113,7 @@ impl Monitor {
         let alone_s = stand_in.alone_s[channel.sensor() as usize];
         let uncertainty = stand_in::uncertainty(channel, alone_s, is_silent, model.params);
         let is_valid = value.is_finite()
-            && self.footing.is_firm(channel.sensor())
+            && self.watch.footing.is_firm(channel.sensor())
             && uncertainty < model.params.timing.fault_size(channel);
         Replacement { value, uncertainty, is_valid }
     }

@@ -21,7 +21,7 @@ const BLIND_TILT_MEMORY_S: f32 = 15.0;
 /// Over how long the lean into the wind is averaged.
 const WIND_MEMORY_S: f32 = 60.0;
 
-/// How long the gyro is believed before the compass, which depends on how well it has matched the attitude, against how well the gyro has.
+/// How long the gyro is believed before the compass, from how well each has matched the attitude.
 fn compass_memory_s(params: &Params) -> f32 {
     let spread = |relation: Relation| params.limits.calm[relation as usize][1][0];
     let ratio = spread(Relation::Field) / (Vec3(params.physics.field).length() * spread(Relation::Turn));

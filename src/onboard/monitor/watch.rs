@@ -1,10 +1,12 @@
-//! Takes frames through the relations and the views to the judge.
+//! Takes frames through the relations and the views to the judge, and its alarms on to their confirmation.
 
 use core::array::from_fn;
 
 use super::super::geometry::Vec3;
 use super::super::network::Network;
 use super::super::sensor::{Channel, Sensor};
+use super::confirmation::Confirmations;
+use super::footing::Footing;
 use super::frame::{Frame, Phase, TICK_S};
 use super::judge::{Evidence, Judge};
 use super::jump::Jumps;
@@ -61,6 +63,8 @@ pub struct Watch {
     pub jumps: Jumps,
     pub stand_in: StandIn,
     pub judge: Judge,
+    pub(super) footing: Footing,
+    pub confirmations: Confirmations,
     /// For each sensor with an alarm, how far its channel has lately been from its stand-in.
     disagreement: [f32; Sensor::ALL.len()],
 }
@@ -73,6 +77,8 @@ impl Watch {
             jumps: Jumps::NEW,
             stand_in: StandIn::NEW,
             judge: Judge::NEW,
+            footing: Footing::NEW,
+            confirmations: Confirmations::NEW,
             disagreement: [0.0; Sensor::ALL.len()],
         }
     }
@@ -83,15 +89,23 @@ impl Watch {
     }
 
     pub fn step_with(&mut self, frame: &Frame, params: &Params, correct: Correct) -> Observation {
-        let distrusted = self.judge.distrusted();
-        let seen = self.observe(frame, params, correct, distrusted);
-        if frame.phase == Phase::Grounded {
-            return seen;
+        let seen = self.observe(frame, params, correct, self.judge.distrusted());
+        let is_aloft = frame.phase != Phase::Grounded;
+        if is_aloft {
+            self.pass_judgement(frame, &seen, params);
         }
+        self.footing.step(frame, &params.timing, self.judge.distrusted());
+        if is_aloft {
+            self.confirmations.step(frame, &self.judge.alarms, &self.stand_in, &self.footing, params);
+        }
+        seen
+    }
+
+    fn pass_judgement(&mut self, frame: &Frame, seen: &Observation, params: &Params) {
         let evidence = Evidence {
             frame,
             attitude: seen.motion.attitude,
-            scenes: &self.scenes(&seen, params),
+            scenes: &self.scenes(seen, params),
             jump: self.jumps.step(params.limits.attitude_is_white).filter(|&step| self.jump_ratio(step, params) >= 1.0),
         };
         self.judge.step(&evidence, params);
@@ -99,7 +113,6 @@ impl Watch {
             let agrees = !alarm.source.spare && self.agrees(frame, alarm.channel, params);
             self.judge.review(frame, alarm.source, agrees, params);
         }
-        seen
     }
 
     /// Moves everything on but the judge, with the sources in `distrusted` set aside.

@@ -39,7 +39,8 @@ fn flags_that_would_hide_a_missing_value_are_refused() {
 
 #[test]
 fn each_example_builds_with_the_makefile_and_shows_its_fault() {
-    let cases = [(&VEHICLE, "gnss_north silent"), (&FLEET, "vehicle 0: position is off"), (&LINK, "30: rejected")];
+    let cases =
+        [(&VEHICLE, "confirmed: gnss_north silent"), (&FLEET, "vehicle 0: position is off"), (&LINK, "30: rejected")];
     for (model, shown) in cases {
         let output = Project::new(model, false).run(&format!("make -s example CFLAGS='-std=c99 {STRICT}'"));
         assert!(output.contains(shown) && !output.contains("frozen"), "{output}");

@@ -20,7 +20,7 @@ const INPUTS_BETWEEN_CHECKS: usize = 211;
 struct Bench {
     project: Project,
     vehicle: Vehicle,
-    /// Each symptom that has been seen, by name.
+    /// Each symptom that has been confirmed, by name.
     symptoms: BTreeSet<String>,
 }
 
@@ -53,15 +53,19 @@ impl Bench {
         assert_eq!(report["self_trained"], false);
         let alarms = report["onboard_alarms"].as_array().unwrap();
         let mut reported = BTreeSet::new();
-        for (alarm, event) in alarms.iter().flat_map(|alarm| [(alarm, "raised"), (alarm, "cleared")]) {
-            let (channel, time_s) = (alarm["channel"].as_str().unwrap(), alarm[format!("{event}_s")].as_f64());
-            reported.extend(time_s.map(|time_s| format!("{channel} {} {event} {time_s}", alarm["instance"])));
+        for (alarm, event) in
+            alarms.iter().flat_map(|alarm| ["raised", "confirmed", "cleared"].map(|event| (alarm, event)))
+        {
+            let channel = alarm[if event == "confirmed" { "confirmed_channel" } else { "channel" }].as_str();
+            let happened = channel.zip(alarm[format!("{event}_s")].as_f64());
+            reported
+                .extend(happened.map(|(channel, time_s)| format!("{channel} {} {event} {time_s}", alarm["instance"])));
         }
         assert_eq!(self.events_in_c(), reported, "{faults:?}");
         alarms.iter().map(|alarm| alarm["channel"].as_str().unwrap().to_owned()).collect()
     }
 
-    /// Each raising and clearing of an alarm, with the time of its sample on the log's clock.
+    /// Each raising, confirming and clearing of an alarm, with the time of its sample on the log's clock.
     fn events_in_c(&mut self) -> BTreeSet<String> {
         let flight = read_bytes(self.project.read("faulty.csv")).unwrap().flights.swap_remove(0);
         let (model, spans) = (self.vehicle.model.onboard(), judged(&flight));
@@ -73,7 +77,7 @@ impl Bench {
             inputs += 1;
             if inputs % INPUTS_BETWEEN_CHECKS == 0 {
                 expect_all(&mut script, &monitor, model);
-                self.symptoms.extend(monitor.alarms().map(|alarm| format!("{:?}", alarm.symptom)));
+                self.symptoms.extend(monitor.confirmed_alarms().map(|alarm| format!("{:?}", alarm.symptom)));
             }
             step_times_s.resize(script.steps.len(), time_s);
         });
@@ -147,7 +151,7 @@ fn a_simulated_multirotor_with_every_symptom() {
         &["gyro_x:bias@40s", "baro:dropout@60s"],
         &["pitch:bias=5deg@40s", "mag_y:stuck@60s"],
         &["accel_x:bias=2@35s", "gyro_z.1:noise=20deg/s@60s"],
-        &["gnss_north:drift@35s"],
+        &["gnss_north:drift@35s", "accel_z:noise@65s"],
     ];
     let symptoms = replay_simulated(&["--spare-sensors"], &cases);
     assert_eq!(Vec::from_iter(symptoms), ["Disagrees", "Frozen", "Jumps", "Noisy", "Silent"]);

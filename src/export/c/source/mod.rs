@@ -20,6 +20,7 @@ pub const COMMON: Sources = files! { "common":
 
 pub const MONITOR: Sources = files! { "monitor":
     "example.c" in "example/",
+    "lapwing_confirmation.c",
     "lapwing_footing.c",
     "lapwing_frame.c",
     "lapwing_frame.h",

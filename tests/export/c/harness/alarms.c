@@ -1,4 +1,4 @@
-/* Prints "CHANNEL INSTANCE raised|cleared STEP" as a monitor's alarms come and go, in a program that is linked with
+/* Prints "CHANNEL INSTANCE raised|confirmed|cleared STEP" as a monitor's alarms come and go, in a program that is linked with
  * --wrap=lapwing_take_step and --wrap=lapwing_monitor_init. */
 #include <stdio.h>
 
@@ -19,6 +19,7 @@ bool __wrap_lapwing_take_step(const lapwing_step *step, const float *values) {
     static lapwing_channel channels[LAPWING_SOURCES];
     static unsigned long taken;
     const unsigned before = lapwing_monitor_alarms(watched);
+    const unsigned confirmed_before = lapwing_monitor_confirmed_alarms(watched);
     const bool passed = __real_lapwing_take_step(step, values);
     const unsigned changed = before ^ lapwing_monitor_alarms(watched);
     for (int source = 0; changed >> source != 0; source++) {
@@ -27,6 +28,13 @@ bool __wrap_lapwing_take_step(const lapwing_step *step, const float *values) {
             channels[source] = alarm ? alarm->channel : channels[source];
             printf("%s %d %s %lu\n", lapwing_channel_name(channels[source]), source / LAPWING_SENSORS,
                    alarm ? "raised" : "cleared", taken);
+        }
+    }
+    const unsigned fresh = lapwing_monitor_confirmed_alarms(watched) & ~confirmed_before;
+    for (int source = 0; fresh >> source != 0; source++) {
+        if (fresh & 1u << source) {
+            const lapwing_alarm *alarm = lapwing_monitor_confirmed(watched, (lapwing_source)source);
+            printf("%s 0 confirmed %lu\n", lapwing_channel_name(alarm->channel), taken);
         }
     }
     taken++;

@@ -9,6 +9,8 @@
 #define TAKE_OFF_US 2000000u
 #define FAULT_US 15000000u
 #define END_US 20000000u
+/* Give every motor that your vehicle has, in the order of its logs. */
+#define MOTOR_COUNT 4
 
 /* Too large for most stacks. */
 static lapwing_monitor monitor;
@@ -48,24 +50,28 @@ static void read_drivers(uint32_t now_us) {
         give(LAPWING_GNSS, now_us, fix, 6);
     }
     if (is_ready(params->timing.power_period_s, now_us)) {
-        for (int motor = 0; motor < 4; motor++) {
+        for (int motor = 0; motor < MOTOR_COUNT; motor++) {
             lapwing_monitor_motor(&monitor, now_us, motor, params->physics.hover_throttle); /* 0 to 1 */
         }
     }
 }
 
-static void announce(const lapwing_alarm *alarm) {
-    const lapwing_replacement replacement = lapwing_monitor_replacement(&monitor, alarm->channel);
-    printf("%.1f s: %s %s", (double)alarm->raised_us / 1000000, lapwing_channel_name(alarm->channel),
+static void announce(const char *stage, const lapwing_alarm *alarm) {
+    printf("%.1f s: %s: %s %s\n", (double)alarm->raised_us / 1000000, stage, lapwing_channel_name(alarm->channel),
            lapwing_symptom_name(alarm->symptom));
+}
+
+/* Here you would tell the pilot, switch to a spare or land. */
+static void act_on(const lapwing_alarm *alarm) {
+    const lapwing_replacement replacement = lapwing_monitor_replacement(&monitor, alarm->channel);
+    announce("confirmed", alarm);
     if (replacement.is_valid) {
-        printf("; it should read %.2f +- %.2f", (double)replacement.value, (double)replacement.uncertainty);
+        printf("it should read %.2f +- %.2f\n", (double)replacement.value, (double)replacement.uncertainty);
     }
-    printf("\n");
 }
 
 int main(void) {
-    unsigned announced = 0;
+    unsigned logged = 0, acted_on = 0;
     lapwing_monitor_init(&monitor, &lapwing_model);
     for (uint32_t now_us = 0; now_us < END_US; now_us += LOOP_US) {
         if (now_us == TAKE_OFF_US) {
@@ -73,13 +79,19 @@ int main(void) {
         }
         read_drivers(now_us);
 
-        const unsigned alarms = lapwing_monitor_alarms(&monitor), fresh = alarms & ~announced;
-        for (int source = 0; fresh >> source != 0; source++) {
-            if (fresh & 1u << source) {
-                announce(lapwing_monitor_alarm(&monitor, (lapwing_source)source));
+        const unsigned alarms = lapwing_monitor_alarms(&monitor);
+        const unsigned confirmed = lapwing_monitor_confirmed_alarms(&monitor);
+        for (int source = 0; alarms >> source != 0; source++) {
+            /* Healthy flights raise warnings too, so only log them. */
+            if (alarms & ~logged & 1u << source) {
+                announce("warning", lapwing_monitor_alarm(&monitor, (lapwing_source)source));
+            }
+            if (confirmed & ~acted_on & 1u << source) {
+                act_on(lapwing_monitor_confirmed(&monitor, (lapwing_source)source));
             }
         }
-        announced = alarms;
+        logged = alarms;
+        acted_on = confirmed;
     }
     return 0;
 }

@@ -1,8 +1,6 @@
 /* Raises and clears alarms. */
 #include "lapwing_stages.h"
 
-/* Silence beyond this, and a period and a half, is a dropout. */
-#define SILENT_S 0.6f
 /* Below this ratio in every relation, nobody is worth suspecting. */
 #define QUIET_RATIO 0.45f
 /* Evidence must last this long, so that the slower witnesses have their say. */

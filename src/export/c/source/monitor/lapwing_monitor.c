@@ -74,10 +74,15 @@ static void run_stages(lapwing_monitor *monitor) {
     tick.distrusted = monitor->judge.distrusted;
     lapwing_intake_close(&monitor->intake, timing_of(monitor), &tick.frame);
     observe(monitor, &tick);
-    if (tick.frame.phase != LAPWING_GROUNDED) {
+    const bool is_aloft = tick.frame.phase != LAPWING_GROUNDED;
+    if (is_aloft) {
         judge(monitor, &tick);
     }
     lapwing_footing_step(&monitor->footing, &tick, monitor->judge.distrusted);
+    if (is_aloft) {
+        lapwing_confirmations_step(&monitor->confirmations, &tick, &monitor->judge, &monitor->stand_in,
+                                   &monitor->footing);
+    }
     if (!is_judged(&tick.frame)) {
         monitor->judged_ticks = 0;
     } else if (monitor->judged_ticks < WARM_UP_TICKS) {
@@ -127,6 +132,13 @@ void lapwing_monitor_excuse(lapwing_monitor *monitor, uint32_t time_us) {
 
 void lapwing_monitor_restart(lapwing_monitor *monitor, uint32_t time_us) {
     lapwing_intake_restart(&monitor->intake, time_us);
+}
+
+uint16_t lapwing_monitor_confirmed_alarms(const lapwing_monitor *monitor) { return monitor->confirmations.confirmed; }
+
+const lapwing_alarm *lapwing_monitor_confirmed(const lapwing_monitor *monitor, lapwing_source source) {
+    const bool stands = (unsigned)source < LAPWING_SENSORS && (monitor->confirmations.confirmed & MEMBER(source));
+    return stands ? &monitor->confirmations.alarms[source] : NULL;
 }
 
 uint16_t lapwing_monitor_alarms(const lapwing_monitor *monitor) { return monitor->judge.distrusted; }

@@ -11,6 +11,8 @@
  *           then gives none, while others do, raises LAPWING_SILENT. One that has never given any raises nothing.
  *           A leap of the clock by over 3 s, either way, is a break: the stream starts afresh.
  * Work      The monitor judges ten times a second, inside whichever call passes the end of a tick.
+ * Alarms    An alarm is an early warning, and a few seconds later it may be confirmed. Act on confirmed ones. The
+ *           next input may change an alarm that you have been given, so copy it to keep it.
  * Warm-up   Nothing is judged while the phase is LAPWING_GROUNDED, as it is at first. After take-off, an excuse or a
  *           break, thresholds start three times as high, and take 9 s to come within 10% of their usual values. */
 #ifndef LAPWING_MONITOR_H
@@ -46,8 +48,7 @@ void lapwing_monitor_motor(lapwing_monitor *monitor, uint32_t time_us, int motor
 /* Takes the battery's current. */
 void lapwing_monitor_current(lapwing_monitor *monitor, uint32_t time_us, float amperes);
 
-/* Holds until the next. Leave LAPWING_GROUNDED a second or two after lift-off, and return to it before touching down.
- */
+/* Holds until the next. Leave LAPWING_GROUNDED a second or two after lift-off, and return to it before touch-down. */
 void lapwing_monitor_phase(lapwing_monitor *monitor, uint32_t time_us, lapwing_phase phase);
 
 /* Holds until the next. GNSS is not judged with under 6 satellites, or an accuracy worse than 12 m: say so here. */
@@ -59,11 +60,16 @@ void lapwing_monitor_excuse(lapwing_monitor *monitor, uint32_t time_us);
 /* Starts the stream afresh, as a break does, with a tick that begins now. Alarms stand. */
 void lapwing_monitor_restart(lapwing_monitor *monitor, uint32_t time_us);
 
-/* The sources that have an alarm, with bit `1 << source` for each. An alarm clears when its sensor has recovered. */
-uint16_t lapwing_monitor_alarms(const lapwing_monitor *monitor);
+/* The alarm to act on, or NULL: one that has kept its evidence. It has the time of its confirmation, and the channel
+ * and the symptom that were seen then. It stands until its sensor has recovered. A spare never has one. */
+const lapwing_alarm *lapwing_monitor_confirmed(const lapwing_monitor *monitor, lapwing_source source);
 
-/* The alarm that stands against a source, or NULL. The next input may change it. */
+/* The early warning that stands against a source, confirmed or not, or NULL. Healthy flights raise some too. */
 const lapwing_alarm *lapwing_monitor_alarm(const lapwing_monitor *monitor, lapwing_source source);
+
+/* The sources for which those two give an alarm, with bit `1 << source` for each. */
+uint16_t lapwing_monitor_confirmed_alarms(const lapwing_monitor *monitor);
+uint16_t lapwing_monitor_alarms(const lapwing_monitor *monitor);
 
 /* For a channel of a sensor in use. With a gyro, the attitude is as of its latest sample. Everything else is late by
  * `timing.latency_s` and up to two ticks: too late for a rate loop. */

@@ -144,6 +144,15 @@ typedef struct {
 } lapwing_judge;
 
 typedef struct {
+    /* The sensors in use whose place in `alarms` is filled. */
+    uint16_t confirmed;
+    lapwing_alarm alarms[LAPWING_SENSORS];
+    /* From 0 at an alarm to 1 at its confirmation. */
+    float progress[LAPWING_SENSORS];
+    float gaps[LAPWING_CHANNELS];
+} lapwing_confirmations;
+
+typedef struct {
     const lapwing_monitor_model *model;
     lapwing_intake intake;
     /* The last tick's lanes. */
@@ -158,6 +167,7 @@ typedef struct {
     lapwing_stand_in stand_in;
     lapwing_footing footing;
     lapwing_judge judge;
+    lapwing_confirmations confirmations;
     /* For each sensor with an alarm, how far its channel has lately been from its stand-in. */
     float disagreement[LAPWING_SENSORS];
     /* Since take-off, an excuse or a break. */

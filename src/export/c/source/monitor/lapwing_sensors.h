@@ -58,7 +58,13 @@ typedef enum {
 } lapwing_phase;
 
 /* What gave a fault away. */
-typedef enum { LAPWING_DISAGREES, LAPWING_JUMPS, LAPWING_FROZEN, LAPWING_NOISY, LAPWING_SILENT } lapwing_symptom;
+typedef enum {
+    LAPWING_DISAGREES, /* The other sensors agree with each other, and not with it. */
+    LAPWING_JUMPS,     /* The attitude stepped, and the gyro felt no turn. */
+    LAPWING_FROZEN,    /* It holds one value. */
+    LAPWING_NOISY,
+    LAPWING_SILENT /* It gives no samples. The channel is the sensor's first. */
+} lapwing_symptom;
 
 typedef struct {
     lapwing_source source;

@@ -165,8 +165,15 @@ extern const lapwing_suspect lapwing_suspects[LAPWING_SUSPECTS];
 /* Returns the score that compares suspects with each other, and replaces `strongest` by any stronger fit. */
 float lapwing_suspect_score(const lapwing_suspect *suspect, const lapwing_scene *scenes, lapwing_fit *strongest);
 
-/* judge: raises and clears alarms. */
+/* judge: raises and clears alarms. Silence beyond this, and a period and a half, is a dropout. */
+#define SILENT_S 0.6f
+
 void lapwing_judge_step(lapwing_judge *judge, const lapwing_tick *tick, const lapwing_scene *scenes, vec3 jump);
 void lapwing_judge_review(lapwing_judge *judge, const lapwing_tick *tick, int source, bool agrees);
+
+/* confirmation: picks out the alarms that keep their evidence. */
+void lapwing_confirmations_step(lapwing_confirmations *confirmations, const lapwing_tick *tick,
+                                const lapwing_judge *judge, const lapwing_stand_in *stand_in,
+                                const lapwing_footing *footing);
 
 #endif

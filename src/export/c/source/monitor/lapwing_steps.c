@@ -6,17 +6,16 @@ static lapwing_monitor monitor;
 
 void lapwing_begin_steps(void) { lapwing_monitor_init(&monitor, &lapwing_model); }
 
-static bool count_matches(int count) {
+static bool count_matches(unsigned sources, int count) {
     const float expected = (float)count;
     float found = 0.0f;
     for (int source = 0; source < LAPWING_SOURCES; source++) {
-        found += lapwing_monitor_alarms(&monitor) & 1u << source ? 1.0f : 0.0f;
+        found += sources & 1u << source ? 1.0f : 0.0f;
     }
     return lapwing_expect("count of alarms", &found, &expected, 1);
 }
 
-static bool alarm_matches(lapwing_source source, uint32_t raised_us, const float *expected) {
-    const lapwing_alarm *alarm = lapwing_monitor_alarm(&monitor, source);
+static bool alarm_matches(const lapwing_alarm *alarm, uint32_t raised_us, const float *expected) {
     if (!alarm || alarm->raised_us != raised_us) {
         return false;
     }
@@ -55,9 +54,13 @@ bool lapwing_take_step(const lapwing_step *step, const float *values) {
         lapwing_monitor_restart(&monitor, step->time);
         return true;
     case LAPWING_OP_EXPECT_ALARMS:
-        return count_matches(step->index);
+        return count_matches(lapwing_monitor_alarms(&monitor), step->index);
     case LAPWING_OP_EXPECT_ALARM:
-        return alarm_matches((lapwing_source)step->index, step->time, values);
+        return alarm_matches(lapwing_monitor_alarm(&monitor, (lapwing_source)step->index), step->time, values);
+    case LAPWING_OP_EXPECT_CONFIRMED_ALARMS:
+        return count_matches(lapwing_monitor_confirmed_alarms(&monitor), step->index);
+    case LAPWING_OP_EXPECT_CONFIRMED:
+        return alarm_matches(lapwing_monitor_confirmed(&monitor, (lapwing_source)step->index), step->time, values);
     case LAPWING_OP_EXPECT_REPLACEMENT:
         return replacement_matches((lapwing_channel)step->index, values);
     default:

@@ -49,9 +49,14 @@ fn main() {
         }
         // If you have them, push `Input::Motor` for each motor and `Input::Current` too.
 
+        // Healthy flights raise warnings too, so only log them.
         for alarm in monitor.alarms().filter(|alarm| alarm.raised_us == now_us) {
+            println!("{:.1} s: warning: {} is {:?}", now_us as f32 * 1e-6, alarm.channel.name(), alarm.symptom);
+        }
+        // Here you would tell the pilot, switch to a spare or land.
+        for alarm in monitor.confirmed_alarms().filter(|alarm| alarm.raised_us == now_us) {
             let replacement = monitor.replacement(MODEL, alarm.channel);
-            println!("{:.1} s: {} is {:?}", now_us as f32 * 1e-6, alarm.channel.name(), alarm.symptom);
+            println!("{:.1} s: confirmed: {} is {:?}", now_us as f32 * 1e-6, alarm.channel.name(), alarm.symptom);
             if replacement.is_valid {
                 println!("it should read {:.2} ± {:.2}", replacement.value, replacement.uncertainty);
             }
