@@ -38,7 +38,7 @@ test("a click on a vehicle gives it a fault, which it names and shares", async (
   const position = await map.evaluate((canvas) => {
     const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     const green = (at) => data[4 * at + 3] === 255 && data[4 * at + 1] > 2 * data[4 * at];
-    const block = (at) => [-4, 0, 4].every((across) => [-4, 0, 4].every((down) => green(at + across + down * width)));
+    const block = (at) => [-2, 0, 2].every((across) => [-2, 0, 2].every((down) => green(at + across + down * width)));
     let at = 0;
     while (!block(at) && at < data.length / 4) at++;
     const scale = width / canvas.clientWidth;

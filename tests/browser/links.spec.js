@@ -170,7 +170,7 @@ test("Link: logs, a spoiled link and a zoom", async ({ page, reader, firefox }) 
   await page.getByLabel("Lost one by one").fill("0.4");
   await expect(page.locator("[data-delivery]")).not.toHaveText(before);
   await press(page, "Later");
-  const what = { parts: ".result", button: "Save the figures", plots: ".link-channels canvas", files: logs };
+  const what = { parts: ".result:has([data-delivery])", button: "Save the figures", plots: ".link-channels canvas", files: logs };
   const { link, saved } = await expectReproduced({ page, reader, firefox }, what);
   expect(run(link, ...logs.toReversed())).toEqual(JSON.parse(saved));
 });

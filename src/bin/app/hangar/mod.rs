@@ -142,14 +142,14 @@ impl Hangar {
         // Storage that cannot be opened is reported when something is to be stored.
         let Ok(files) = storage::read_all().await else { return self.stored.set(known.or(Some(all))) };
         for (name, bytes) in files {
-            // One that could not be read is tried again, since the fault may have been its worker's.
-            let is_same = |kept: &&Arc<Kept>| kept.name == name && kept.bytes == bytes && kept.vehicle.is_ok();
-            all.push(match known.iter().flatten().find(is_same) {
-                Some(kept) => kept.clone(),
-                None => {
-                    let vehicle = load(&file_of(&name, &bytes)).await;
-                    Arc::new(Kept::new(name, bytes, vehicle))
-                }
+            let same = known.iter().flatten().find(|kept| kept.name == name && kept.bytes == bytes);
+            all.push(match same {
+                Some(kept) if kept.vehicle.is_ok() => kept.clone(),
+                // One that could not be read is tried again, since the fault may have been its worker's.
+                _ => match (same, load(&file_of(&name, &bytes)).await) {
+                    (Some(kept), Err(_)) => kept.clone(),
+                    (_, vehicle) => Arc::new(Kept::new(name, bytes, vehicle)),
+                },
             });
         }
         if known.is_none_or(|known| !known.iter().map(Arc::as_ptr).eq(all.iter().map(Arc::as_ptr))) {

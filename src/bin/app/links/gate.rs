@@ -47,6 +47,8 @@ fn request(links: Links, state: State) -> AnyView {
     let (names, other_logs) = (RwSignal::new(Vec::new()), RwSignal::new(Vec::new()));
     let take = move |files: Vec<File>| {
         links.finding.start(async move {
+            // The saved vehicles may still be loading.
+            links.hangar.refresh().await;
             let (state, mut others) = (state.get_value(), Vec::new());
             let (models, logs): (Vec<File>, Vec<File>) = files.into_iter().partition(is_model);
             for file in models {
