@@ -8,7 +8,7 @@ use super::{Curve, Figure, Frame, Key, Mark, Point, Range, Shade, Sheet, Stroke}
 use crate::flight::Span;
 
 /// With more samples than this in each column of pixels, a curve is drawn as the area that it covers.
-const DENSE_SAMPLES: f64 = 4.0;
+const DENSE_SAMPLES: f64 = 2.0;
 
 #[derive(Clone, Debug)]
 pub struct TimePlot {
@@ -51,12 +51,14 @@ impl Figure for TimePlot {
         let bands: Vec<_> = self.curves.iter().map(|curve| curve.band_runs(view, columns, self.scale)).collect();
         let notes = Notes { shades: &self.shades, marks: &self.marks };
         let frame = notes.with_room(Frame { y: fitted_range(&lines, &bands), ..frame });
+        let is_dense = |curve: &Curve| curve.samples_in(view) as f64 > DENSE_SAMPLES * columns;
         frame.draw_y_axis(sheet);
         frame.draw_time_axis(sheet);
         for (curve, runs) in self.curves.iter().zip(&bands) {
+            let place = |point| if is_dense(curve) { on_pixel(frame.place(point)) } else { frame.place(point) };
             for run in runs {
                 let outline = run.iter().map(|column| column.high).chain(run.iter().rev().map(|column| column.low));
-                sheet.band(outline.map(|point| frame.place(point)), curve.colour);
+                sheet.band(outline.map(place), curve.colour);
             }
         }
         notes.draw(sheet, &frame, view);
@@ -64,9 +66,8 @@ impl Figure for TimePlot {
         let mut layers: Vec<_> = self.curves.iter().zip(&lines).collect();
         tiny_sort::stable::sort_by_key(&mut layers, |(curve, _)| curve.stroke != Stroke::Thick);
         for (curve, runs) in layers {
-            let is_dense = curve.samples_in(view) as f64 > DENSE_SAMPLES * columns;
             for run in runs {
-                if is_dense && curve.stroke != Stroke::Dashed {
+                if is_dense(curve) && curve.stroke != Stroke::Dashed {
                     draw_envelope(sheet, &frame, run, curve);
                 } else {
                     let points = run.iter().flat_map(|column| column.in_time_order());
@@ -104,7 +105,12 @@ fn draw_envelope<B: DrawingBackend>(sheet: &Sheet<B>, frame: &Frame, run: &[Colu
         upper.extend([(x, top - half_width), (x + 1.0, top - half_width)]);
         lower.extend([(x, bottom + half_width), (x + 1.0, bottom + half_width)]);
     }
-    sheet.polygon(upper.into_iter().chain(lower.into_iter().rev()), curve.colour, 1.0);
+    sheet.polygon(upper.into_iter().chain(lower.into_iter().rev()).map(on_pixel), curve.colour, 1.0);
+}
+
+/// A browser fills a ragged shape twice as fast when its corners lie on whole pixels.
+fn on_pixel((x, y): Point) -> Point {
+    (x.round(), y.round())
 }
 
 /// Holds every line, and the bands where they are of their usual height: one that balloons would flatten the lines.
