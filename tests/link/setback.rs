@@ -13,7 +13,7 @@ fn replay(errors: &[Option<[f32; 2]>]) -> Replay {
         Tick { time_s: second.into(), truth: north(0.0), arrived, rejected: false, shown, band: None, reckoned }
     };
     let sent = Stream { start_s: 0.0, period_s: 1, packets: vec![north(0.0); errors.len()] };
-    Replay { direction: Direction::Telemetry, sent, ticks: (0..).zip(errors).map(tick).collect() }
+    Replay { direction: Direction::Telemetry, sent, delay: 0, ticks: (0..).zip(errors).map(tick).collect() }
 }
 
 #[test]
@@ -24,4 +24,14 @@ fn the_gap_that_loses_most_is_named_only_if_the_whole_flight_is_lost() {
     let text = setback.describe();
     assert!(text.contains("gap of 2 s from 0:03") && text.contains("25% closer"), "{text}");
     assert_eq!(Setback::of(&replay(&errors[..5])), None);
+}
+
+#[test]
+fn over_a_delayed_link_a_gap_shows_later() {
+    let mut late = Replay { delay: 2, ..replay(&[None, None, None, Some([3.0, 4.0]), None, Some([9.0, 2.0]), None]) };
+    let arrivals: Vec<_> = late.ticks.iter().map(|tick| tick.arrived).cycle().skip(2).take(7).collect();
+    late.ticks.iter_mut().zip(arrivals).for_each(|(tick, arrived)| tick.arrived = arrived);
+    let setback = Setback::of(&late).unwrap();
+    assert_eq!(setback.gap, Span::new(4.0, 5.0));
+    assert!(setback.describe().contains("25% closer"));
 }

@@ -43,6 +43,8 @@ pub struct Replay {
     #[serde(with = "DirectionName")]
     pub direction: Direction,
     pub sent: Stream,
+    /// How many periods pass before a packet affects what is shown.
+    pub delay: usize,
     /// One for each of its packets.
     pub ticks: Vec<Tick>,
 }
@@ -82,7 +84,7 @@ impl Replay {
             }
             now.reckoned = (naive.seen > 0).then(|| naive.reckon_over((naive.missed as usize + delay) as f32));
         }
-        Self { direction, sent: stream.clone(), ticks }
+        Self { direction, sent: stream.clone(), delay, ticks }
     }
 
     /// Metres between two positions, or the root mean square over the sticks.

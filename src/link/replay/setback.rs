@@ -7,6 +7,7 @@ use crate::flight::units::clock;
 /// The gap in which the forecast lost the most, in a replay that it lost as a whole.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setback {
+    /// As the receiver meets it, after the link's delay.
     pub gap: Span,
     /// Whether the receiver made or lengthened that gap itself.
     pub rejected_good: bool,
@@ -20,20 +21,21 @@ impl Setback {
             let square = |given| Some(replay.distance(&given, &tick.truth?).powi(2));
             Some(square(tick.shown?)? - square(tick.reckoned?)?)
         };
-        let loss = |ticks: &[Tick]| ticks.iter().filter_map(excess).sum::<f32>();
-        if loss(&replay.ticks) <= 0.0 {
+        if replay.ticks.iter().filter_map(excess).sum::<f32>() <= 0.0 {
             return None;
         }
-        let is_missed = |tick: &Tick| tick.arrived.is_none() || tick.rejected;
-        let gaps = replay.ticks.chunk_by(|a, b| is_missed(a) == is_missed(b)).filter(|run| is_missed(&run[0]));
+        // Each packet's tick, with the one that shows its effect.
+        let pairs: Vec<(&Tick, &Tick)> = replay.ticks.iter().zip(replay.ticks.iter().skip(replay.delay)).collect();
+        let loss = |gap: &[(&Tick, &Tick)]| gap.iter().filter_map(|(_, shown)| excess(shown)).sum::<f32>();
+        let is_missed = |(sent, _): &(&Tick, &Tick)| sent.arrived.is_none() || sent.rejected;
+        let gaps = pairs.chunk_by(|a, b| is_missed(a) == is_missed(b)).filter(|run| is_missed(&run[0]));
         let worst = gaps.max_by(|a, b| loss(a).total_cmp(&loss(b))).filter(|gap| loss(gap) > 0.0)?;
-        let (first_s, last_s) = (worst[0].time_s, worst[worst.len() - 1].time_s);
+        let (first_s, last_s) = (worst[0].1.time_s, worst[worst.len() - 1].1.time_s);
         let mut rest = replay.clone();
         rest.ticks.retain(|tick| !(first_s..=last_s).contains(&tick.time_s));
-        let rejected_good = worst.iter().any(|tick| tick.rejected && !tick.corrupted());
         Some(Self {
             gap: Span::new(first_s - f64::from(replay.sent.period_s), last_s),
-            rejected_good,
+            rejected_good: worst.iter().any(|(sent, _)| sent.rejected && !sent.corrupted()),
             rest: Delivery::of([rest]),
         })
     }
