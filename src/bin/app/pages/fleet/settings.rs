@@ -63,13 +63,15 @@ fn data(asked: Shared) -> Vec<AnyView> {
 }
 
 fn systems(asked: Shared) -> Vec<AnyView> {
-    let (nodes, mut fields) = ([1.0, BroadParams::MAX_NODES as f64, 1.0], Vec::new());
+    let [features, nodes] =
+        [BroadParams::MAX_FEATURE_NODES, BroadParams::MAX_NODES].map(|most| [1.0, most as f64, 1.0]);
+    let mut fields = Vec::new();
     for kind in Kind::ALL {
         let label = |rest: &str| format!("{kind} {rest}");
         fields.extend([
-            number!(asked, label("trigger feature nodes"), nodes, trigger[kind].feature_nodes),
+            number!(asked, label("trigger feature nodes"), features, trigger[kind].feature_nodes),
             number!(asked, label("trigger enhancement nodes"), nodes, trigger[kind].enhancement_nodes),
-            number!(asked, label("diagnoser feature nodes"), nodes, diagnoser[kind].feature_nodes),
+            number!(asked, label("diagnoser feature nodes"), features, diagnoser[kind].feature_nodes),
             number!(asked, label("diagnoser enhancement nodes"), nodes, diagnoser[kind].enhancement_nodes),
             number!(asked, label("diagnoser ridge penalty"), [0.001, 1e6, 0.001], diagnoser[kind].penalty),
         ]);
