@@ -173,8 +173,15 @@ fn a_spreadsheets_date_numbers_are_days() {
 
 #[test]
 fn a_comment_is_passed_over_but_a_spreadsheets_error_for_a_time_is_reported() {
-    let log = open("time_s,roll\n0,0.5\n# turned left, twice\n#REF!,0.6\n0.2,0.7\n");
-    assert_eq!(log.damage.iter().map(|lost| lost.bytes).collect::<Vec<_>>(), ["#REF!,0.6\n".len() as u64]);
+    let lost = |row: &str| open(&format!("time_s,roll\n0,0.5\n{row}\n0.2,0.7\n")).damage.len();
+    assert_eq!(["# turned left, twice", "# rate_hz,50", "#0.1,0.6", "#,3", "####"].map(lost), [0; 5]);
+    assert_eq!(["#REF!,0.6", "#DIV/0!,0.6", "#NAME?,0.6", "#N/A,0.6", "####,0.6"].map(lost), [1; 5]);
+}
+
+#[test]
+fn a_long_run_of_empty_rows_under_the_header_changes_nothing() {
+    let flight = |empty_rows| only_flight(&format!("time_s,roll\n{}0,0.5\n0.1,0.7\n", ",\n".repeat(empty_rows)));
+    assert_eq!(flight(1000).streams[0].columns[0], flight(0).streams[0].columns[0]);
 }
 
 #[test]

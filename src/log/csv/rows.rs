@@ -199,7 +199,12 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// A row with numbers is none: its first cell is a spreadsheet's error, such as `#REF!`.
+/// A spreadsheet's error before numbers, such as `#REF!`, `#N/A` or `####`, is no comment.
 fn is_comment(row: &ByteRecord) -> bool {
-    table::cell_of(row, 0).starts_with(b"#") && !table::filled(row).any(table::is_value)
+    let Some(text) = table::cell_of(row, 0).strip_prefix(b"#") else { return false };
+    let is_error = match text {
+        [word @ .., b'!' | b'?'] => !word.contains(&b' '),
+        _ => !text.is_empty() && text.iter().all(|byte| matches!(byte, b'A'..=b'Z' | b'/' | b'#')),
+    };
+    !(is_error && table::filled(row).any(table::is_value))
 }

@@ -48,7 +48,7 @@ impl Head {
             add_units(&mut names, &units);
         }
         let body_offset = records.peek().and_then(ByteRecord::position).map_or(bytes.len(), |at| at.byte() as usize);
-        let mut rows: Vec<ByteRecord> = records.take(SAMPLE_ROWS).collect();
+        let mut rows: Vec<ByteRecord> = records.filter(|row| filled(row).next().is_some()).take(SAMPLE_ROWS).collect();
         // The last may be cut short.
         if !is_whole_file && rows.len() > 1 {
             rows.pop();
@@ -66,7 +66,7 @@ impl Head {
     }
 
     pub fn has_rows(&self) -> bool {
-        self.rows.iter().any(|row| filled(row).next().is_some())
+        !self.rows.is_empty()
     }
 
     /// The first filled cells of a column.
