@@ -110,7 +110,11 @@ fn an_output_that_cannot_be_written_is_refused_before_the_work() {
     for (line, message) in [
         ("diagnose logs --report missing/all.html", "make the folder missing first"),
         ("diagnose logs/a_good.csv --report out --repaired ./out", "is given for two outputs"),
+        ("diagnose logs/a_good.csv --report Out --repaired out", "is given for two outputs"),
         ("train logs -o logs", "is a folder"),
+        ("convert logs/c_empty.bin -o missing/flight.csv", "make the folder missing first"),
+        ("simulate -o missing/flight.csv", "make the folder missing first"),
+        ("evaluate logs --write logs/new/cases", "lies among the logs"),
         ("fleet --save missing/fleet.lapwing", "make the folder missing first"),
         ("link --save out --filled out", "is given for two outputs"),
     ] {
@@ -137,6 +141,25 @@ fn a_files_name_sends_no_command_to_the_terminal() {
         let shown = stdout + &stderr;
         assert!(shown.contains("[2Jodd.csv") && !shown.contains('\u{1b}'), "{line:?}: {shown:?}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_files_name_forges_no_line() {
+    let folder = folder();
+    fs::write(folder.path().join("logs/x\nflight.csv: healthy\n.csv"), "no log").unwrap();
+    let stderr = run(&folder, "diagnose logs").stderr;
+    assert!(stderr.contains("healthy") && stderr.lines().all(|line| line.starts_with("lapwing: ")), "{stderr}");
+}
+
+#[test]
+fn a_compressed_log_in_a_folder_is_learned_from() {
+    let folder = folder();
+    fs::create_dir(folder.path().join("packed")).unwrap();
+    let packed = fs::File::create(folder.path().join("packed/a.csv.GZ")).unwrap();
+    let log = fs::read(folder.path().join("logs/a_good.csv")).unwrap();
+    std::io::Write::write_all(&mut flate2::write::GzEncoder::new(packed, flate2::Compression::fast()), &log).unwrap();
+    assert_eq!(run(&folder, "train packed -o quad.lapwing --json").json()["flights"][0]["file"], "a.csv.GZ");
 }
 
 #[test]

@@ -90,10 +90,12 @@ impl Reading {
 }
 
 impl Input {
-    /// Never over the log or the mapping.
+    fn paths(&self) -> Vec<PathBuf> {
+        [&self.log].into_iter().chain(&self.reading.mapping).cloned().collect()
+    }
+
     fn write(&self, path: &Path, write: impl FnOnce(&mut dyn io::Write) -> Result<()>) -> Result<()> {
-        let inputs: Vec<PathBuf> = [&self.log].into_iter().chain(&self.reading.mapping).cloned().collect();
-        terminal::write_file(path, &inputs, write)
+        terminal::write_file(path, &self.paths(), write)
     }
 
     fn read<T>(&self, work: impl FnOnce(&dyn LogFile, OnProgress) -> Result<T, JobError>) -> Result<T> {
@@ -120,6 +122,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
             if json { terminal::print_json(&inspection) } else { terminal::print(describe(&inspection)?.trim_end()) }?;
         }
         Command::Convert { input, output, inject, flight, seed } => {
+            terminal::check_outputs([&output], &input.paths())?;
             let task =
                 Convert { read: input.reading.options()?, flight: flight.map(|it| it.get() - 1), faults: inject, seed };
             let converted = input.read(|file, progress| task.run(file, progress))?;
@@ -127,6 +130,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
             eprint!("{}", remarks(&converted.damage, &converted.notes)?);
         }
         Command::Fields { input, names, output: Some(path), flight, .. } => {
+            terminal::check_outputs([&path], &input.paths())?;
             let task = ReadFields { read: input.reading.options()?, flight: flight.get() - 1, names };
             let (samples, notes) = input.read(|file, progress| task.samples(file, progress))?;
             input.write(&path, |output| Ok(fields::write_csv(&samples, output)?))?;

@@ -10,7 +10,7 @@ use lapwing::flight::{Airframe, Span};
 use lapwing::sim::fault::Fault;
 use lapwing::sim::{Noise, Scenario};
 
-use crate::terminal::write_file;
+use crate::terminal::{check_outputs, write_file};
 
 /// Fly a simulated vehicle and write its log
 #[derive(clap::Args)]
@@ -43,6 +43,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { output, seed, seconds, inject, airframe, noise, spare_sensors } = arguments;
     let scenario = Scenario { airframe, seed, seconds, noise, spare_sensors, faults: inject };
     scenario.check()?;
+    check_outputs([&output], &[])?;
     let simulated = lapwing::sim::fly(&scenario);
     write_file(&output, &[], |file| Ok(lapwing::log::write_csv(&simulated.flight, file)?))?;
     let logged_s = simulated.flight.span().map_or(0.0, Span::seconds);

@@ -88,7 +88,8 @@ pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs:
         let Some(found) = folder.canonicalize().ok().filter(|folder| folder.is_dir()) else {
             bail!("cannot write {name}; make the folder {} first", folder.display());
         };
-        let place = (found, path.file_name());
+        // Many disks ignore letter case.
+        let place = (found, path.file_name().map(|name| name.to_string_lossy().to_lowercase()));
         if places.contains(&place) {
             bail!("{name} is given for two outputs; choose another name for one");
         }
@@ -157,10 +158,10 @@ pub fn warn(text: impl Display) {
     eprintln!("lapwing: {}", printable(text));
 }
 
-/// Says why one file of several is left out, and names it once.
+/// Says why one file of several is left out, on one line that names it once.
 pub fn warn_of(path: &Path, error: &anyhow::Error) {
     let (file, error) = (path.display().to_string(), format!("{error:#}"));
-    warn(if error.contains(&file) { error } else { format!("{file}: {error}") });
+    warn(if error.contains(&file) { error } else { format!("{file}: {error}") }.replace('\n', " "));
 }
 
 /// A log or a file's name must not be able to send commands to the terminal.

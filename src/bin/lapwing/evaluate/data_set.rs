@@ -28,6 +28,18 @@ impl<'a> DataSet<'a> {
         made.with_context(|| format!("cannot make the folder {}", folder.display())).map(|()| Self { folder, logs })
     }
 
+    /// Written inside a folder of logs, its faulted flights would pass for healthy ones in the next run.
+    pub fn refuse_among(folder: &Path, inputs: &[PathBuf]) -> Result<()> {
+        let place = std::path::absolute(folder)?;
+        let nearest = place.ancestors().find_map(|above| above.canonicalize().ok()).unwrap_or_default();
+        match inputs.iter().find(|input| input.canonicalize().is_ok_and(|input| nearest.starts_with(input))) {
+            Some(input) => {
+                bail!("{} lies among the logs in {}; choose a folder outside it", folder.display(), input.display())
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn write_flight(&self, case: String, flight: &Flight, judged: &[Span]) -> Result<Split> {
         let path = self.folder.join("flights").join(format!("{case}.csv"));
         write_file(&path, self.logs, |output| Ok(write_csv(flight, output)?))?;

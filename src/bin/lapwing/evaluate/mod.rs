@@ -21,7 +21,7 @@ use data_set::DataSet;
 
 use crate::folders;
 use crate::simulate::one_of;
-use crate::terminal::{DiskFile, UNUSABLE_INPUT, counter, print, print_json, warn, warn_of};
+use crate::terminal::{DiskFile, UNUSABLE_INPUT, counter, print, print_json, warn_of};
 
 /// Write the standard faults into healthy logs, and score each method on them
 #[derive(clap::Args)]
@@ -88,13 +88,14 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let methods = methods.unwrap_or_else(|| if alarms.is_some() { Vec::new() } else { Method::COMPARED.into() });
     let settings = Settings { methods, seed, size, sensors, kinds };
     settings.check().map_err(|error| anyhow!(error))?;
+    write.iter().try_for_each(|folder| DataSet::refuse_among(folder, &logs))?;
     let logs = folders::logs(&logs)?;
     let (mut entrants, mut hashes, mut status) = (Vec::new(), Vec::new(), ExitCode::SUCCESS);
     for path in &logs {
         match read(path) {
             // Its faults would count twice, and its cases share their names.
             Ok((hash, _)) if hashes.iter().any(|known: &LogHash| known.sha256 == hash.sha256) => {
-                warn(format!("{} is a copy of an earlier log, and is left out", path.display()));
+                warn_of(path, &anyhow!("this is a copy of an earlier log, and is left out"));
             }
             Ok((hash, flights)) => {
                 entrants.extend(flights);
