@@ -13,6 +13,9 @@ use lapwing::learn::Random;
 use ndarray::{Array2, ArrayView2};
 use rand::{RngExt, SeedableRng};
 
+#[cfg(target_arch = "wasm32")]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
+
 /// Evenly spread, with mean 0 and variance 1.
 fn noise(rows: usize, columns: usize, seed: u64) -> Array2<f32> {
     let mut random = Random::seed_from_u64(seed);
