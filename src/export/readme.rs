@@ -11,7 +11,6 @@ pub fn table<const COLUMNS: usize>(headings: [&str; COLUMNS], rows: impl Iterato
     text
 }
 
-#[inline(never)]
 fn add_row(text: &mut String, cells: &[String]) {
     *text += &format!("| {} |\n", cells.join(" | "));
 }

@@ -54,7 +54,6 @@ impl<'a> Value<'a> {
         Self::Runs(elements.into_iter().map(|(label, element)| (label, Self::List(vec![element]))).collect())
     }
 
-    #[inline(never)]
     pub fn named(self, name: String) -> Self {
         Self::Shared(name, Box::new(self))
     }

@@ -85,19 +85,16 @@ impl Flight {
     }
 
     /// A channel of one instance, if it has any sample.
-    #[inline(never)]
     pub fn channel(&self, channel: Channel, instance: u8) -> Option<Signal<'_>> {
         self.stream(channel.sensor(), instance).map(|stream| stream.signal(channel.axis())).filter(Signal::has_samples)
     }
 
     /// A context channel, if it has any sample.
-    #[inline(never)]
     pub fn context(&self, name: Context) -> Option<Signal<'_>> {
         self.context.get(&name).map(Series::signal).filter(Signal::has_samples)
     }
 
     /// From the first sensor sample to the last.
-    #[inline(never)]
     pub fn span(&self) -> Option<Span> {
         let ends = self.streams.iter().filter_map(|stream| Some((*stream.time_s.first()?, *stream.time_s.last()?)));
         let (start_s, end_s) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
@@ -105,7 +102,6 @@ impl Flight {
     }
 
     /// What the vehicle flew as at a time; a VTOL changes in flight.
-    #[inline(never)]
     pub fn airframe_at(&self, time_s: f64) -> Option<Airframe> {
         let codes = self.context(Context::Airframe)?;
         let code = codes.held_at(time_s).or_else(|| Some(codes.samples().next()?.1))?;

@@ -29,7 +29,6 @@ macro_rules! by_name {
         impl FromStr for $named {
             type Err = UnknownName;
 
-            #[inline(never)]
             fn from_str(name: &str) -> Result<Self, UnknownName> {
                 let found = Self::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(name));
                 found.ok_or_else(|| UnknownName { name: name.into(), known: Self::ALL.map(Self::name).join(", ") })

@@ -60,7 +60,6 @@ impl<'a> Signal<'a> {
     }
 
     /// The last sample at or before a time.
-    #[inline(never)]
     pub fn held_at(self, time_s: f64) -> Option<f32> {
         Some(self.within(Span::new(f64::NEG_INFINITY, time_s)).samples().next_back()?.1)
     }

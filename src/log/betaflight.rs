@@ -27,13 +27,11 @@ impl Header<'_> {
         self.0.info(key).unwrap_or_default()
     }
 
-    #[inline(never)]
     fn number(&self, key: &str) -> Option<f64> {
         self.text(key).trim().parse().ok()
     }
 
     /// Betaflight changed several units with 4.0.
-    #[inline(never)]
     fn is_recent_betaflight(&self) -> bool {
         let version = self.text("Firmware revision").strip_prefix("Betaflight ");
         version.and_then(|version| version.split('.').next()?.parse::<u32>().ok()).is_some_and(|major| major >= 4)
@@ -150,7 +148,6 @@ fn measurements(draft: &mut Draft, main: &Table, header: &Header) {
 }
 
 /// A field at about 100 Hz. Main frames come at up to 8 kHz, which no context channel needs.
-#[inline(never)]
 fn averaged(main: &Table, field: &str, convert: &dyn Fn(f64) -> f64) -> Samples {
     const CONTEXT_HZ: f64 = 100.0;
     let seconds = main.time_s.last().zip(main.time_s.first()).map_or(0.0, |(last, first)| last - first);

@@ -99,14 +99,12 @@ impl<'a> Input<'a> {
     }
 
     /// Skips bytes that were peeked at, and reports them.
-    #[inline(never)]
     pub fn discard(&mut self, count: usize, reason: &str) {
         let from = self.offset;
         self.advance(count);
         self.lose_since(from, reason);
     }
 
-    #[inline(never)]
     pub fn lose_since(&mut self, offset: u64, reason: &str) {
         let bytes = self.offset - offset;
         report(&mut self.damage, offset, bytes, reason);
@@ -132,7 +130,6 @@ impl Read for Input<'_> {
 }
 
 /// Adds a loss to a list, joining it to the last one if they touch.
-#[inline(never)]
 pub fn report(damage: &mut Vec<Damage>, offset: u64, bytes: u64, reason: &str) {
     let listed = damage.len();
     match damage.last_mut() {
@@ -159,7 +156,6 @@ pub fn filler_starts_at(bytes: &[u8], end: usize) -> bool {
 }
 
 /// Text up to its first NUL.
-#[inline(never)]
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(&bytes[..memchr::memchr(0, bytes).unwrap_or(bytes.len())]).into_owned()
 }

@@ -25,12 +25,10 @@ impl Random {
         Self::new(self.0.random())
     }
 
-    #[inline(never)]
     pub fn between(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * self.0.random::<f32>()
     }
 
-    #[inline(never)]
     pub fn chance(&mut self, probability: f32) -> bool {
         self.0.random::<f32>() < probability
     }
@@ -39,7 +37,6 @@ impl Random {
         if self.chance(0.5) { 1.0 } else { -1.0 }
     }
 
-    #[inline(never)]
     pub fn normal(&mut self) -> f32 {
         self.0.sample(StandardNormal)
     }

@@ -118,7 +118,6 @@ impl Recorder {
         }
     }
 
-    #[inline(never)]
     fn context(&mut self, time_s: f64, values: &[(Context, f32)]) {
         for &(name, value) in values.iter().filter(|(_, value)| value.is_finite()) {
             self.flight.context.entry(name).or_default().push(time_s, value);

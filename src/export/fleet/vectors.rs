@@ -112,7 +112,6 @@ pub fn play<'a>(
 }
 
 /// A slot's true position and velocity.
-#[inline(never)]
 fn motion(kind: Kind, slot: usize, time_s: f32) -> [Vec3; 2] {
     const CENTRES: [[f32; 2]; SQUAD] = [[70.0, 20.0], [45.0, 50.0], [15.0, 25.0], [40.0, -10.0]];
     let (speed, height) = if kind == Kind::Uav { (8.0, 20.0 + 4.0 * slot as f32) } else { (3.0, 0.0) };

@@ -28,7 +28,6 @@ pub struct Example {
 }
 
 impl Example {
-    #[inline(never)]
     pub fn new(name: &'static str, free: &'static [&'static str], shape: &[usize], values: Vec<f32>) -> Self {
         Self { name, r#type: "float32", shape: shape.into(), values, free }
     }
@@ -79,14 +78,12 @@ impl Graph {
         Self { name, ..Self::default() }
     }
 
-    #[inline(never)]
     pub(super) fn input(&mut self, example: Example) -> String {
         let name = example.name.into();
         self.inputs.push(example);
         name
     }
 
-    #[inline(never)]
     pub(super) fn output(&mut self, result: &str, example: Example) {
         let (inputs, outputs) = (vec![result.into()], vec![example.name.into()]);
         self.nodes.push(Node { op: "Identity", inputs, outputs, attributes: Vec::new() });
@@ -107,36 +104,30 @@ impl Graph {
         outputs
     }
 
-    #[inline(never)]
     pub(super) fn op(&mut self, op: &'static str, inputs: &[&str]) -> String {
         self.node(op, inputs, &[], 1).remove(0)
     }
 
-    #[inline(never)]
     pub(super) fn join(&mut self, inputs: &[&str], axis: i64) -> String {
         self.node("Concat", inputs, &[("axis", axis)], 1).remove(0)
     }
 
-    #[inline(never)]
     fn constant(&mut self, name: &str, shape: &[usize], of: DataType, bytes: Vec<u8>) -> String {
         self.constants.push(Constant { name: name.into(), shape: shape.into(), of, bytes });
         name.into()
     }
 
-    #[inline(never)]
     pub(super) fn numbers(&mut self, name: &str, shape: &[usize], values: &[f32]) -> String {
         self.constant(name, shape, DataType::Float, values.iter().flat_map(|value| value.to_le_bytes()).collect())
     }
 
     /// An operation with a vector of constants as its second input.
-    #[inline(never)]
     pub(super) fn op_with(&mut self, op: &'static str, input: &str, name: &str, values: &[f32]) -> String {
         let constant = self.numbers(name, &[values.len()], values);
         self.op(op, &[input, &constant])
     }
 
     /// A list of one integer, such as an axis.
-    #[inline(never)]
     pub(super) fn integer(&mut self, name: &str, value: i64) -> String {
         self.constant(name, &[1], DataType::Int64, value.to_le_bytes().into())
     }
@@ -166,7 +157,6 @@ impl Graph {
         }
     }
 
-    #[inline(never)]
     pub(super) fn matrix(&mut self, name: &str, weights: Weights, [rows, width]: [usize; 2]) -> String {
         self.weights(name, weights, (&[rows, width], 0), &(0..rows * width).collect::<Vec<_>>())
     }

@@ -49,7 +49,6 @@ pub struct Script {
 }
 
 impl Script {
-    #[inline(never)]
     pub fn add(&mut self, time: u32, op: Op, index: usize, values: &[f32]) {
         self.steps.push(Step { time, op, index, values: values.to_vec() });
     }

@@ -147,25 +147,21 @@ fn without_rests(span: Span, votes: &[Vote], rests: impl Fn(&Vote) -> bool) -> O
     Some(Span::new(kept(span.start_s, core.start_s), kept(span.end_s, core.end_s)))
 }
 
-#[inline(never)]
 fn during(votes: &[Vote], span: Span) -> &[Vote] {
     let later = &votes[votes.partition_point(|vote| vote.span.end_s <= span.start_s)..];
     &later[..later.partition_point(|vote| vote.span.start_s < span.end_s)]
 }
 
-#[inline(never)]
 fn seconds(votes: &[Vote], span: Span, counts: &dyn Fn(&Vote) -> bool) -> f64 {
     during(votes, span).iter().filter(|vote| counts(vote)).map(|vote| vote.span.seconds()).sum()
 }
 
 /// The unbroken stretches of votes that count.
-#[inline(never)]
 fn runs(votes: &[Vote], counts: &dyn Fn(&Vote) -> bool) -> Vec<Span> {
     joined(votes.iter().filter(|vote| counts(vote)).map(|vote| vote.span).collect(), 0.0)
 }
 
 /// Joins spans that are at most `gap_s` apart. They are in order.
-#[inline(never)]
 fn joined(mut spans: Vec<Span>, gap_s: f64) -> Vec<Span> {
     spans.dedup_by(|next, last| {
         let touches = next.start_s <= last.end_s + gap_s;
@@ -178,7 +174,6 @@ fn joined(mut spans: Vec<Span>, gap_s: f64) -> Vec<Span> {
 }
 
 /// From the first to the last moment of `span` that any of `parts` covers.
-#[inline(never)]
 fn hull(span: Span, parts: &[Span]) -> Option<Span> {
     let mut shared = parts.iter().filter_map(|part| part.overlap(span));
     let first = shared.next()?;

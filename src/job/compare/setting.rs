@@ -74,7 +74,6 @@ pub(super) struct Values(pub Vec<Setting>);
 
 impl Values {
     // Studies ask in some two hundred places.
-    #[inline(never)]
     fn setting(&self, key: &str) -> &Setting {
         self.0.iter().find(|setting| setting.key == key).expect("the preset has this setting")
     }

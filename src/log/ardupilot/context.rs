@@ -45,7 +45,6 @@ pub fn states(draft: &mut Draft, log: &Recording, vehicle: Vehicle) {
 }
 
 /// The state that some events set and others clear.
-#[inline(never)]
 fn flag(log: &Recording, set: &[u8], clear: &[u8]) -> Samples {
     let mut events = log.samples("EV", "Id");
     events.retain(|&(_, id)| set.contains(&(id as u8)) || clear.contains(&(id as u8)));

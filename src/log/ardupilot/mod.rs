@@ -67,7 +67,6 @@ pub fn banner_among<'a>(messages: &[(f64, &'a str)]) -> Option<&'a str> {
 }
 
 /// A table's times. Rows of the oldest logs have none of their own, and carry that of the last row that had one.
-#[inline(never)]
 fn times(table: &Table) -> Cow<'_, [f64]> {
     match table.fields.iter().any(|field| field.name.starts_with("Time")) {
         true => Cow::Borrowed(&table.time_s),
@@ -76,13 +75,11 @@ fn times(table: &Table) -> Cow<'_, [f64]> {
 }
 
 /// A continuous field's samples at [`times`].
-#[inline(never)]
 fn samples(table: &Table, fields: &str) -> Samples {
     times(table).iter().copied().zip(table.wide(fields).unwrap_or_default()).collect()
 }
 
 /// The number of a device from 0, whether instances share a message or have one each, as `IMU` and `IMU2`.
-#[inline(never)]
 fn device_index(table: &Table) -> usize {
     let suffix = table.name.chars().last().and_then(|last| last.to_digit(10));
     suffix.map_or(table.instance.into(), |number| number.saturating_sub(1) as usize)

@@ -92,7 +92,6 @@ fn unassigned_rotors(pulses: Pulses) -> Vec<u8> {
 }
 
 /// The shortest pulse of an output, if it ever moves.
-#[inline(never)]
 fn idle_pulse(pulses: &[(f64, f64)]) -> Option<f64> {
     let widths = pulses.iter().map(|&(_, pulse)| pulse).filter(|&pulse| pulse > 0.0);
     let (low, high) = widths.fold((f64::MAX, f64::MIN), |(low, high), pulse| (low.min(pulse), high.max(pulse)));

@@ -70,7 +70,6 @@ fn imu_of_core(log: &Recording, core: usize) -> usize {
 }
 
 /// The device that a core had chosen at take-off. A change of choice is a switch.
-#[inline(never)]
 fn chosen(draft: &mut Draft, log: &Recording, core: usize, field: &str) -> Option<usize> {
     let names = filter_message(log, 2);
     let mut tables = log.instances(&if names.contains("XKF") { format!("XKFS {names}") } else { names });
@@ -82,18 +81,15 @@ fn chosen(draft: &mut Draft, log: &Recording, core: usize, field: &str) -> Optio
 }
 
 /// `MAG`, `MAG2`, `MAG3`: how ArduPilot names devices and their parameters.
-#[inline(never)]
 pub fn numbered(name: &str, index: usize) -> String {
     if index == 0 { name.into() } else { format!("{name}{}", index.saturating_add(1)) }
 }
 
-#[inline(never)]
 fn read(table: &Table, fields: &str, factor: f64) -> Option<Reading> {
     Some(Reading::new(&times(table), table.columns(fields, factor)?))
 }
 
 /// Adds the devices that these messages log. If the one in use is not among them, the first stands in.
-#[inline(never)]
 fn add(
     draft: &mut Draft,
     log: &Recording,

@@ -69,7 +69,6 @@ impl Shape {
         Some(Self { signed, predictors: numbers(letter, "predictor")?, encodings: numbers(letter, "encoding")?, names })
     }
 
-    #[inline(never)]
     pub fn fields(&self) -> Vec<Field> {
         let is_wide = |name: &str| {
             ["loop", "time", "GPS_", "debug", "navPos"].iter().any(|it| name.starts_with(it)) || name.ends_with("Flags")

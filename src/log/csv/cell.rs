@@ -76,7 +76,6 @@ pub fn excerpt(cell: &[u8]) -> String {
 }
 
 /// Whether a cell is a usual way to say that there is no value.
-#[inline(never)]
 pub fn is_missing(cell: &[u8]) -> bool {
     ["", "-", "--", "na", "n/a", "#n/a", "null", "none"].iter().any(|word| word.as_bytes().eq_ignore_ascii_case(cell))
 }

@@ -154,7 +154,6 @@ impl Guess {
         }
     }
 
-    #[inline(never)]
     fn propose(&mut self, sensor: Sensor, unit: &str, doubt: &str) {
         self.doubts.push(doubt.into());
         for binding in self.bindings.iter_mut().filter(|it| it.target.stream().is_some_and(|it| it.0 == sensor)) {
@@ -174,7 +173,6 @@ fn listed(names: &[String]) -> String {
 }
 
 /// The units in which the steps between a column's first values are those of a flight log.
-#[inline(never)]
 fn plausible_time_units(head: &Head, column: usize) -> Vec<Unit> {
     /// Seconds to nanoseconds.
     const COUNTED_UNITS: usize = 4;

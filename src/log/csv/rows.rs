@@ -83,7 +83,6 @@ struct Group {
 }
 
 impl Group {
-    #[inline(never)]
     fn declare(
         name: &str,
         instance: u8,

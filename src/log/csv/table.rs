@@ -70,13 +70,11 @@ impl Head {
     }
 
     /// The first filled cells of a column.
-    #[inline(never)]
     pub fn cells(&self, column: usize) -> Vec<&[u8]> {
         let cells = self.rows.iter().filter_map(|row| row.get(column)).map(<[u8]>::trim_ascii);
         cells.filter(|cell| !cell.is_empty()).collect()
     }
 
-    #[inline(never)]
     pub fn numbers(&self, column: usize) -> Vec<f64> {
         let numbers = self.cells(column).into_iter().filter_map(|cell| self.decimal.number(cell));
         numbers.filter(|number| number.is_finite()).collect()
@@ -104,7 +102,6 @@ impl Candidate {
 }
 
 /// The row that is most like a header.
-#[inline(never)]
 fn header_in(bytes: &[u8], separator: u8) -> Option<Candidate> {
     const CONVINCING: usize = 4;
     let mut best: Option<Candidate> = None;
@@ -147,7 +144,6 @@ pub fn filled(row: &ByteRecord) -> impl Iterator<Item = &[u8]> {
     row.iter().map(<[u8]>::trim_ascii).filter(|cell| !cell.is_empty())
 }
 
-#[inline(never)]
 pub fn is_value(cell: &[u8]) -> bool {
     Decimal::Point.number(cell).or_else(|| Decimal::Comma.number(cell)).is_some()
 }

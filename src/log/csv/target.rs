@@ -141,7 +141,6 @@ impl Target {
     pub const TIME: Self = Self::Other(Other::Time);
 
     /// The target that displays as `name`.
-    #[inline(never)]
     pub fn from_name(name: &str) -> Option<Self> {
         let (channel, instance) = name.split_once('.').unwrap_or((name, "0"));
         let channel = channel.parse().ok().zip(instance.parse().ok());
@@ -182,7 +181,6 @@ impl Target {
         }
     }
 
-    #[inline(never)]
     pub fn unit(self, text: &str) -> Option<Unit> {
         let text = plain(text);
         self.units().iter().find(|unit| unit.is_spelled(&text)).copied()

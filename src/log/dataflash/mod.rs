@@ -78,7 +78,6 @@ impl Parser {
 }
 
 impl Timeline {
-    #[inline(never)]
     fn start_boot(&mut self, recorder: &mut Recorder) -> Result<(), ReadError> {
         let parameters = std::mem::take(self).parameters_since_opening;
         recorder.start_session()?;

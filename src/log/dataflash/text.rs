@@ -93,7 +93,6 @@ impl Line<'_> {
         self.cells.get(field).map_or(&[], |cell| self.line[cell.clone()].trim_ascii())
     }
 
-    #[inline(never)]
     fn parsed(&self, field: usize) -> Option<f64> {
         str::from_utf8(self.cell(field)).ok()?.parse().ok()
     }

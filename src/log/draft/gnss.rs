@@ -50,7 +50,6 @@ impl Fixes {
 
 impl Draft {
     /// Adds the dilution and the accuracy, each from a table, a field and a factor.
-    #[inline(never)]
     pub fn reception(&mut self, dilution: Option<(&Table, &str, f64)>, accuracy: Option<(&Table, &str, f64)>) {
         // A receiver with no fix reports at least these.
         const UNKNOWN_DILUTION: f64 = 99.0;

@@ -42,7 +42,6 @@ impl Draft {
     }
 
     /// Adds a sensor of which there is just one.
-    #[inline(never)]
     pub fn only(&mut self, sensor: Sensor, reading: Option<Reading>) {
         self.sensor(sensor, Vec::from_iter(reading), Some(0));
     }
@@ -58,7 +57,6 @@ impl Draft {
     }
 
     /// Adds a measured context channel, unless it is there already or has no sample.
-    #[inline(never)]
     pub fn series(&mut self, name: Context, samples: Samples) {
         if self.flight.context.contains_key(&name) {
             return;
@@ -74,7 +72,6 @@ impl Draft {
     }
 
     /// Adds a context channel unless it is only ever zero, which means not measured.
-    #[inline(never)]
     pub fn measured(&mut self, name: Context, samples: Samples) {
         if samples.iter().any(|&(_, value)| value != 0.0 && value.is_finite()) {
             self.series(name, samples);
@@ -82,7 +79,6 @@ impl Draft {
     }
 
     /// Adds a table's field as a [`Self::measured`] channel.
-    #[inline(never)]
     pub fn field(&mut self, name: Context, table: Option<&Table>, fields: &str, factor: f64) {
         if let Some(table) = table.filter(|_| !self.flight.context.contains_key(&name)) {
             self.measured(name, converted(table.samples(fields), &|value| value * factor));
@@ -90,7 +86,6 @@ impl Draft {
     }
 
     /// Adds a channel that holds between samples, keeping only its changes. Of two at one time, the later wins.
-    #[inline(never)]
     pub fn state(&mut self, name: Context, samples: Samples) {
         let mut changes = Samples::new();
         for (time_s, value) in samples.into_iter().filter(|(_, value)| value.is_finite()) {
@@ -103,7 +98,6 @@ impl Draft {
     }
 
     /// Adds the modes, with the name of each that was used.
-    #[inline(never)]
     pub fn modes(&mut self, samples: Samples, name: &dyn Fn(u32) -> Option<String>) {
         self.state(Context::Mode, samples);
         for &mode in self.flight.context.get(&Context::Mode).iter().flat_map(|modes| &modes.values) {
@@ -113,49 +107,41 @@ impl Draft {
     }
 
     /// Says what the vehicle is from a time on, unless that is known already.
-    #[inline(never)]
     pub fn airframe(&mut self, time_s: f64, airframe: Option<Airframe>) {
         self.state(Context::Airframe, Vec::from_iter(airframe.map(|airframe| (time_s, airframe.code()))));
     }
 
     /// Names the firmware from a banner such as `ArduCopter V4.0.1 (0123abcd)`.
-    #[inline(never)]
     pub fn firmware(&mut self, banner: &str) {
         self.flight.firmware = banner.split(" (").next().unwrap_or_default().trim().into();
     }
 
     /// Steps a counter at a time.
-    #[inline(never)]
     pub fn step(&mut self, counter: Context, time_s: f64) {
         self.steps.push((counter, time_s));
     }
 
     /// Steps a counter whenever a value changes.
-    #[inline(never)]
     pub fn step_on_change(&mut self, counter: Context, samples: &[(f64, f64)]) {
         self.steps.extend(changes(samples).into_iter().map(|(time_s, _)| (counter, time_s)));
     }
 
-    #[inline(never)]
     pub fn say(&mut self, time_s: f64, level: EventLevel, text: &str) {
         self.flight.events.push(Event { time_s, level, text: text.into() });
     }
 
     /// Adds an event in the autopilot's own words.
-    #[inline(never)]
     pub fn quote(&mut self, time_s: f64, level: EventLevel, text: &str) {
         self.say(time_s, if reports_failsafe(text) { EventLevel::Failsafe } else { level }, &privacy::redact(text));
     }
 
     /// When the autopilot first believed that it was in the air, or else armed.
-    #[inline(never)]
     pub fn take_off_s(&self) -> Option<f64> {
         let first_set = |name| Some(self.flight.context(name)?.samples().find(|&(_, value)| value > 0.5)?.0);
         first_set(Context::Airborne).or_else(|| first_set(Context::Armed))
     }
 
     /// The value that held at take-off, or else the last.
-    #[inline(never)]
     pub fn at_take_off(&self, samples: &[(f64, f64)]) -> Option<f64> {
         let take_off_s = self.take_off_s().unwrap_or(f64::INFINITY);
         samples.iter().take_while(|(time_s, _)| *time_s <= take_off_s).last().or(samples.first()).map(|sample| sample.1)

@@ -14,7 +14,6 @@ pub struct Reading {
 
 impl Reading {
     /// Of a device without a name.
-    #[inline(never)]
     pub fn new(time_s: &[f64], columns: Columns) -> Self {
         Self { device: String::new(), time_s: time_s.to_vec(), columns }
     }
@@ -29,7 +28,6 @@ impl Reading {
     }
 
     /// Leaves out rows that only repeat the sensor's last sample, going by the time at which it took them.
-    #[inline(never)]
     pub fn fresh(self, source_times: Option<Vec<f64>>) -> Self {
         let Some(times) = source_times.filter(|times| times.first() != times.last()) else { return self };
         let keep: Vec<bool> = (0..times.len()).map(|row| row == 0 || times[row] != times[row - 1]).collect();
@@ -37,7 +35,6 @@ impl Reading {
     }
 
     /// The same where the log does not say when. A value that is held for longer than it takes to sample stays.
-    #[inline(never)]
     pub fn without_held_rows(self) -> Self {
         const LONGEST_PERIOD_S: f64 = 0.25;
         let mut kept_s = f64::NEG_INFINITY;
@@ -52,7 +49,6 @@ impl Reading {
     }
 
     /// Puts rows that were written newest first the other way round.
-    #[inline(never)]
     pub fn oldest_first(mut self) -> Self {
         if self.time_s.is_sorted_by(|a, b| a >= b) && self.time_s.first() > self.time_s.last() {
             self.time_s.reverse();
@@ -62,7 +58,6 @@ impl Reading {
     }
 
     /// Whether it holds nothing but zeros and NaN.
-    #[inline(never)]
     pub fn is_silent(&self) -> bool {
         self.columns.iter().flatten().all(|&value| value == 0.0 || !value.is_finite())
     }

@@ -18,7 +18,6 @@ pub fn fill(draft: &mut Draft, log: &Recording, speaker: Speaker) {
     airspeed(draft, log);
 }
 
-#[inline(never)]
 fn read(table: &Table, fields: &str, factor: f64) -> Option<Reading> {
     Some(Reading::new(&table.time_s, table.columns(fields, factor)?))
 }

@@ -26,7 +26,6 @@ impl Selection {
         Self { kind, ids }
     }
 
-    #[inline(never)]
     fn name(&self, log: &Recording, id: f64, instance: u8) -> String {
         format!("{}{}", self.kind, slot(log, self.kind, id).unwrap_or(instance))
     }
@@ -64,7 +63,6 @@ pub struct Device {
 }
 
 /// One device for each instance of a topic. `read` is given its table and its id.
-#[inline(never)]
 pub fn devices(
     log: &Recording,
     topic: &str,

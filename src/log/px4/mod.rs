@@ -51,7 +51,6 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
     motors::fill(draft, log);
 }
 
-#[inline(never)]
 fn mav_type(log: &Recording) -> u8 {
     let reported = || log.table("vehicle_status")?.first("system_type");
     log.parameter("MAV_TYPE").or_else(reported).unwrap_or(0.0) as u8

@@ -21,7 +21,6 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
 }
 
 /// A sensor inside `sensor_combined`, whose rows repeat its last sample until it has another.
-#[inline(never)]
 fn combined(log: &Recording, columns: &dyn Fn(&Table) -> Option<Columns>, offset_field: &str) -> Option<Reading> {
     const NO_SAMPLE: f64 = i32::MAX as f64;
     let table = log.table("sensor_combined")?;

@@ -1,7 +1,7 @@
 //! What every parser writes to: it declares kinds of message, then pushes rows of them.
 //!
 //! Rows of every kind are counted, but only wanted fields are decoded and kept. The ways to look at them afterwards
-//! have hundreds of callers, so they are `#[inline(never)]` and take `&dyn Fn`: that keeps the download small.
+//! have hundreds of callers, so they take `&dyn Fn`, which keeps the download small.
 
 mod packed;
 mod recording;
@@ -98,7 +98,6 @@ impl<'a> Recorder<'a> {
         self.chosen.is_some()
     }
 
-    #[inline(never)]
     pub fn declare(&mut self, name: &str, fields: Vec<Field>) -> Result<KindId, ReadError> {
         self.count_fields(fields.len())?;
         let listed = |want: &&Want| want.messages.split(' ').any(|message| message == name);
@@ -163,7 +162,6 @@ impl<'a> Recorder<'a> {
     }
 
     /// Starts another boot, session or vehicle, unless the last has no rows yet, and gives its number.
-    #[inline(never)]
     pub fn start_session(&mut self) -> Result<usize, ReadError> {
         if self.recordings.last().is_some_and(|last| !last.tables.is_empty()) {
             if self.recordings.len() == limits::FLIGHTS {
@@ -192,7 +190,6 @@ impl<'a> Recorder<'a> {
     }
 
     /// Tells the user something, once.
-    #[inline(never)]
     pub fn note(&mut self, note: String) {
         const MOST_NOTES: usize = 2 * limits::FLIGHTS;
         if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {

@@ -83,14 +83,12 @@ struct Slot {
 
 impl Layout {
     /// Appends a field whose stored number is `divisor` times its value.
-    #[inline(never)]
     pub fn add(&mut self, name: String, scalar: Scalar, divisor: f64) {
         self.fields.push(Field { name, storage: scalar.storage() });
         self.slots.push(Slot { offset: self.size, scalar, divisor });
         self.size += scalar.size();
     }
 
-    #[inline(never)]
     pub fn position(&self, name: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.name == name)
     }
@@ -112,7 +110,6 @@ pub struct Packed<'a> {
 
 impl Packed<'_> {
     /// A field by its name, for rows that are few. NaN if there is none.
-    #[inline(never)]
     pub fn named(&self, name: &str) -> f64 {
         self.layout.position(name).map_or(f64::NAN, |field| self.number(field))
     }

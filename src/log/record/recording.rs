@@ -17,7 +17,6 @@ pub struct Recording {
 
 impl Recording {
     /// Every instance of the messages whose names are separated by spaces: by name, then by instance.
-    #[inline(never)]
     pub fn instances(&self, names: &str) -> Vec<&Table> {
         let mut found = Vec::new();
         for name in names.split(' ') {
@@ -31,44 +30,37 @@ impl Recording {
     }
 
     /// The first instance of the first of these messages that was logged.
-    #[inline(never)]
     pub fn table(&self, names: &str) -> Option<&Table> {
         self.instances(names).first().copied()
     }
 
     /// Times and values of a field of [`Self::table`].
-    #[inline(never)]
     pub fn samples(&self, names: &str, fields: &str) -> Samples {
         let tables = self.instances(names);
         tables.iter().find(|table| table.has(fields)).map(|table| table.samples(fields)).unwrap_or_default()
     }
 
     /// A field's texts in [`Self::table`], with their times.
-    #[inline(never)]
     pub fn texts(&self, names: &str, field: &str) -> Vec<(f64, &str)> {
         self.table(names).map(|table| table.texts(field).collect()).unwrap_or_default()
     }
 
-    #[inline(never)]
     pub fn info(&self, key: &str) -> Option<&str> {
         self.info.get(key).map(String::as_str)
     }
 
     /// The first that is set among names separated by `|`.
-    #[inline(never)]
     pub fn parameter(&self, names: &str) -> Option<f64> {
         names.split('|').find_map(|name| self.parameters.get(name).copied())
     }
 
     /// Keeps the first value that a parameter is given.
-    #[inline(never)]
     pub fn set_parameter(&mut self, name: String, value: f64) {
         if self.parameters.len() < limits::TEXT_ROWS {
             self.parameters.entry(name).or_insert(value);
         }
     }
 
-    #[inline(never)]
     pub fn set_info(&mut self, key: &str, value: String) {
         const MOST_ENTRIES: usize = 4096;
         if self.info.len() < MOST_ENTRIES {
@@ -80,7 +72,6 @@ impl Recording {
         self.info.clear();
     }
 
-    #[inline(never)]
     pub fn say(&mut self, time_s: f64, level: EventLevel, text: String) {
         if self.events.len() < limits::TEXT_ROWS {
             self.events.push(Event { time_s, level, text: shortened(text) });

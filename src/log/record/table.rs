@@ -142,7 +142,6 @@ impl Table {
     }
 
     /// The first kept field among names separated by `|`.
-    #[inline(never)]
     fn column(&self, names: &str) -> Option<&Column> {
         let named = |name| self.columns.iter().find(|(field, _)| self.fields[*field].name == name);
         named(names).or_else(|| names.split('|').find_map(named)).map(|(_, column)| column)
@@ -152,7 +151,6 @@ impl Table {
         self.column(names).is_some()
     }
 
-    #[inline(never)]
     pub fn wide(&self, names: &str) -> Option<Vec<f64>> {
         match self.column(names)? {
             Column::Narrow(values) => Some(values.iter().map(|&value| value.into()).collect()),
@@ -161,7 +159,6 @@ impl Table {
         }
     }
 
-    #[inline(never)]
     pub fn scaled(&self, names: &str, factor: f64) -> Option<Vec<f32>> {
         match self.column(names)? {
             Column::Narrow(values) => Some(values.iter().map(|&value| (f64::from(value) * factor) as f32).collect()),
@@ -170,7 +167,6 @@ impl Table {
         }
     }
 
-    #[inline(never)]
     pub fn map<T>(&self, names: &str, convert: &dyn Fn(f64) -> T) -> Option<Vec<T>> {
         Some(self.wide(names)?.into_iter().map(convert).collect())
     }
@@ -183,7 +179,6 @@ impl Table {
         }
     }
 
-    #[inline(never)]
     pub fn any(&self, names: &str, holds: &dyn Fn(f64) -> bool) -> bool {
         self.wide(names).is_some_and(|values| values.into_iter().any(holds))
     }
@@ -194,19 +189,16 @@ impl Table {
     }
 
     /// A column for each of several names separated by spaces.
-    #[inline(never)]
     pub fn columns(&self, names: &str, factor: f64) -> Option<Vec<Vec<f32>>> {
         names.split(' ').map(|name| self.scaled(name, factor)).collect()
     }
 
     /// The first `length` elements of an array.
-    #[inline(never)]
     pub fn array(&self, name: &str, length: usize, factor: f64) -> Option<Vec<Vec<f32>>> {
         (0..length).map(|index| self.scaled(&format!("{name}[{index}]"), factor)).collect()
     }
 
     /// Times and values of a field, or nothing if it is absent.
-    #[inline(never)]
     pub fn samples(&self, names: &str) -> Samples {
         self.time_s.iter().copied().zip(self.wide(names).unwrap_or_default()).collect()
     }

@@ -43,7 +43,6 @@ pub enum Fault {
 }
 
 impl Dictionary {
-    #[inline(never)]
     pub fn new() -> Self {
         let definition = |line: &'static str| {
             let mut words = line.splitn(4, ' ');
@@ -87,7 +86,6 @@ impl Dictionary {
         is_sound.then_some(Frame { received_us, system, component, id, payload, size, message }).ok_or(Fault::Broken)
     }
 
-    #[inline(never)]
     pub fn verifies(&self, bytes: &[u8]) -> bool {
         self.frame(bytes).is_ok_and(|frame| frame.message.is_some())
     }

@@ -85,7 +85,6 @@ fn orient_velocity(gnss: &mut Stream) {
 }
 
 /// How far the change in position is from a velocity whose north and east are each a column and its sign.
-#[inline(never)]
 fn misfit(gnss: &Stream, axes: [(usize, f32); 2]) -> f32 {
     const STEP_ROWS: usize = 10;
     let mut sum = 0.0;
@@ -101,7 +100,6 @@ fn misfit(gnss: &Stream, axes: [(usize, f32); 2]) -> f32 {
 }
 
 /// Sticks come as 1024 ± 660, as ± 660 or as ± 10,000.
-#[inline(never)]
 fn centre_stick(values: &mut [f32]) {
     const CENTRE: f32 = 1024.0;
     const THROW: f32 = 660.0;
