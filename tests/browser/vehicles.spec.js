@@ -64,3 +64,18 @@ test("a file that is no model is refused by name", async ({ page }) => {
   await page.getByLabel("Load a .lapwing file").setInputFiles(file);
   await expect(page.getByRole("alert")).toContainText("quad.lapwing: this is not a Lapwing model");
 });
+
+test("saved vehicles show while an experiment holds every worker", async ({ page }) => {
+  await train(page, "Quad", written("1.csv", "simulate"));
+  await page.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 1 }));
+  const saved = await download(page, "Download");
+  await page.reload();
+  await go(page, "Compare");
+  await page.getByRole("button", { name: /estimators/i }).first().click();
+  await expect(page.getByRole("button", { name: "Cancel" })).toBeVisible();
+  await go(page, "Vehicles");
+  await drop(page, saved.path);
+  await expect(card(page, "Quad (2)")).toBeVisible();
+  await go(page, "Compare");
+  await expect(page.getByRole("button", { name: "Cancel" })).toBeVisible();
+});

@@ -29,6 +29,8 @@ fn settings_that_are_each_allowed_but_take_hours_together_are_refused() {
 fn long_work_is_told_from_what_any_page_offers() {
     let published = json!({"diagnoser": fleet::Settings::default().published().diagnoser});
     let mut offered = vec![("fleet", json!({"settings": published}))];
+    // The baselines run only in the experiment.
+    offered.push(("fleet", json!({"settings": {"samples": 60_000, "svm": {"cost": 400}}})));
     offered.push(("link", json!({"settings": {"network": LinkParams::published()}})));
     offered.extend(PRESETS.iter().map(|preset| ("compare", json!({"preset": preset.id, "seeds": preset.seeds}))));
     for (page, state) in offered {

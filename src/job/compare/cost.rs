@@ -108,20 +108,27 @@ pub(super) fn seconds(study: Study, values: &Values) -> f64 {
 
 /// The fleet's whole experiment.
 pub fn fleet_seconds(settings: &fleet::Settings) -> f64 {
-    let fleet::Settings { trigger, diagnoser, svm, autoencoder, .. } = settings;
+    let fleet::Settings { svm, autoencoder, .. } = settings;
+    let samples = settings.samples as f64;
+    let weights = autoencoder.layers.iter().map(|&units| units as f64 * (units as f64 + 10.0)).sum::<f64>();
+    let passes = (autoencoder.pretraining_passes + autoencoder.tuning_passes) as f64;
+    fleet_training_seconds(settings)
+        + samples * samples / 2e8 * f64::from(1.0 + svm.cost / 20.0 + 4.0 / svm.sigma)
+        + 2.0 * weights * passes * samples / WEIGHT_ROWS_PER_S
+}
+
+/// The fleet's own models, without the baselines.
+pub fn fleet_training_seconds(settings: &fleet::Settings) -> f64 {
+    let fleet::Settings { trigger, diagnoser, .. } = settings;
     let samples = settings.samples as f64;
     let broad = |params: &BroadParams| {
         let nodes = (params.feature_nodes + params.enhancement_nodes) as f64;
         // The Gram matrix and its factor, then the enhancement layer, which every prediction goes through too.
         (nodes * nodes * (samples + nodes) + 4.0 * enhancement_weights(params) * samples) / 6e9
     };
-    let weights = autoencoder.layers.iter().map(|&units| units as f64 * (units as f64 + 10.0)).sum::<f64>();
-    let passes = (autoencoder.pretraining_passes + autoencoder.tuning_passes) as f64;
     samples / 4000.0
-        + samples * samples / 2e8 * f64::from(1.0 + svm.cost / 20.0 + 4.0 / svm.sigma)
         + 1.5 * (broad(&diagnoser.uav) + broad(&diagnoser.ugv))
         + 4.0 * broad(&trigger.uav).max(broad(&trigger.ugv))
-        + 2.0 * weights * passes * samples / WEIGHT_ROWS_PER_S
 }
 
 fn enhancement_weights(params: &BroadParams) -> f64 {

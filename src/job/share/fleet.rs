@@ -92,11 +92,12 @@ impl FleetState {
         self.view.paused_at_s = self.view.paused_at_s.and(Some(0.0));
     }
 
-    /// The experiment, and playing the fleet to [`Self::time_s`].
+    /// Training or the whole experiment, and playing the fleet to [`Self::time_s`].
     pub(super) fn seconds(&self) -> f64 {
         let vehicles = self.squads * SQUAD;
         let replay_s = cost::replay_seconds(&self.settings, vehicles, vehicles.min(self.injections.len()));
-        cost::fleet_seconds(&self.settings) + self.time_s() * replay_s
+        let learning_s = if self.experiment { cost::fleet_seconds } else { cost::fleet_training_seconds };
+        learning_s(&self.settings) + self.time_s() * replay_s
     }
 
     pub(super) fn check(&self) -> Result<(), String> {

@@ -20,7 +20,7 @@ use crate::workers;
 pub struct Hangar {
     /// `None` until storage has been read.
     stored: RwSignal<Option<Vec<Arc<Kept>>>>,
-    /// Held while it is read, so that an earlier reading cannot end after a later one.
+    /// Held while it is read or written, so that an earlier reading cannot end after a later one.
     reading: StoredValue<Arc<Mutex<()>>>,
     /// Vehicles that the browser would not store. They last until the page is closed.
     unstored: RwSignal<Vec<Arc<Kept>>>,
@@ -53,7 +53,7 @@ pub async fn read_vehicle(file: &File) -> Result<Vehicle, JobError> {
 }
 
 async fn load(file: &File) -> Result<Vehicle, JobError> {
-    workers::run(LoadVehicle {}, std::slice::from_ref(file), drop).await
+    workers::run_at_once(LoadVehicle {}, std::slice::from_ref(file), drop).await
 }
 
 impl Hangar {
@@ -122,15 +122,22 @@ impl Hangar {
     /// Gives the reason if the vehicle could be kept only in memory.
     async fn keep(self, vehicle: &Vehicle) -> Result<Option<JobError>, JobError> {
         let kept = Kept::new(vehicle.name.clone(), model_file::save(vehicle)?, Ok(vehicle.clone()));
-        let stored = storage::put(&kept.name, &kept.bytes).await;
-        let storage_error = stored.err().map(|error| {
+        let reading = self.reading.get_value();
+        let _turn = reading.lock().await;
+        let storage_error = storage::put(&kept.name, &kept.bytes).await.err().map(|error| {
             JobError(format!("This browser would not store it ({error}). Download it before you close the page."))
         });
-        self.refresh().await;
-        self.unstored.update(|unstored| {
-            unstored.retain(|other| other.name != kept.name);
-            unstored.extend(storage_error.clone().map(|error| Arc::new(Kept { storage_error: Some(error), ..kept })));
-        });
+        let kept = Arc::new(Kept { storage_error: storage_error.clone(), ..kept });
+        let is_other = |other: &Arc<Kept>| other.name != vehicle.name;
+        self.unstored.write().retain(is_other);
+        if storage_error.is_some() {
+            self.unstored.write().push(kept);
+        } else {
+            let mut stored = self.stored.write();
+            let stored = stored.get_or_insert_default();
+            stored.retain(is_other);
+            stored.push(kept);
+        }
         Ok(storage_error)
     }
 
@@ -140,7 +147,10 @@ impl Hangar {
         let known = self.stored.get_untracked();
         let mut all = Vec::new();
         // Storage that cannot be opened is reported when something is to be stored.
-        let Ok(files) = storage::read_all().await else { return self.stored.set(known.or(Some(all))) };
+        let files = match storage::read_all().await {
+            Err(_) if known.is_some() => return,
+            files => files.unwrap_or_default(),
+        };
         for (name, bytes) in files {
             let same = known.iter().flatten().find(|kept| kept.name == name && kept.bytes == bytes);
             all.push(match same {
@@ -152,7 +162,8 @@ impl Hangar {
                 },
             });
         }
-        if known.is_none_or(|known| !known.iter().map(Arc::as_ptr).eq(all.iter().map(Arc::as_ptr))) {
+        let is_in = |known: &[Arc<Kept>], kept| known.iter().any(|other| Arc::ptr_eq(other, kept));
+        if known.is_none_or(|known| known.len() != all.len() || !all.iter().all(|kept| is_in(&known, kept))) {
             self.stored.set(Some(all));
         }
     }

@@ -46,10 +46,10 @@ fn request(links: Links, state: State) -> AnyView {
     // The latest files that were given and are not the link's.
     let (names, other_logs) = (RwSignal::new(Vec::new()), RwSignal::new(Vec::new()));
     let take = move |files: Vec<File>| {
+        let (state, mut others) = (state.get_value(), Vec::new());
         links.finding.start(async move {
             // The saved vehicles may still be loading.
             links.hangar.refresh().await;
-            let (state, mut others) = (state.get_value(), Vec::new());
             let (models, logs): (Vec<File>, Vec<File>) = files.into_iter().partition(is_model);
             for file in models {
                 let vehicle = read_vehicle(&file).await?;
@@ -104,6 +104,7 @@ fn request(links: Links, state: State) -> AnyView {
         move || if other_logs.read().is_empty() { "Go on without the vehicle" } else { "Use what I gave anyway" };
     let go_on = move |_| {
         if let Some(state) = substitute() {
+            links.finding.cancel();
             links.caveat.set(Some(
                 "These are the link's settings with other files, so the numbers differ from its author's.".into(),
             ));
@@ -116,7 +117,7 @@ fn request(links: Links, state: State) -> AnyView {
         <ul class="wanted" tabindex="0" aria-label="Files">{live(wanted)}</ul>
         {live(mismatch)}
         <DropZone prompt="Drop the files here, or a folder that holds them" hint="Nothing is uploaded." on_files=take>
-            <button hidden=move || substitute().is_none() on:click=go_on>{live(going_on)}</button>
+            <button hidden=move || !links.hangar.is_read() || substitute().is_none() on:click=go_on>{live(going_on)}</button>
         </DropZone>
         {activity_panel(links.finding)}
     }

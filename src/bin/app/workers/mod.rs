@@ -4,6 +4,7 @@ mod connection;
 mod reply;
 
 use std::cell::RefCell;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures::channel::oneshot;
@@ -13,6 +14,7 @@ use lapwing::job::{Job, JobError, Task, decode};
 use lapwing::progress::Progress;
 use lapwing::sim::Sample;
 use leptos::prelude::{set_timeout, window};
+use tokio::sync::Semaphore;
 use web_sys::File;
 
 use connection::Connection;
@@ -32,15 +34,27 @@ struct Pool {
     idle: Vec<Connection>,
     busy: usize,
     turns_taken: u64,
-    waiting: Vec<oneshot::Sender<()>>,
 }
 
 thread_local! {
     static POOL: RefCell<Pool> = RefCell::default();
 }
 
+/// One for each worker, given in the order of asking.
+static PERMITS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(count()));
+
 /// Runs a task in a worker, as soon as one is free. Dropping the future cancels it at once.
 pub async fn run<T: Task + Into<Job>>(
+    task: T,
+    files: &[File],
+    on_progress: impl FnMut(Progress),
+) -> Result<T::Output, JobError> {
+    let _permit = PERMITS.acquire().await;
+    run_at_once(task, files, on_progress).await
+}
+
+/// The same for a task too brief to wait behind others.
+pub async fn run_at_once<T: Task + Into<Job>>(
     task: T,
     files: &[File],
     mut on_progress: impl FnMut(Progress),
@@ -93,7 +107,7 @@ fn warm() {
 }
 
 async fn run_job(job: Job, files: &[File], on_progress: &mut dyn FnMut(Progress)) -> Result<Uint8Array, JobError> {
-    let _turn = Turn::wait().await;
+    let _turn = Turn::start();
     let mut connection = match POOL.with_borrow_mut(|pool| pool.idle.pop()) {
         Some(connection) => connection,
         None => Connection::start().await?,
@@ -112,16 +126,11 @@ async fn run_job(job: Job, files: &[File], on_progress: &mut dyn FnMut(Progress)
     }
 }
 
-/// The right to use one worker.
+/// One task's use of a worker.
 struct Turn;
 
 impl Turn {
-    async fn wait() -> Self {
-        while POOL.with_borrow(|pool| pool.busy) >= count() {
-            let (wake, woken) = oneshot::channel();
-            POOL.with_borrow_mut(|pool| pool.waiting.push(wake));
-            _ = woken.await;
-        }
+    fn start() -> Self {
         POOL.with_borrow_mut(|pool| (pool.busy, pool.turns_taken) = (pool.busy + 1, pool.turns_taken + 1));
         Self
     }
@@ -131,8 +140,6 @@ impl Drop for Turn {
     fn drop(&mut self) {
         let turns_taken = POOL.with_borrow_mut(|pool| {
             pool.busy -= 1;
-            // Wakes them all, since any of them may be cancelled before it takes the turn.
-            pool.waiting.clear();
             pool.turns_taken
         });
         warm();
