@@ -132,7 +132,7 @@ test("Cancel ends long training at once, and the next log is diagnosed", async (
   await page.getByLabel("Estimator").selectOption({ label: "Published DBN: 6 layers, slow" });
   await choose(page, written("long.csv", "simulate", "--seconds", "600"));
   await expect(page.getByRole("img", { name: "Training loss" })).toBeVisible();
-  const ended = Promise.any(page.workers().map((worker) => new Promise((done) => worker.once("close", done))));
+  const ended = Promise.all(page.workers().map((worker) => new Promise((done) => worker.once("close", done))));
   await page.getByRole("button", { name: "Cancel" }).click();
   await ended;
   await expect(verdict(page)).toBeHidden();

@@ -73,7 +73,7 @@ test("Cancel ends the reading of a huge log", async ({ page }) => {
   await drop(page, saved("huge.bin.gz", Buffer.concat(Array(100).fill(member))));
   await expect(page.getByRole("status").filter({ hasText: "Reading" })).toBeVisible();
   await expect(page.getByRole("progressbar")).not.toHaveJSProperty("value", 0);
-  const ended = Promise.any(page.workers().map((worker) => new Promise((done) => worker.once("close", done))));
+  const ended = Promise.all(page.workers().map((worker) => new Promise((done) => worker.once("close", done))));
   await page.getByRole("button", { name: "Cancel" }).click();
   await ended;
   await drop(page, saved("small.bin.gz", member));

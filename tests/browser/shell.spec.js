@@ -48,6 +48,8 @@ test("the page's policy binds its workers", async ({ page, site }) => {
 });
 
 test("a crashed worker gives a message, and the next one works", async ({ page }) => {
+  await page.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 1 }));
+  await page.reload();
   const sample = page.getByRole("button", { name: "Try a sample flight" });
   await sample.click();
   await expect(verdict(page)).toBeVisible();
