@@ -22,7 +22,7 @@ pub struct HeatMap {
 
 impl Figure for HeatMap {
     fn draw<B: DrawingBackend>(&self, sheet: &Sheet<B>) {
-        let left = self.rows.iter().map(|row| sheet.text_width(row)).fold(0.0, f64::max) + 10.0;
+        let left = self.rows.iter().map(|row| sheet.text_width(row)).fold(0.0, f64::max) + 14.0;
         let width = (sheet.size().0 - left) / self.columns.len() as f64;
         let height = (sheet.size().1 - HEADING_HEIGHT) / self.rows.len() as f64;
         for (column, name) in self.columns.iter().enumerate() {

@@ -62,6 +62,7 @@ impl Sensor {
 
 /// A time on the log's clock as minutes and seconds, such as "2:14".
 pub fn clock(time_s: f64) -> String {
-    let whole = time_s.abs() as u64;
-    format!("{}{}:{:02}", if time_s <= -1.0 { "-" } else { "" }, whole / 60, whole % 60)
+    // Elsewhere times are shown to a tenth, and 59.97 s is then 60.0 s.
+    let whole = (time_s.abs() + 0.05) as u64;
+    format!("{}{}:{:02}", if time_s < 0.0 && whole > 0 { "-" } else { "" }, whole / 60, whole % 60)
 }

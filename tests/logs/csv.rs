@@ -173,14 +173,14 @@ fn a_spreadsheets_date_numbers_are_days() {
 
 #[test]
 fn a_comment_is_passed_over_but_a_spreadsheets_error_for_a_time_is_reported() {
-    let lost = |row: &str| open(&format!("time_s,roll\n0,0.5\n{row}\n0.2,0.7\n")).damage.len();
+    let lost = |row: &str| open(format!("time_s,roll\n0,0.5\n{row}\n0.2,0.7\n")).damage.len();
     assert_eq!(["# turned left, twice", "# rate_hz,50", "#0.1,0.6", "#,3", "####"].map(lost), [0; 5]);
     assert_eq!(["#REF!,0.6", "#DIV/0!,0.6", "#NAME?,0.6", "#N/A,0.6", "####,0.6"].map(lost), [1; 5]);
 }
 
 #[test]
 fn a_long_run_of_empty_rows_under_the_header_changes_nothing() {
-    let flight = |empty_rows| only_flight(&format!("time_s,roll\n{}0,0.5\n0.1,0.7\n", ",\n".repeat(empty_rows)));
+    let flight = |empty_rows| only_flight(format!("time_s,roll\n{}0,0.5\n0.1,0.7\n", ",\n".repeat(empty_rows)));
     assert_eq!(flight(1000).streams[0].columns[0], flight(0).streams[0].columns[0]);
 }
 

@@ -93,3 +93,8 @@ fn the_report_stands_alone_and_keeps_a_logs_text_as_text() {
         assert!(!html.contains(unwanted), "{unwanted} is there");
     }
 }
+
+#[test]
+fn a_clock_time_agrees_with_the_same_time_in_tenths_of_a_second() {
+    assert_eq!([59.9, 59.97, -0.5, -61.2].map(lapwing::flight::units::clock), ["0:59", "1:00", "0:00", "-1:01"]);
+}

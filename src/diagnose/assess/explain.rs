@@ -24,8 +24,7 @@ pub fn sentence(finding: &Finding, device: &str, ending: &str) -> String {
     };
     let end = if finding.lasts_to_end { ending.into() } else { clock(finding.end_s) };
     let doubt = finding.alternative.map(|other| format!(", unless it is the {} that is wrong", noun(other)));
-    // The evidence gives the same moment rounded to a tenth of a second.
-    let start = clock(finding.start_s + 0.05);
+    let start = clock(finding.start_s);
     format!("{subject} {} from {start} until {end}{}.", symptom(finding), doubt.unwrap_or_default())
 }
 
