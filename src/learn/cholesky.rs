@@ -113,6 +113,7 @@ impl Strip {
 }
 
 /// Kept out of line so that the sums stay in registers.
+#[inline(never)]
 fn less_products(mut sums: [[f64; TILE]; TILE], rows: [&[f64]; TILE], columns: &[[f64; TILE]]) -> [[f64; TILE]; TILE] {
     let [a, b, c, d] = rows;
     for ((((column, a), b), c), d) in columns.iter().zip(a).zip(b).zip(c).zip(d) {
