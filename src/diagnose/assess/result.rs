@@ -128,7 +128,7 @@ impl Diagnosis {
     }
 
     pub fn airborne_s(&self) -> f64 {
-        self.airborne.iter().fold(0.0, |sum, span| sum + span.seconds())
+        Span::total_seconds(&self.airborne)
     }
 }
 
