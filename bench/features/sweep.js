@@ -1,7 +1,7 @@
 // Times one sweep on the Compare page with one worker and with two: bench/run sweep
 
 import { chromium } from "@playwright/test";
-import { LAUNCH, serve } from "../../tests/browser/site.js";
+import { LAUNCH, setCores, serve } from "../../tests/browser/site.js";
 
 const ROUNDS = 2;
 const PATIENCE_MS = 900_000;
@@ -10,7 +10,7 @@ const PATIENCE_MS = 900_000;
 async function sweepSeconds(browser, url, workers) {
   const page = await browser.newPage();
   page.setDefaultTimeout(PATIENCE_MS);
-  await page.addInitScript((value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }), workers);
+  await setCores(page, workers);
   await page.goto(`${url}#compare`);
   await page.getByRole("button", { name: "Reconstruction error by RBM passes" }).click();
   await page.getByRole("button", { name: "Cancel" }).click();

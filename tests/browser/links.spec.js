@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { startFirefox } from "./firefox.js";
 import { download, drop, expect, expectAccessible, go, set, test as base, verdict, written } from "./fixtures.js";
-import { COMMAND } from "./site.js";
+import { COMMAND, setCores } from "./site.js";
 
 const test = base.extend({
   firefox: [
@@ -17,13 +17,13 @@ const test = base.extend({
     { scope: "worker" },
   ],
   context: async ({ context }, use) => {
-    await withWorkers(context, 2);
+    await setCores(context, 2);
     await use(context);
   },
   /** A page in a profile of its own. */
   reader: async ({ browser }, use) => {
     const context = await browser.newContext();
-    await withWorkers(context, 5);
+    await setCores(context, 5);
     const [page, problems] = [await context.newPage(), []];
     page.on("pageerror", (error) => problems.push(error.message));
     await use(page);
@@ -32,8 +32,6 @@ const test = base.extend({
   },
 });
 
-const withWorkers = (context, value) =>
-  context.addInitScript((value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }), value);
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 const run = (...args) => JSON.parse(spawnSync(COMMAND, ["run", ...args, "--json"], { encoding: "utf8" }).stdout);
 const openSettings = (page) => page.locator("summary:visible", { hasText: /^Settings/ }).click();

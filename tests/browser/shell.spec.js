@@ -1,4 +1,5 @@
 import { expect, go, test, verdict } from "./fixtures.js";
+import { setCores } from "./site.js";
 
 test("Back and Forward move between pages", async ({ page }) => {
   const current = page.locator("nav [aria-current=page]");
@@ -48,7 +49,7 @@ test("the page's policy binds its workers", async ({ page, site }) => {
 });
 
 test("a crashed worker gives a message, and the next one works", async ({ page }) => {
-  await page.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 1 }));
+  await setCores(page, 1);
   await page.reload();
   const sample = page.getByRole("button", { name: "Try a sample flight" });
   await sample.click();

@@ -34,6 +34,14 @@ export function onPath(...names) {
   return names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(existsSync);
 }
 
+/**
+ * Has pages that load from now on see this many cores, and so run that many workers.
+ * @param {import("@playwright/test").Page | import("@playwright/test").BrowserContext} pages @param {number} cores
+ */
+export async function setCores(pages, cores) {
+  await pages.addInitScript((value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }), cores);
+}
+
 /** With no path, Playwright takes its own Chromium. */
 export const LAUNCH = {
   executablePath: process.env.LAPWING_BROWSER ?? onPath("chromium", "chromium-browser", "google-chrome"),
