@@ -6,7 +6,7 @@ mod reply;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use js_sys::{Array, Date, Uint8Array};
-use lapwing::job::{Job, JobError, decode, encode};
+use lapwing::job::{Answer, Job, JobError, decode, encode};
 use lapwing::log::{LogFile, ReadSeek};
 use lapwing::progress::Progress;
 use wasm_bindgen::prelude::*;
@@ -20,21 +20,22 @@ const PROGRESS_INTERVAL_MS: f64 = 50.0;
 const WASM_PAGE_BYTES: usize = 1 << 16;
 
 fn main() {
-    std::panic::set_hook(Box::new(|panic| post(&Reply::Crashed(panic.to_string()), &[])));
+    std::panic::set_hook(Box::new(|panic| post(&Reply::Crashed(panic.to_string()), Vec::new())));
     lapwing::job::compare::lend_clock(|| Date::now() / 1000.0);
     let on_job =
         Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| match run(&event.data().unchecked_into()) {
-            Ok(output) => {
-                post(&Reply::Done { memory_bytes: std::arch::wasm32::memory_size::<0>() * WASM_PAGE_BYTES }, &output);
+            Ok(Answer { output, attachments: mut parts }) => {
+                parts.insert(0, output);
+                post(&Reply::Done { memory_bytes: std::arch::wasm32::memory_size::<0>() * WASM_PAGE_BYTES }, parts);
             }
-            Err(error) => post(&Reply::Failed(error), &[]),
+            Err(error) => post(&Reply::Failed(error), Vec::new()),
         });
     scope().set_onmessage(Some(on_job.into_js_value().unchecked_ref()));
-    post(&Reply::Ready, &[]);
+    post(&Reply::Ready, Vec::new());
 }
 
 /// `message` holds the encoded job, then its files.
-fn run(message: &Array) -> Result<Vec<u8>, JobError> {
+fn run(message: &Array) -> Result<Answer, JobError> {
     let job: Job = decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec())?;
     let files: Vec<Dropped> = message.iter().skip(1).map(|file| Dropped::new(file.unchecked_into())).collect();
     let files: Vec<&dyn LogFile> = files.iter().map(|file| file as _).collect();
@@ -42,7 +43,7 @@ fn run(message: &Array) -> Result<Vec<u8>, JobError> {
     job.reply(&files, &mut |progress: Progress| {
         if progress.loss.is_some() || progress.stage != stage || Date::now() - posted_ms >= PROGRESS_INTERVAL_MS {
             (stage, posted_ms) = (progress.stage.clone(), Date::now());
-            post(&Reply::Progress(progress), &[]);
+            post(&Reply::Progress(progress), Vec::new());
         }
     })
 }
@@ -51,10 +52,11 @@ fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
-fn post(reply: &Reply, output: &[u8]) {
-    let reply = Uint8Array::from(&encode(reply).expect("a reply is plain data")[..]);
-    let output = Uint8Array::from(output);
-    scope().post_message_with_transfer(&Array::of2(&reply, &output), &Array::of1(&output.buffer())).unwrap_throw();
+fn post(reply: &Reply, parts: Vec<Vec<u8>>) {
+    let parts = [encode(reply).expect("a reply is plain data")].into_iter().chain(parts);
+    let parts: Vec<Uint8Array> = parts.map(|part| part.as_slice().into()).collect();
+    let buffers: Array = parts.iter().map(Uint8Array::buffer).collect();
+    scope().post_message_with_transfer(&Array::from_iter(parts), &buffers).unwrap_throw();
 }
 
 /// A file that stays on disk and is read a slice at a time.

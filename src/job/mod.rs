@@ -36,6 +36,24 @@ pub trait Task: Serialize + DeserializeOwned {
     type Output: Serialize + DeserializeOwned;
 
     fn run(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Self::Output, JobError>;
+
+    /// Takes out of an output the bulk that the page keeps encoded until it needs it.
+    fn detach(_output: &mut Self::Output) -> Result<Vec<Vec<u8>>, JobError> {
+        Ok(Vec::new())
+    }
+}
+
+/// A task's encoded output, and what [`Task::detach`] took out of it.
+pub struct Answer {
+    pub output: Vec<u8>,
+    pub attachments: Vec<Vec<u8>>,
+}
+
+impl Answer {
+    fn of<T: Task>(task: &T, files: &[&dyn LogFile], progress: OnProgress) -> Result<Self, JobError> {
+        let mut output = task.run(files, progress)?;
+        Ok(Self { attachments: T::detach(&mut output)?, output: encode(&output)? })
+    }
 }
 
 /// Declares an enum of one area's tasks, and lets each task become a [`Job`].
@@ -53,9 +71,9 @@ macro_rules! tasks {
                 &self,
                 files: &[&dyn $crate::log::LogFile],
                 progress: $crate::progress::OnProgress,
-            ) -> Result<Vec<u8>, $crate::job::JobError> {
+            ) -> Result<$crate::job::Answer, $crate::job::JobError> {
                 match self {
-                    $(Self::$variant(task) => $crate::job::encode(&$crate::job::Task::run(&**task, files, progress)?)),*
+                    $(Self::$variant(task) => $crate::job::Answer::of(&**task, files, progress)),*
                 }
             }
         }
@@ -87,7 +105,7 @@ impl Job {
     /// Runs the task and encodes its output, for [`decode`] on the other side.
     // Inline, so that only a program that calls it compiles every task's encoder.
     #[inline]
-    pub fn reply(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Vec<u8>, JobError> {
+    pub fn reply(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Answer, JobError> {
         match self {
             Self::Logs(job) => job.reply(files, progress),
             Self::Operator(job) => job.reply(files, progress),

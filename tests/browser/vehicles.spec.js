@@ -1,4 +1,5 @@
 import { download, drop, expect, expectAccessible, go, test, written } from "./fixtures.js";
+import { setCores } from "./site.js";
 
 const card = (page, name) => page.getByRole("region", { name, exact: true });
 
@@ -47,6 +48,17 @@ test("a saved vehicle judges a new flight, which joins its history once", async 
   await expect(card(page, "Quad")).toContainText("history holds 3 flights");
 });
 
+test("the sample vehicle judges the sample flights", async ({ page }) => {
+  await go(page, "Vehicles");
+  await page.getByRole("button", { name: "Try a sample vehicle" }).click();
+  await expect(card(page, "Simulated quadrotor")).toContainText("Trained on 3 flights");
+  await go(page, "Diagnose");
+  await page.getByText("Settings", { exact: false }).first().click();
+  await page.getByLabel("Saved vehicle").selectOption("Simulated quadrotor");
+  await page.getByRole("button", { name: "Healthy flight" }).click();
+  await expect(card(page, "Verdict")).toContainText(/judged as Simulated quadrotor.*No sensor fault/);
+});
+
 test("a vehicle that full storage refuses can still be downloaded", async ({ page }) => {
   await page.evaluate(() => {
     IDBObjectStore.prototype.put = () => {
@@ -67,7 +79,7 @@ test("a file that is no model is refused by name", async ({ page }) => {
 
 test("saved vehicles show while an experiment holds every worker", async ({ page }) => {
   await train(page, "Quad", written("1.csv", "simulate"));
-  await page.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 1 }));
+  await setCores(page, 1);
   const saved = await download(page, "Download");
   await page.reload();
   await go(page, "Compare");

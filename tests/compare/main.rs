@@ -24,7 +24,7 @@ fn finish(experiment: &Experiment, runs: impl IntoIterator<Item = usize>) -> Vec
     let plan = experiment.plan().unwrap();
     let run = |index: usize| {
         let job: Job = decode(&encode(&Job::from(plan[index].clone())).unwrap()).unwrap();
-        decode(&job.reply(&[], &mut |_| {}).unwrap()).unwrap()
+        decode(&job.reply(&[], &mut |_| {}).unwrap().output).unwrap()
     };
     runs.into_iter().map(run).collect()
 }

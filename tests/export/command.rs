@@ -111,7 +111,7 @@ fn a_name_stays_inside_its_comment() {
 #[test]
 fn a_worker_gives_the_same_files_as_one_zip() {
     let job: Job = decode(&encode(&Job::from(Archive(options(Target::C, true)))).unwrap()).unwrap();
-    let Archived { summary, zip } = decode(&job.reply(&[&file(&VEHICLE)], &mut |_| {}).unwrap()).unwrap();
+    let Archived { summary, zip } = decode(&job.reply(&[&file(&VEHICLE)], &mut |_| {}).unwrap().output).unwrap();
     let (exported, mut zip) =
         (export(&VEHICLE, options(Target::C, true)).unwrap(), zip::ZipArchive::new(Cursor::new(zip)).unwrap());
     assert_eq!((summary, zip.len()), (exported.summary, exported.files.len()));

@@ -1,19 +1,34 @@
 //! The evidence for the page, the repaired CSV and the report.
 
+use lapwing::diagnose::sensors::Trace;
 use lapwing::flight::statistics::rms;
 use lapwing::flight::{Channel, Event, EventLevel, Flight, Span};
 use lapwing::job::operator::{Diagnose, FlightReport, Options, Repair, Report, Rewrite};
 use lapwing::job::{Job, Task, decode};
+use lapwing::log::{LogFile, MemoryFile};
 use lapwing::sim::Sample;
 
 use crate::common::read_bytes;
 use crate::flights::*;
 
+/// A diagnosis as it reaches the page: the reports, and their traces as files.
+fn on_the_page(task: Diagnose, logs: &[&dyn LogFile]) -> (Vec<FlightReport>, Vec<MemoryFile>) {
+    let answer = Job::from(task).reply(logs, &mut |_| {}).unwrap();
+    let traces = answer.attachments.into_iter().map(|bytes| MemoryFile { name: String::new(), bytes });
+    (decode(&answer.output).unwrap(), traces.collect())
+}
+
+fn lent<'a>(files: impl IntoIterator<Item = &'a MemoryFile>) -> Vec<&'a dyn LogFile> {
+    files.into_iter().map(|file| file as _).collect()
+}
+
 fn repaired(flight: &Flight) -> String {
     let log = as_file("log.csv", flight);
-    let repaired = Repair(Diagnose { evidence: true, ..Diagnose::default() }).run(&[&log], &mut |_| {}).unwrap();
-    let on_the_page = Rewrite::of(&repaired.reports[0]).run(&[&log], &mut |_| {}).unwrap();
-    assert!(on_the_page == repaired.csv, "the page and the command line write different files");
+    let task = Diagnose { evidence: true, ..Diagnose::default() };
+    let repaired = Repair(task.clone()).run(&[&log], &mut |_| {}).unwrap();
+    let (reports, traces) = on_the_page(task, &[&log]);
+    let rewritten = Rewrite::of(&reports[0]).run(&lent([&log].into_iter().chain(&traces)), &mut |_| {}).unwrap();
+    assert!(rewritten == repaired.csv, "the page and the command line write different files");
     repaired.csv
 }
 
@@ -63,11 +78,11 @@ fn a_healthy_flight_needs_no_repair() {
 #[test]
 fn a_sample_crosses_to_the_page_with_its_evidence() {
     let options = Options { sample: Some(Sample::Bias), ..Options::default() };
-    let job = Job::from(Diagnose { options, evidence: true, vehicle: None });
-    let reports: Vec<FlightReport> = decode(&job.reply(&[], &mut |_| {}).unwrap()).unwrap();
+    let (reports, traces) = on_the_page(Diagnose { options, evidence: true, vehicle: None }, &[]);
     assert_eq!(reports[0].diagnosis.findings[0].finding.channel, Channel::GyroY);
     let evidence = reports[0].evidence.as_ref().unwrap();
-    assert!(evidence.traces.iter().any(|trace| trace.channel == Channel::GyroY));
+    let attached: Vec<_> = traces.iter().map(|file| decode::<Trace>(&file.bytes).unwrap().channel).collect();
+    assert!(evidence.traces.is_empty() && attached == evidence.traced && attached.contains(&Channel::GyroY));
     assert!(evidence.ending.contains(reports[0].diagnosis.outcome.time_s - 9.0));
     let titles: Vec<&str> = evidence.ending_plots.iter().map(|plot| plot.title.as_str()).collect();
     assert_eq!(titles, ["Roll", "Pitch", "Yaw", "Height", "Motors", "Sticks", "Current", "Voltage"]);
@@ -84,8 +99,11 @@ fn the_report_stands_alone_and_keeps_a_logs_text_as_text() {
     flight.mode_names.values_mut().for_each(|name| *name = "<img src=x>".into());
     flight.parameters.insert(MARKUP.into(), 1.0);
     let task = Diagnose { evidence: true, ..Diagnose::default() };
-    let flights = task.run(&[&as_file("/home/pilot/<b>.csv", &flight)], &mut |_| {}).unwrap();
-    let html = Report { flights, unreadable: Vec::new() }.run(&[], &mut |_| {}).unwrap();
+    let log = as_file("/home/pilot/<b>.csv", &flight);
+    let report = |flights, traces| Report { flights, unreadable: Vec::new() }.run(traces, &mut |_| {}).unwrap();
+    let html = report(task.run(&[&log], &mut |_| {}).unwrap(), &[]);
+    let (flights, traces) = on_the_page(task, &[&log]);
+    assert!(report(flights, &lent(&traces)) == html, "the page and the command line write different reports");
     for wanted in ["Gyro Y reads", "Should have read", "The last ten seconds", "alert(1)", "<svg"] {
         assert!(html.contains(wanted), "{wanted} is missing");
     }

@@ -79,7 +79,7 @@ fn a_replayed_fleet_is_the_live_one() {
 #[test]
 fn a_fingerprint_is_the_start_of_the_sha256() {
     let file = MemoryFile { name: "log".into(), bytes: b"abc".into() };
-    let reply = Job::from(Identify {}).reply(&[&file], &mut |_| {}).unwrap();
+    let reply = Job::from(Identify {}).reply(&[&file], &mut |_| {}).unwrap().output;
     let prints: Vec<lapwing::job::share::Fingerprint> = decode(&reply).unwrap();
     assert_eq!(json!(prints), json!(["ba7816bf8f01cfea"]));
 }

@@ -16,7 +16,7 @@ wasm_bindgen_test_configure!(run_in_browser);
 /// Takes the path of a worker: a job in, encoded output back.
 fn diagnose(bytes: Vec<u8>, faults: Vec<Fault>) -> Result<Vec<FlightReport>, JobError> {
     let task = Diagnose { options: Options { faults, ..Options::default() }, evidence: true, vehicle: None };
-    decode(&Job::from(task).reply(&[&MemoryFile { name: "flight.csv".into(), bytes }], &mut drop)?)
+    decode(&Job::from(task).reply(&[&MemoryFile { name: "flight.csv".into(), bytes }], &mut drop)?.output)
 }
 
 #[wasm_bindgen_test]

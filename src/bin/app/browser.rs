@@ -19,7 +19,11 @@ pub fn scroll_to_top() {
 
 /// Bytes as a file that a task can be given.
 pub fn file_of(name: &str, bytes: &[u8]) -> File {
-    File::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)), name).unwrap_throw()
+    file_holding(name, &bytes.into())
+}
+
+pub fn file_holding(name: &str, bytes: &Uint8Array) -> File {
+    File::new_with_u8_array_sequence(&Array::of1(bytes), name).unwrap_throw()
 }
 
 /// A name for what is made from a file, such as `flight-report.html` from `flight.bin`.

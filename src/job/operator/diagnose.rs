@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::provenance::{LogHash, Provenance};
-use super::{Evidence, Vehicle};
+use super::{Evidence, Vehicle, attached};
 use crate::diagnose::assess::{self, Diagnosis, words};
 use crate::diagnose::sensors::{Settings, Trace};
-use crate::flight::Flight;
+use crate::flight::{Channel, Flight};
 use crate::job::model_file::Model;
 use crate::job::{JobError, Task};
 use crate::log::{self, Damage, Log, LogFile, ReadOptions};
@@ -94,6 +94,10 @@ impl Task for Diagnose {
         let source = self.read(files, progress)?;
         Ok(source.flights.iter().map(|(number, flight)| self.judge(&source, *number, flight, progress).0).collect())
     }
+
+    fn detach(reports: &mut Self::Output) -> Result<Vec<Vec<u8>>, JobError> {
+        attached::detach(reports)
+    }
 }
 
 impl Diagnose {
@@ -159,6 +163,11 @@ impl FlightReport {
     /// `file`, with the flight's number if the log holds several.
     pub fn title(&self, file: &str) -> String {
         if self.flights > 1 { format!("{file}, flight {} of {}", self.flight, self.flights) } else { file.into() }
+    }
+
+    /// The channels that can be plotted.
+    pub fn traced(&self) -> &[Channel] {
+        self.evidence.as_ref().map_or(&[], |evidence| &evidence.traced)
     }
 }
 

@@ -18,6 +18,9 @@ const LINE_POINTS: usize = 1200;
 pub struct Evidence {
     /// The whole log.
     pub span: Span,
+    /// The channels that have a trace.
+    pub traced: Vec<Channel>,
+    /// Empty on the page, which gets them as attachments.
     pub traces: Vec<Trace>,
     /// The GNSS track; empty if there is none.
     pub track: Vec<TrackPoint>,
@@ -68,6 +71,7 @@ impl Evidence {
         let ending = Span::new(last_s - ENDING_S, last_s + AFTERMATH_S).overlap(span).unwrap_or(span);
         Self {
             span,
+            traced: traces.iter().map(|trace| trace.channel).collect(),
             traces,
             track: track(flight),
             modes: modes(flight, span),

@@ -1,5 +1,6 @@
 //! Diagnosing flights and learning vehicles.
 
+mod attached;
 mod diagnose;
 mod evidence;
 pub mod figures;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Diagnose, FlightReport, Options};
+use super::{Diagnose, FlightReport, Options, attached};
 use crate::diagnose::assess::repair::repair;
 use crate::diagnose::sensors::{Finding, Trace};
 use crate::flight::Flight;
@@ -46,26 +46,20 @@ impl Task for Repair {
     }
 }
 
-/// The same CSV for a flight that has been diagnosed already. Takes the log again.
+/// The same CSV for a flight that has been diagnosed already. Takes the log again, if any, then the flight's traces.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rewrite {
     options: Options,
     flight: usize,
     findings: Vec<Finding>,
-    traces: Vec<Trace>,
 }
 
 impl Rewrite {
-    /// `report` must hold its evidence.
     pub fn of(report: &FlightReport) -> Self {
-        let findings: Vec<_> = report.diagnosis.findings.iter().map(|explained| explained.finding.clone()).collect();
-        let is_faulty = |trace: &&Trace| findings.iter().any(|finding| finding.sensor == trace.channel.sensor());
-        let traces = &report.evidence.as_ref().expect("the report was made with evidence").traces;
         Self {
             options: report.provenance.settings.clone(),
             flight: report.flight,
-            traces: traces.iter().filter(is_faulty).cloned().collect(),
-            findings,
+            findings: report.diagnosis.findings.iter().map(|explained| explained.finding.clone()).collect(),
         }
     }
 }
@@ -74,12 +68,13 @@ impl Task for Rewrite {
     type Output = String;
 
     fn run(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<String, JobError> {
-        let mut source = Diagnose { options: self.options.clone(), ..Diagnose::default() }.read(files, progress)?;
+        let (log, traces) = files.split_at(usize::from(self.options.sample.is_none()).min(files.len()));
+        let mut source = Diagnose { options: self.options.clone(), ..Diagnose::default() }.read(log, progress)?;
         let chosen = source.flights.iter_mut().find(|(number, _)| *number == self.flight);
         let (_, flight) =
             chosen.ok_or_else(|| JobError("the log has changed since it was diagnosed; open it again".into()))?;
         progress(Progress::new("Writing the CSV", 0.0));
-        repaired_csv(flight, &self.findings.iter().collect::<Vec<_>>(), &self.traces)
+        repaired_csv(flight, &self.findings.iter().collect::<Vec<_>>(), &attached::read(traces)?)
     }
 }
 

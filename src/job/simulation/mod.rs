@@ -1,16 +1,31 @@
-//! Showing in the simulator what reconstruction is good for.
+//! Simulated flights for the page: as a log, and to show what reconstruction is good for.
 
 use serde::{Deserialize, Serialize};
 
 use super::{JobError, Task, tasks};
 use crate::diagnose::fly_on::{can_feed_back, fly_on};
 use crate::flight::units::clock;
-use crate::log::LogFile;
+use crate::log::{LogFile, write_csv};
 use crate::onboard::geometry::Vec3;
 use crate::progress::OnProgress;
-use crate::sim::{Scenario, Truth};
+use crate::sim::{Scenario, Truth, fly};
 
-tasks!(Simulation: SimulationJob { FlyOn(FlyOn) });
+tasks!(Simulation: SimulationJob { FlyOn(FlyOn), Simulate(Simulate) });
+
+/// A flight's log, as CSV.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Simulate(pub Scenario);
+
+impl Task for Simulate {
+    type Output = String;
+
+    fn run(&self, _files: &[&dyn LogFile], _progress: OnProgress) -> Result<String, JobError> {
+        self.0.check()?;
+        let mut csv = Vec::new();
+        write_csv(&fly(&self.0).flight, &mut csv)?;
+        Ok(String::from_utf8(csv)?)
+    }
+}
 
 /// Flies a scenario with no fault, with its faults, and with their reconstruction fed back to the autopilot.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -11,8 +11,8 @@ use leptos::prelude::*;
 use web_sys::File;
 
 use super::{Tone, alert, live, live_chart, when};
-use crate::browser::download;
-use crate::workers;
+use crate::browser::download_blob;
+use crate::workers::{self, Answer};
 
 /// One piece of background work at a time. It is cancelled when its component goes.
 #[derive(Clone, Copy)]
@@ -59,6 +59,11 @@ impl Activity {
         workers::run(task, files, |progress| self.report(progress)).await
     }
 
+    /// The same, with the answer left encoded.
+    pub async fn run_job(self, job: Job, files: &[File]) -> Result<Answer, JobError> {
+        workers::run_job(job, files, &mut |progress| self.report(progress)).await
+    }
+
     /// Awaits many tasks, as many at once as there are workers. The progress counts `ended_before` too.
     pub async fn run_all<R>(
         self,
@@ -77,8 +82,13 @@ impl Activity {
     }
 
     /// Starts a task whose output is a text file to save.
-    pub fn download(self, name: String, task: impl Task<Output = String> + Into<Job> + 'static, file: Option<File>) {
-        self.start(async move { self.run(task, file.as_slice()).await.map(|text| download(&name, text.as_bytes())) });
+    pub fn download(self, name: String, task: impl Task<Output = String> + Into<Job>, files: Vec<File>) {
+        let job = task.into();
+        self.start(async move {
+            let file = self.run_job(job, &files).await?.output.text_file(&name)?;
+            download_blob(&name, &file);
+            Ok(())
+        });
     }
 
     fn report(self, progress: Progress) {

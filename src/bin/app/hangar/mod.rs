@@ -53,7 +53,7 @@ pub async fn read_vehicle(file: &File) -> Result<Vehicle, JobError> {
 }
 
 async fn load(file: &File) -> Result<Vehicle, JobError> {
-    workers::run_at_once(LoadVehicle {}, std::slice::from_ref(file), drop).await
+    workers::run_at_once(LoadVehicle {}, std::slice::from_ref(file)).await
 }
 
 impl Hangar {

@@ -3,10 +3,11 @@
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use js_sys::{Array, Uint8Array};
-use lapwing::job::{Job, JobError, decode, encode};
+use lapwing::job::{Job, JobError, encode};
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, File, MessageEvent, Worker};
 
+use super::Parcel;
 use super::reply::Reply;
 use crate::browser::failure;
 
@@ -44,17 +45,17 @@ impl Connection {
         self.worker.post_message(&message).map_err(failure("The work could not be started", "Reload the page."))
     }
 
-    /// The next reply with the output that came with it. A failure or a crash is an error.
-    pub async fn next(&mut self) -> Result<(Reply, Uint8Array), JobError> {
+    /// The next reply with the parcels that came with it. A failure or a crash is an error.
+    pub async fn next(&mut self) -> Result<(Reply, Vec<Parcel>), JobError> {
         let event = self.events.next().await.expect("the listener holds the sender");
         let message: Array = match event.dyn_into::<MessageEvent>() {
             Ok(event) => event.data().unchecked_into(),
             Err(event) => return Err(crashed(&event.dyn_ref().map_or("no reason given".into(), ErrorEvent::message))),
         };
-        match decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec())? {
+        match Parcel::new(message.shift()).decode()? {
             Reply::Failed(error) => Err(error),
             Reply::Crashed(reason) => Err(crashed(&reason)),
-            reply => Ok((reply, message.get(1).unchecked_into())),
+            reply => Ok((reply, message.iter().map(Parcel::new).collect())),
         }
     }
 }

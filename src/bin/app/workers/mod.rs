@@ -1,6 +1,7 @@
 //! The pool of web workers that does all reading and training, so that the page never blocks.
 
 mod connection;
+mod parcel;
 mod reply;
 
 use std::cell::RefCell;
@@ -8,16 +9,17 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures::channel::oneshot;
-use js_sys::Uint8Array;
 use lapwing::job::operator::{Diagnose, Options};
-use lapwing::job::{Job, JobError, Task, decode};
+use lapwing::job::{Job, JobError, Task};
 use lapwing::progress::Progress;
 use lapwing::sim::Sample;
 use leptos::prelude::{set_timeout, window};
+use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 use web_sys::File;
 
 use connection::Connection;
+pub use parcel::Parcel;
 use reply::Reply;
 
 /// Each worker may hold a long flight, so memory sets this limit.
@@ -47,25 +49,36 @@ static PERMITS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(count()));
 pub async fn run<T: Task + Into<Job>>(
     task: T,
     files: &[File],
-    on_progress: impl FnMut(Progress),
-) -> Result<T::Output, JobError> {
-    let _permit = PERMITS.acquire().await;
-    run_at_once(task, files, on_progress).await
-}
-
-/// The same for a task too brief to wait behind others.
-pub async fn run_at_once<T: Task + Into<Job>>(
-    task: T,
-    files: &[File],
     mut on_progress: impl FnMut(Progress),
 ) -> Result<T::Output, JobError> {
-    let output = run_job(task.into(), files, &mut on_progress).await?;
-    let is_large = output.length() > LARGE_OUTPUT_BYTES;
-    // Pausing frees a spent worker's memory before the output is copied, and parts decoding from drawing.
-    pause_if(is_large).await;
-    let output = decode(&output.to_vec());
-    pause_if(is_large).await;
-    output
+    run_job(task.into(), files, &mut on_progress).await?.decode().await
+}
+
+/// The same, with the answer left encoded.
+pub async fn run_job(job: Job, files: &[File], on_progress: &mut dyn FnMut(Progress)) -> Result<Answer, JobError> {
+    let _permit = PERMITS.acquire().await;
+    take_turn(job, files, on_progress).await
+}
+
+/// Runs a task that is too brief to wait behind others.
+pub async fn run_at_once<T: Task + Into<Job>>(task: T, files: &[File]) -> Result<T::Output, JobError> {
+    take_turn(task.into(), files, &mut drop).await?.decode().await
+}
+
+pub struct Answer {
+    pub output: Parcel,
+    pub attachments: Vec<Parcel>,
+}
+
+impl Answer {
+    pub async fn decode<T: DeserializeOwned>(&self) -> Result<T, JobError> {
+        let is_large = self.output.bytes() > LARGE_OUTPUT_BYTES;
+        // Pausing frees a spent worker's memory before the output is copied, and parts decoding from drawing.
+        pause_if(is_large).await;
+        let output = self.output.decode();
+        pause_if(is_large).await;
+        output
+    }
 }
 
 async fn pause_if(wanted: bool) {
@@ -106,7 +119,7 @@ fn warm() {
     });
 }
 
-async fn run_job(job: Job, files: &[File], on_progress: &mut dyn FnMut(Progress)) -> Result<Uint8Array, JobError> {
+async fn take_turn(job: Job, files: &[File], on_progress: &mut dyn FnMut(Progress)) -> Result<Answer, JobError> {
     let _turn = Turn::start();
     let mut connection = match POOL.with_borrow_mut(|pool| pool.idle.pop()) {
         Some(connection) => connection,
@@ -116,11 +129,11 @@ async fn run_job(job: Job, files: &[File], on_progress: &mut dyn FnMut(Progress)
     loop {
         match connection.next().await? {
             (Reply::Progress(progress), _) => on_progress(progress),
-            (reply, output) => {
+            (reply, mut attachments) => {
                 if matches!(reply, Reply::Done { memory_bytes: ..=KEPT_MEMORY_BYTES }) {
                     POOL.with_borrow_mut(|pool| pool.idle.push(connection));
                 }
-                return Ok(output);
+                return Ok(Answer { output: attachments.remove(0), attachments });
             }
         }
     }

@@ -4,7 +4,7 @@ use lapwing::job::JobError;
 use lapwing::progress::Progress;
 use serde::{Deserialize, Serialize};
 
-/// It travels encoded, in an array whose second element is the job's output, if any.
+/// It travels encoded, in an array. The output of a job that is done comes next, and then its attachments.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     /// A job that is posted before this is lost.

@@ -34,7 +34,7 @@ pub fn reception(case: &Case) -> Option<Advice> {
     case.flight.stream(Sensor::Gnss, 0).filter(|gnss| gnss.signal(0).has_samples())?;
     let poor = |value: f32, limit, unit, seen: String| {
         let text = format!(
-            "GNSS reception is poor for a tenth of the flight or more: {seen}. Wait for more satellites, and keep the \
+            "The fix is poor for a tenth of the flight or more: {seen}. Wait for more satellites, and keep the \
              antenna clear of the frame, cameras and transmitters."
         );
         Advice::new(Topic::Reception, value, limit, unit, text)

@@ -5,9 +5,9 @@ mod plots;
 use askama::Template;
 use serde::{Deserialize, Serialize};
 
-use super::{FlightReport, base_name, worst_first};
+use super::{FlightReport, attached, base_name, worst_first};
 use crate::diagnose::assess::{Advice, Concern, words};
-use crate::diagnose::sensors::{SensorStatus, Status};
+use crate::diagnose::sensors::{SensorStatus, Status, Trace};
 use crate::flight::units::clock;
 use crate::flight::{Event, EventLevel};
 use crate::job::{JobError, Task};
@@ -18,7 +18,7 @@ use plots::Figures;
 /// An autopilot that repeats itself can fill pages.
 const EVENTS_SHOWN: usize = 60;
 
-/// Takes no files. Flights that carry their evidence get plots.
+/// Flights that carry their evidence get plots. Takes no files but the detached traces of a lone flight.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub flights: Vec<FlightReport>,
@@ -53,13 +53,13 @@ struct Section<'a> {
 impl Task for Report {
     type Output = String;
 
-    fn run(&self, _files: &[&dyn LogFile], progress: OnProgress) -> Result<String, JobError> {
+    fn run(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<String, JobError> {
         let mut flights: Vec<&FlightReport> = self.flights.iter().collect();
         tiny_sort::stable::sort_by(&mut flights, |a, b| worst_first(a, b));
-        let mut sections = Vec::new();
+        let (detached, mut sections) = (attached::read(files)?, Vec::new());
         for report in flights {
             progress(Progress::new("Drawing the report", sections.len() as f32 / self.flights.len() as f32));
-            sections.push(Section::new(report)?);
+            sections.push(Section::new(report, &detached)?);
         }
         let unreadable: Vec<_> = (self.unreadable.iter())
             .map(|Unreadable { file, error }| (base_name(file), error.replace(file, base_name(file))))
@@ -78,14 +78,15 @@ impl FlightReport {
         let findings = &self.diagnosis.findings;
         self.evidence.take_if(|_| !self.diagnosis.concern().grounds());
         if let Some(evidence) = &mut self.evidence {
-            evidence.traces.retain(|trace| findings.iter().any(|found| found.finding.channel == trace.channel));
+            evidence.traced.retain(|&channel| findings.iter().any(|found| found.finding.channel == channel));
+            evidence.traces.retain(|trace| evidence.traced.contains(&trace.channel));
             evidence.parameters.clear();
         }
     }
 }
 
 impl<'a> Section<'a> {
-    fn new(report: &'a FlightReport) -> Result<Self, JobError> {
+    fn new(report: &'a FlightReport, detached: &[Trace]) -> Result<Self, JobError> {
         let mut events: Vec<&Event> = report.evidence.iter().flat_map(|evidence| &evidence.events).collect();
         let events_left_out = events.len().saturating_sub(EVENTS_SHOWN);
         tiny_sort::stable::sort_by_key(&mut events, |event| std::cmp::Reverse(event.level));
@@ -95,7 +96,7 @@ impl<'a> Section<'a> {
             title: report.title(base_name(&report.file)),
             report,
             concern: report.diagnosis.concern(),
-            figures: Figures::of(report),
+            figures: Figures::of(report, detached),
             events,
             events_left_out,
             settings: serde_json::to_string(&report.provenance.settings)?,

@@ -1,7 +1,7 @@
 //! The plots of one flight, as SVG.
 
 use crate::chart::{self, TimePlot, evidence};
-use crate::diagnose::sensors::{Finding, Status};
+use crate::diagnose::sensors::{Finding, Status, Trace};
 use crate::job::operator::FlightReport;
 use crate::job::operator::figures::{ending_plot, nearest_to_alarm, track, with_modes};
 
@@ -20,16 +20,17 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub fn of(report: &FlightReport) -> Self {
+    pub fn of(report: &FlightReport, detached: &[Trace]) -> Self {
         let diagnosis = &report.diagnosis;
         let findings: Vec<Finding> = diagnosis.findings.iter().map(|explained| explained.finding.clone()).collect();
         let Some(evidence) = &report.evidence else {
             return Self { findings: vec![Vec::new(); findings.len()], ..Self::default() };
         };
+        let traces = if detached.is_empty() { &evidence.traces } else { detached };
         let view = diagnosis.flown();
         let draw = |plot: TimePlot, (width, height)| chart::svg(&TimePlot { view, ..plot }, width, height);
         let plots_of = |finding: &Finding| {
-            let traces = evidence.traces.iter().filter(|trace| trace.channel == finding.channel);
+            let traces = traces.iter().filter(|trace| trace.channel == finding.channel);
             let plots = traces.flat_map(|trace| {
                 [with_modes(evidence::reading(trace, &findings), evidence), evidence::residual(trace, &findings)]
             });
@@ -37,7 +38,7 @@ impl Figures {
         };
         let healthy =
             diagnosis.sensors.iter().filter(|status| status.instance == 0 && status.status == Status::Healthy);
-        let healthy = healthy.filter_map(|status| nearest_to_alarm(&evidence.traces, status.sensor));
+        let healthy = healthy.filter_map(|status| nearest_to_alarm(traces, status.sensor));
         let ending = evidence.ending_plots.iter().filter(|_| view.is_some());
         Self {
             findings: findings.iter().map(plots_of).collect(),

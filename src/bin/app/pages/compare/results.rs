@@ -78,7 +78,7 @@ fn table(table: compare::Table) -> AnyView {
 fn chart(chart: compare::Chart, saving: Activity) -> AnyView {
     let (plot, size, title) = (chart.plot(), chart.picture_size(), chart.title.clone());
     let figure = components::chart(plot.clone(), CHART_HEIGHT);
-    let svg = move |name| saving.download(name, Draw(chart.clone()), None);
+    let svg = move |name| saving.download(name, Draw(chart.clone()), Vec::new());
     let png = move |name| save_png(name, &plot, size);
     view! {
         <section class="card plotted">

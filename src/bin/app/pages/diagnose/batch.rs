@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use super::save;
 use super::session::{Row, Session};
-use crate::components::{Activity, Badge, Tone, activity_panel, live, sentence, table, when};
+use crate::components::{Badge, Tone, activity_panel, live, sentence, table, when};
 
 #[component]
 pub fn Batch() -> impl IntoView {
@@ -67,7 +67,7 @@ fn buttons(mut rows: Vec<Row>) -> AnyView {
     tiny_sort::stable::sort_by_key(&mut rows, |row| row.file);
     let flights = rows.iter().filter_map(|row| row.result.clone().ok()).collect();
     let unreadable = rows.into_iter().filter_map(|row| row.result.err()).collect();
-    save::buttons(Activity::default(), "lapwing-report.html".into(), flights, unreadable, ().into_any())
+    save::batch_buttons(flights, unreadable)
 }
 
 fn line(session: Session, Row { file, result }: Row) -> AnyView {

@@ -110,7 +110,7 @@ impl Explorer {
         let saving = Activity::default();
         let save = move || {
             let (task, file) = self.task(self.chosen.get_untracked());
-            saving.download(name_after(&file.name(), "fields.csv"), FieldsCsv(task), Some(file));
+            saving.download(name_after(&file.name(), "fields.csv"), FieldsCsv(task), vec![file]);
         };
         live(move || {
             let plots = self.plots.read();

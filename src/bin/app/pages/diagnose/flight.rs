@@ -52,13 +52,13 @@ fn flight_view(session: Session, opened: Arc<Opened>, report: Arc<FlightReport>)
     let focus = Focus::on(&report, session.view);
     let tone = if report.damage.is_empty() { Tone::Plain } else { Tone::Warn };
     let notes = (!report.notes.is_empty()).then(|| notice(tone, report.notes.join(" ").into_any()));
-    let plotted = report.clone();
+    let (log, plotted) = (opened.clone(), report.clone());
     view! {
         {trial_notice(session, &opened)}
         {verdict::card(&report, save::flight_buttons(opened.clone(), report.clone()))}
         {notes}
         {verdict::tiles(&report, focus)}
-        {after_frames(1, move || main_plots(session, &plotted, focus))}
+        {after_frames(1, move || main_plots(session, &log, &plotted, focus))}
         {after_frames(2, move || lower_sections(session, &opened, &report, focus))}
     }
     .into_any()
@@ -77,9 +77,9 @@ fn trial_notice(session: Session, opened: &Opened) -> Option<AnyView> {
 }
 
 /// After a crash, its last ten seconds come first.
-fn main_plots(session: Session, report: &Arc<FlightReport>, focus: Focus) -> AnyView {
+fn main_plots(session: Session, opened: &Arc<Opened>, report: &Arc<FlightReport>, focus: Focus) -> AnyView {
     let crash = report.diagnosis.outcome.kind.is_bad().then(|| plots::ending(report, session.view));
-    vec![crash.flatten(), plots::evidence(report.clone(), focus)].into_any()
+    vec![crash.flatten(), plots::evidence(opened.clone(), report.clone(), focus)].into_any()
 }
 
 fn lower_sections(session: Session, opened: &Opened, report: &Arc<FlightReport>, focus: Focus) -> AnyView {

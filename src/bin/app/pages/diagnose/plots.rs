@@ -9,6 +9,7 @@ use lapwing::job::operator::{FlightReport, figures};
 use leptos::html;
 use leptos::prelude::*;
 
+use super::session::Opened;
 use super::shared::View;
 use crate::components::{Folded, TimeAxis, canvas, chip, figure, legend_key, live, remark, time_chart, zoom_buttons};
 
@@ -30,17 +31,14 @@ impl Focus {
         let faulty = report.diagnosis.findings.iter().map(|explained| explained.finding.sensor);
         let first = faulty.chain(Sensor::ALL).find_map(|sensor| Self::channel_of(report, sensor));
         let (report, whole) = (report.clone(), flown.unwrap_or(logged));
-        let is_plotted = move |&channel: &Channel| {
-            report.evidence.iter().flat_map(|evidence| &evidence.traces).any(|trace| trace.channel == channel)
-        };
+        let is_plotted = move |channel: &Channel| report.traced().contains(channel);
         let channel = Memo::new(move |_| view.channel.get().filter(&is_plotted).or(first));
         Self { channel, chosen: view.channel, axis: TimeAxis::kept(whole, whole, view.zoom), card: NodeRef::new() }
     }
 
     /// The channel of a sensor that is most worth a look, if it has any plot.
     pub fn channel_of(report: &FlightReport, sensor: Sensor) -> Option<Channel> {
-        let traces = &report.evidence.as_ref()?.traces;
-        let mut plotted = traces.iter().map(|trace| trace.channel).filter(|channel| channel.sensor() == sensor);
+        let mut plotted = report.traced().iter().copied().filter(|channel| channel.sensor() == sensor);
         let faulty =
             |channel: &Channel| report.diagnosis.findings.iter().any(|found| found.finding.channel == *channel);
         plotted.clone().find(faulty).or_else(|| plotted.next())
@@ -60,9 +58,9 @@ fn widened(span: Span, seconds: f64) -> Span {
     Span::new(span.start_s - seconds, span.end_s + seconds)
 }
 
-pub fn evidence(report: Arc<FlightReport>, focus: Focus) -> Option<AnyView> {
+pub fn evidence(opened: Arc<Opened>, report: Arc<FlightReport>, focus: Focus) -> Option<AnyView> {
     focus.channel.get_untracked()?;
-    let plotted: Vec<Channel> = report.evidence.as_ref()?.traces.iter().map(|trace| trace.channel).collect();
+    let plotted = report.traced().to_vec();
     let sensor = Memo::new(move |_| focus.channel.get().map(Channel::sensor));
     let chip = move |&channel: &Channel| {
         chip(channel.label(), move || focus.channel.get() == Some(channel), move || focus.chosen.set(Some(channel)))
@@ -71,7 +69,7 @@ pub fn evidence(report: Arc<FlightReport>, focus: Focus) -> Option<AnyView> {
         move || plotted.iter().filter(|channel| Some(channel.sensor()) == sensor.get()).map(chip).collect_view();
     let charts = move || {
         let gathered = report.evidence.as_ref()?;
-        let trace = gathered.traces.iter().find(|trace| Some(trace.channel) == focus.channel.get())?;
+        let trace = &opened.trace(report.flight, focus.channel.get()?)?;
         let findings: Vec<Finding> = report.diagnosis.findings.iter().map(|found| found.finding.clone()).collect();
         let reading = figures::with_modes(evidence::reading(trace, &findings), gathered);
         Some(vec![

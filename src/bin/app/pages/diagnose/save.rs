@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lapwing::diagnose::assess::words;
 use lapwing::job::operator::{FlightReport, Report, Rewrite, Unreadable};
 use leptos::prelude::*;
+use web_sys::File;
 
 use super::session::{Opened, Session};
 use crate::browser::name_after;
@@ -15,33 +16,47 @@ pub fn flight_buttons(opened: Arc<Opened>, report: Arc<FlightReport>) -> AnyView
     let flight = if report.flights > 1 { format!("flight-{}-", report.flight) } else { String::new() };
     let name = |ending: &str| name_after(&report.file, &format!("{flight}{ending}"));
     let (shown, csv_name, report_name) = (report.clone(), name("repaired.csv"), name("report.html"));
-    let save_csv = move || activity.download(csv_name.clone(), Rewrite::of(&shown), opened.file.clone());
-    buttons(activity, report_name, vec![report], Vec::new(), download_button("Repaired CSV", save_csv))
+    let (log, number) = (opened.file.clone(), report.flight);
+    let traces = move || opened.trace_files(number);
+    let report_button =
+        report_button(activity, report_name, vec![report.clone()], Vec::new(), Box::new(traces.clone()));
+    let save_csv = move || {
+        activity.download(csv_name.clone(), Rewrite::of(&shown), log.iter().cloned().chain(traces()).collect());
+    };
+    buttons(activity, vec![report], vec![report_button, download_button("Repaired CSV", save_csv)])
 }
 
-/// `flights` are oldest first. `more` are further buttons, which may use the activity.
-pub fn buttons(
+/// `flights` are oldest first.
+pub fn batch_buttons(flights: Vec<Arc<FlightReport>>, unreadable: Vec<Unreadable>) -> AnyView {
+    let activity = Activity::default();
+    let report = report_button(activity, "lapwing-report.html".into(), flights.clone(), unreadable, Box::new(Vec::new));
+    buttons(activity, flights, vec![report])
+}
+
+fn report_button(
     activity: Activity,
-    report_name: String,
+    name: String,
     flights: Vec<Arc<FlightReport>>,
     unreadable: Vec<Unreadable>,
-    more: AnyView,
+    traces: Box<dyn Fn() -> Vec<File>>,
 ) -> AnyView {
+    download_button("Report", move || {
+        let flights = flights.iter().map(|flight| FlightReport::clone(flight)).collect();
+        activity.download(name.clone(), Report { flights, unreadable: unreadable.clone() }, traces());
+    })
+}
+
+fn buttons(activity: Activity, flights: Vec<Arc<FlightReport>>, downloads: Vec<AnyView>) -> AnyView {
     let (hangar, said) = (expect_context::<Session>().hangar, RwSignal::new(String::new()));
     let is_real = |flight: &&Arc<FlightReport>| {
         let options = &flight.provenance.settings;
         options.faults.is_empty() && options.sample.is_none()
     };
     let vehicle = flights.iter().filter(is_real).find_map(|flight| flight.vehicle.clone());
-    let flights = StoredValue::new(flights);
-    let save_report = move || {
-        let flights = flights.read_value().iter().map(|flight| FlightReport::clone(flight)).collect();
-        activity.download(report_name.clone(), Report { flights, unreadable: unreadable.clone() }, None);
-    };
     let remember = vehicle.map(|vehicle| {
         let label = format!("Add to the trends of {vehicle}");
         let add = move |_| {
-            let (vehicle, flights) = (vehicle.clone(), flights.get_value());
+            let (vehicle, flights) = (vehicle.clone(), flights.clone());
             activity.start(async move {
                 said.set(match hangar.remember(&vehicle, &flights).await? {
                     0 => "Nothing new to add.".into(),
@@ -54,8 +69,7 @@ pub fn buttons(
     });
     view! {
         <div class="row">
-            {download_button("Report", save_report)}
-            {more}
+            {downloads}
             {remember}
             <span class="muted small" role="status">{live(move || said.get())}</span>
         </div>

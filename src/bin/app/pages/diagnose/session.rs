@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use lapwing::diagnose::assess::Concern;
+use lapwing::diagnose::sensors::Trace;
+use lapwing::flight::Channel;
 use lapwing::job::JobError;
 use lapwing::job::logs::ProposeMapping;
 use lapwing::job::operator::{Diagnose, FlightReport, Options, Unreadable, worst_first};
@@ -17,7 +19,7 @@ use crate::browser::scroll_to_top;
 use crate::components::Activity;
 use crate::hangar::Hangar;
 use crate::links::Links;
-use crate::workers;
+use crate::workers::{self, Parcel};
 
 /// Everything but the files that decides what the page shows.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,6 +36,8 @@ pub struct Opened {
     /// `None` for a sample.
     pub file: Option<File>,
     pub flights: Vec<Arc<FlightReport>>,
+    /// Each with its flight's number and its channel.
+    traces: Vec<((usize, Channel), Parcel)>,
 }
 
 /// One line of the table of many logs.
@@ -149,12 +153,17 @@ impl Session {
         scroll_to_top();
         self.activity.start(async move {
             let task = self.task(true)?;
-            match self.activity.run(task.clone(), file.as_slice()).await {
-                Ok(flights) => {
+            match self.activity.run_job(task.clone().into(), file.as_slice()).await {
+                Ok(answer) => {
+                    let flights: Vec<FlightReport> = answer.decode().await?;
                     self.links.recognise(file.as_ref(), &flights);
+                    let traced = flights
+                        .iter()
+                        .flat_map(|report| report.traced().iter().map(|&channel| (report.flight, channel)));
+                    let traces = traced.zip(answer.attachments).collect();
                     let flights = flights.into_iter().map(Arc::new).collect();
                     let vehicle = task.vehicle.as_ref().map(Fingerprint::of_vehicle);
-                    self.opened.set(Some(Arc::new(Opened { task, vehicle, file, flights })));
+                    self.opened.set(Some(Arc::new(Opened { task, vehicle, file, flights, traces })));
                 }
                 Err(error) => {
                     let Some(proposal) = self.propose_mapping(&file).await else { return Err(named(&file, error)) };
@@ -217,6 +226,15 @@ impl Opened {
         let unchecked = |report: &FlightReport| report.diagnosis.concern() == Concern::NotChecked;
         let worst = || self.flights.iter().min_by(|a, b| unchecked(a).cmp(&unchecked(b)).then(worst_first(a, b)));
         self.flights.iter().find(|report| Some(report.flight) == number).or_else(worst)
+    }
+
+    pub fn trace(&self, flight: usize, channel: Channel) -> Option<Trace> {
+        self.traces.iter().find(|(key, _)| *key == (flight, channel))?.1.decode().ok()
+    }
+
+    /// A flight's traces, for a task that needs them.
+    pub fn trace_files(&self, flight: usize) -> Vec<File> {
+        self.traces.iter().filter(|((number, _), _)| *number == flight).map(|(_, trace)| trace.file()).collect()
     }
 }
 

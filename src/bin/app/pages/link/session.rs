@@ -146,7 +146,7 @@ impl Session {
 
     pub fn save_filled(self, outcome: &Outcome) {
         let task = Fill { model: outcome.model.clone(), flights: outcome.flights.clone() };
-        self.saving.download("link-filled.csv".into(), task, None);
+        self.saving.download("link-filled.csv".into(), task, Vec::new());
     }
 
     /// One value of the request, which changes only when that value does.

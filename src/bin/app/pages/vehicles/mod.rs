@@ -7,6 +7,8 @@ use lapwing::diagnose::sensors::Settings;
 use lapwing::job::JobError;
 use lapwing::job::operator::{LeftOut, Train, Vehicle};
 use lapwing::job::share::{Fingerprint, Page, State, VehiclesState};
+use lapwing::job::simulation::Simulate;
+use lapwing::sim::{Sample, Scenario};
 use leptos::prelude::*;
 use web_sys::File;
 
@@ -52,6 +54,15 @@ pub fn VehiclesPage() -> impl IntoView {
         if logs.is_empty() { start(files, true) } else { start(logs, false) }
     };
     let load_chosen = move |files| start(files, true);
+    let start_sample = move |_| {
+        news.set(None);
+        taught_by.set(Vec::new());
+        activity.start(async move {
+            let task = Train { name: "Simulated quadrotor".into(), ..request.get_untracked() };
+            news.set(Some(train(hangar, activity, task, &sample_logs(activity).await?).await?));
+            Ok(())
+        });
+    };
     let state = move || {
         let vehicle = news.read().as_ref().and_then(|news| news.vehicle).filter(|&kept| hangar.name_of(kept).is_some());
         let logs = if vehicle.is_some() { taught_by.get() } else { Vec::new() };
@@ -102,6 +113,7 @@ pub fn VehiclesPage() -> impl IntoView {
                 on_files=take
             >
                 <FileButton label="Load a .lapwing file" on_files=load_chosen />
+                <button on:click=start_sample>"Try a sample vehicle"</button>
             </DropZone>
             {activity_panel(activity)}
         </section>
@@ -123,6 +135,17 @@ async fn train(hangar: Hangar, activity: Activity, mut task: Train, logs: &[File
         left_out: trained.left_out,
         vehicle: hangar.fingerprint_of(&name),
     })
+}
+
+/// Flights of the vehicle that flies the healthy sample.
+async fn sample_logs(activity: Activity) -> Result<Vec<File>, JobError> {
+    let mut logs = Vec::new();
+    for seconds in [90.0, 150.0, 180.0] {
+        let task = Simulate(Scenario { seconds, ..Sample::Healthy.scenario() });
+        let csv = activity.run_job(task.into(), &[]).await?.output;
+        logs.push(csv.text_file(&format!("simulated-{}.csv", logs.len() + 1))?);
+    }
+    Ok(logs)
 }
 
 async fn load(hangar: Hangar, files: &[File]) -> Result<News, JobError> {
