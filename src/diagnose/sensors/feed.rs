@@ -131,7 +131,7 @@ impl<'a> Feed<'a> {
     pub fn play(&self, timing: &Timing, mut take: impl FnMut(f64, u32, Input)) {
         let Some(whole) = self.flight.span() else { return };
         // What came before the first sample of a sensor only sets the scene, and takes no time.
-        let micros = |time_s: f64| ((time_s - whole.start_s).max(0.0) * 1e6).round() as i64;
+        let micros = |time_s: f64| ((time_s - whole.start_s).max(0.0) * 1e6 + 0.5) as i64;
         let tracks = self.tracks(timing);
         let next = |track: usize, row: usize| Some(Reverse((micros(*tracks[track].time_s().get(row)?), track, row)));
         let mut queue: BinaryHeap<_> = (0..tracks.len()).filter_map(|track| next(track, 0)).collect();

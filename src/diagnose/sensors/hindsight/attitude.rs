@@ -35,6 +35,7 @@ impl Hindsight<'_> {
     /// A relation's mismatch as an error of one angle.
     fn angle_errors(&self, window: &Window, channel: Channel, relation: Relation) -> Vec<f32> {
         let (mut sum, field) = (0.0, Vec3(self.params.physics.field));
+        let mut last_axis = self.axis(channel, window.ticks.start.saturating_sub(1));
         let error = |tick: usize| {
             let (axis, AttitudeMismatches { field: compass, accel, .. }) =
                 (self.axis(channel, tick), self.predictions.mismatches[tick]);
@@ -43,7 +44,7 @@ impl Hindsight<'_> {
                 mismatch.dot(axis.cross(turned)) / axis.cross(turned).dot(axis.cross(turned))
             };
             // A turn lies between two ticks, and so must the axis that it is measured along.
-            sum += known_or(turn.dot(axis + self.axis(channel, tick.saturating_sub(1))) * 0.5, 0.0);
+            sum += known_or(turn.dot(axis + std::mem::replace(&mut last_axis, axis)) * 0.5, 0.0);
             match relation {
                 Relation::Field => along(compass - field, field),
                 Relation::Accel => along(accel.with_z(0.0), Vec3::AXES[2] * -GRAVITY),

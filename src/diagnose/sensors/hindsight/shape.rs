@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use wide::f32x8;
+
 use crate::diagnose::sensors::Kind;
 use crate::flight::statistics::{mean, median, quantile, rms};
 use crate::onboard::geometry::known_or;
@@ -24,6 +26,8 @@ const LATER_STEP_TICKS: usize = 7;
 const END_GAIN: (f32, f32) = (1.25, 25.0);
 /// A bias is the commonest fault, so another shape must explain this much more, as a share and in variances.
 const RARER_SHAPE: (f32, f32) = (1.003, 6.0);
+/// How many onsets are tried at once.
+const LANES: usize = 8;
 const GAINS: Range<f32> = 0.15..3.0;
 
 pub struct Gap<'a> {
@@ -140,35 +144,61 @@ impl<'a> Fitter<'a> {
         Self { gap, signal: blocks(gap.signal), white, pace, noise, variance }
     }
 
-    fn regressor(&self, kind: Kind, onset: f32, block: usize) -> f32 {
-        let since = |tick: usize| (block * BLOCK_TICKS + tick) as f32 - onset;
-        let part_begun =
-            || (0..BLOCK_TICKS).map(|tick| ((since(tick) + 0.5) / self.gap.smear + 0.5).clamp(0.0, 1.0)).sum::<f32>();
-        let begun = || if since(0) > self.gap.smear { 1.0 } else { part_begun() / BLOCK_TICKS as f32 };
+    #[inline(always)]
+    fn regressor(&self, kind: Kind, onsets: f32x8, block: usize) -> f32x8 {
+        let since = |tick: usize| (block * BLOCK_TICKS + tick) as f32 - onsets;
+        let begun_by = |tick| ((since(tick) + 0.5) / self.gap.smear + 0.5).fast_max(f32x8::ZERO).fast_min(f32x8::ONE);
+        let begun = || match since(0).simd_gt(f32x8::splat(self.gap.smear)).all() {
+            true => f32x8::ONE,
+            false => (0..BLOCK_TICKS).map(begun_by).sum::<f32x8>() / BLOCK_TICKS as f32,
+        };
         match kind {
-            Kind::Drift => since(BLOCK_TICKS / 2).max(0.0) * TICK_S,
+            Kind::Drift => since(BLOCK_TICKS / 2).fast_max(f32x8::ZERO) * TICK_S,
             Kind::Gain => begun() * self.signal[block],
             _ => begun(),
         }
     }
 
-    /// For each block from the onset to `until`: the sums so far, and the whitened regressor.
-    fn walk(&self, kind: Kind, onset: f32, until: usize) -> impl Iterator<Item = (usize, Sums, f32)> {
-        let first = (onset - self.gap.smear) as usize / BLOCK_TICKS;
-        let (mut sums, mut memory) = (Sums::default(), 0.0);
-        (first..(until / BLOCK_TICKS).min(self.white.len())).map(move |block| {
-            let surprise = self.regressor(kind, onset, block) - memory;
-            if (surprise + self.white[block]).is_finite() {
-                sums.cross += surprise * self.white[block];
-                sums.square += surprise * surprise;
-                memory += surprise * self.pace;
-            }
-            (block, sums, surprise)
-        })
+    /// Walks from several onsets at once to `until`, and gives their sums. `visit` gets each block, with the sums so
+    /// far and the whitened regressor of the first onset.
+    fn walk(
+        &self,
+        kind: Kind,
+        onsets: [f32; LANES],
+        until: usize,
+        mut visit: impl FnMut(usize, Sums, f32),
+    ) -> [Sums; LANES] {
+        let firsts = onsets.map(|onset| (onset - self.gap.smear) as usize / BLOCK_TICKS);
+        let (earliest, firsts) =
+            (firsts.into_iter().min().unwrap_or(0), f32x8::from_array(firsts.map(|first| first as f32)));
+        let [mut cross, mut square, mut memory] = [f32x8::ZERO; 3];
+        let lane = |cross: f32x8, square: f32x8, lane: usize| Sums {
+            cross: cross.to_array()[lane],
+            square: square.to_array()[lane],
+        };
+        for block in earliest..(until / BLOCK_TICKS).min(self.white.len()) {
+            let surprise = self.regressor(kind, f32x8::from_array(onsets), block) - memory;
+            let counts = (surprise + self.white[block]).is_finite() & firsts.simd_le(f32x8::splat(block as f32));
+            cross += counts & (surprise * self.white[block]);
+            square += counts & (surprise * surprise);
+            memory += counts & (surprise * self.pace);
+            visit(block, lane(cross, square, 0), surprise.to_array()[0]);
+        }
+        std::array::from_fn(|index| lane(cross, square, index))
     }
 
     fn sums(&self, kind: Kind, onset: f32, until: usize) -> Sums {
-        self.walk(kind, onset, until).last().map_or(Sums::default(), |(_, sums, _)| sums)
+        self.walk(kind, [onset; LANES], until, |_, _, _| {})[0]
+    }
+
+    /// The onset that explains the most, with how much. Of equals it is the last.
+    fn best_of(&self, kind: Kind, onsets: &mut dyn Iterator<Item = f32>, until: usize) -> Option<(f32, f32)> {
+        let onsets: Vec<f32> = onsets.collect();
+        let explained = onsets.chunks(LANES).flat_map(|some| {
+            let lanes = std::array::from_fn(|lane| some[lane % some.len()]);
+            self.walk(kind, lanes, until, |_, _, _| {}).map(Sums::explained)
+        });
+        onsets.iter().copied().zip(explained).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     /// How much of the signal is in the gap before an onset.
@@ -183,8 +213,7 @@ impl<'a> Fitter<'a> {
     fn best_onset(&self, kind: Kind, until: usize) -> usize {
         let Range { start, end } = self.gap.onsets;
         let best = |onsets: &mut dyn Iterator<Item = usize>| {
-            let explained = onsets.map(|onset| (self.sums(kind, onset as f32, until).explained(), onset));
-            explained.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(start, |(_, onset)| onset)
+            self.best_of(kind, &mut onsets.map(|onset| onset as f32), until).map_or(start, |(onset, _)| onset as usize)
         };
         // Only a bias has an edge sharp enough to step over.
         let stride = if kind == Kind::Drift { 10 } else { 4 };
@@ -199,9 +228,8 @@ impl<'a> Fitter<'a> {
         for block in (0..self.white.len()).rev() {
             echoes[block] = known_or(self.white[block], 0.0) + keep * echoes[block + 1];
         }
-        let (mut best, mut lasting) = ((0, Sums::default()), Sums::default());
-        let mut memory = 0.0;
-        for (block, sums, surprise) in self.walk(kind, onset, usize::MAX) {
+        let (mut best, mut memory) = ((0, Sums::default()), 0.0);
+        let [lasting, ..] = self.walk(kind, [onset; LANES], usize::MAX, |block, sums, surprise| {
             if (surprise + self.white[block]).is_finite() {
                 memory += surprise * self.pace;
             }
@@ -215,8 +243,7 @@ impl<'a> Fitter<'a> {
             {
                 best = (end, ended);
             }
-            lasting = sums;
-        }
+        });
         let needed = (lasting.explained() * END_GAIN.0).max(lasting.explained() + END_GAIN.1 * self.variance);
         if best.1.explained() > needed { (Some(best.0), best.1) } else { (None, lasting) }
     }
@@ -227,9 +254,8 @@ impl<'a> Fitter<'a> {
         let look = end.unwrap_or(usize::MAX).min(alarm + SECOND_LOOK_TICKS);
         let tick = self.best_onset(kind, look);
         // Where in its tick a step falls decides how much of it the first block holds.
-        let fractions = (-3..=3).map(|quarter| tick as f32 + 0.25 * quarter as f32).filter(|_| kind != Kind::Drift);
-        let explained = fractions.map(|onset| (self.sums(kind, onset, look).explained(), onset));
-        let onset = explained.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(tick as f32, |(_, onset)| onset);
+        let mut fractions = (-3..=3).map(|quarter| tick as f32 + 0.25 * quarter as f32).filter(|_| kind != Kind::Drift);
+        let onset = self.best_of(kind, &mut fractions, look).map_or(tick as f32, |(onset, _)| onset);
         let (end, sums) = self.best_end(kind, onset);
         // The block in which it ends is only partly faulty, so the size comes from those before.
         let slope =
@@ -238,10 +264,10 @@ impl<'a> Fitter<'a> {
         let amount = if kind == Kind::Gain { 1.0 + slope } else { slope };
         let gain_before = if kind == Kind::Gain { known_or(1.0 + self.slope_before(tick), 1.0) } else { 1.0 };
         let early = self.sums(kind, onset, look);
-        let left: Vec<f32> = self
-            .walk(kind, onset, look)
-            .map(|(block, _, surprise)| self.white[block] - early.slope() * surprise)
-            .collect();
+        let mut left = Vec::new();
+        self.walk(kind, [onset; LANES], look, |block, _, surprise| {
+            left.push(self.white[block] - early.slope() * surprise)
+        });
         let unexplained: f32 = left.iter().map(|left| known_or(left * left - 2.0 * self.noise, 0.0)).sum();
         let share = early.explained() / (early.explained() + unexplained.max(0.0));
         let before = &self.white[..(tick / BLOCK_TICKS).min(self.white.len())];
@@ -252,9 +278,10 @@ impl<'a> Fitter<'a> {
         let (whole, first) = (self.sums(kind, onset, until), self.sums(kind, onset, (tick + until) / 2));
         let halves = [first.slope(), (whole.cross - first.cross) / (whole.square - first.square)]
             .map(|slope| if kind == Kind::Gain { 1.0 + slope } else { slope });
-        let mut later = (alarm + 3..until).step_by(LATER_STEP_TICKS);
-        let is_later =
-            later.any(|onset| self.sums(kind, onset as f32, until).explained() > whole.explained() + self.variance);
+        let mut later = (alarm + 3..until).step_by(LATER_STEP_TICKS).map(|onset| onset as f32);
+        let is_later = self
+            .best_of(kind, &mut later, until)
+            .is_some_and(|(_, explained)| explained > whole.explained() + self.variance);
         let shape = Shape {
             kind,
             onset: tick,
