@@ -7,14 +7,17 @@ use crate::flight::{Channel, Span};
 /// How many standard deviations the band around an estimate spans on each side.
 const BAND_SIGMAS: f32 = 2.0;
 
+/// What a channel read.
+pub fn measured(trace: &Trace) -> TimePlot {
+    in_unit_of(trace.channel, trace.channel.label(), vec![curve(trace, "Measured", Colour::Blue, &trace.measured)])
+}
+
 /// What a channel read against what it should have read, with the uncertainty of the latter.
 pub fn reading(trace: &Trace, findings: &[Finding]) -> TimePlot {
     let band: Vec<f32> = trace.uncertainty.iter().map(|sigma| BAND_SIGMAS * sigma).collect();
-    let curves = vec![
-        curve(trace, "Measured", Colour::Blue, &trace.measured),
-        curve(trace, "Should have read", Colour::Orange, &trace.estimate).with_stroke(Stroke::Thick).with_band(band),
-    ];
-    let mut plot = in_unit_of(trace.channel, trace.channel.label(), curves);
+    let estimate = curve(trace, "Should have read", Colour::Orange, &trace.estimate);
+    let mut plot = measured(trace);
+    plot.curves.push(estimate.with_stroke(Stroke::Thick).with_band(band));
     for finding in affecting(trace.channel, findings) {
         let trusted_until_s = finding.trusted_s.map_or(finding.end_s, |trusted_s| finding.start_s + trusted_s);
         plot.shades.push(fault_shade(finding));
@@ -50,11 +53,8 @@ fn curve(trace: &Trace, label: &str, colour: Colour, values: &[f32]) -> Curve {
     Curve::new(label, colour, Times::Regular { start_s: trace.start_s, period_s: trace.period_s }, values)
 }
 
-/// A dropout takes every channel of its sensor.
 fn affecting(channel: Channel, findings: &[Finding]) -> impl Iterator<Item = &Finding> {
-    findings.iter().filter(move |finding| {
-        finding.channel == channel || (finding.kind == Kind::Dropout && finding.sensor == channel.sensor())
-    })
+    findings.iter().filter(move |finding| finding.spoils(channel))
 }
 
 /// A kind of fault in a label, where "other" would say nothing.

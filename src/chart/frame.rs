@@ -147,7 +147,14 @@ impl Frame {
         for tick in self.y.ticks(step) {
             let down = self.place((self.x.low, tick)).1;
             sheet.rectangle((self.left, down), (self.right, down + 1.0), Colour::Grid, 1.0);
-            sheet.text(&label(tick), (self.left - 6.0, down), Align::Right, Colour::Grey);
+            // A label too long for the margin runs into the plot, since losing its first digit would change it.
+            let label = label(tick);
+            sheet.text(
+                &label,
+                ((self.left - 6.0).max(sheet.text_width(&label) + 1.0), down),
+                Align::Right,
+                Colour::Grey,
+            );
         }
     }
 
@@ -176,7 +183,7 @@ fn tick_label(tick: f64, step: f64) -> String {
     match step {
         _ if tick == 0.0 => "0".into(),
         1e-5..1e5 => format!("{tick:.*}", decimals(step)),
-        _ => format!("{tick:.1e}"),
+        _ => format!("{tick:.*e}", decimals(step / libm::exp10(libm::log10(tick.abs()).floor())).max(1)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The files that callers lend to the engine.
 
 use std::io::{self, Cursor, Read, Seek};
+use std::path::Path;
 
 pub trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
@@ -11,6 +12,19 @@ pub trait LogFile {
     fn size(&self) -> u64;
     /// Starts reading from the first byte. It may be called again.
     fn open(&self) -> io::Result<Box<dyn ReadSeek + '_>>;
+}
+
+/// Among many files, failing to read one that is named so is an error. The rest are passed over, like photos.
+pub fn is_named_as_log(path: &Path) -> bool {
+    ends_in(path, &["ulg", "ulge", "bin", "log", "tlog", "bbl", "bfl", "csv", "txt", "dat"])
+}
+
+pub fn is_named_as_archive(path: &Path) -> bool {
+    ends_in(path, &["gz", "zip"])
+}
+
+fn ends_in(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 pub struct MemoryFile {

@@ -37,7 +37,7 @@ pub use self::csv::{
     ColumnSample, ExtraColumn, MappedColumn, Mapping, Proposal, TargetChoice, write_csv, write_csv_with,
 };
 pub use error::ReadError;
-pub use file::{LogFile, MemoryFile, ReadSeek};
+pub use file::{LogFile, MemoryFile, ReadSeek, is_named_as_archive, is_named_as_log};
 pub use format::Format;
 pub use unicode::decoded;
 

@@ -154,11 +154,11 @@ test("a dropped folder becomes a table with the worst flight first", async ({ pa
 
   await page.getByRole("button", { name: "b.csv" }).click();
   await expect(faultyTiles(page)).toHaveAttribute("data-sensor", "baro");
-  await page.getByRole("button", { name: "All 3 logs" }).click();
+  await page.getByRole("button", { name: "All logs" }).click();
   await expect(page.locator("tbody tr")).toHaveCount(3);
 
   await drop(page, ...["notes.txt", ".DS_Store"].map((name) => test.info().outputPath("logs", name)));
-  await expect(page.getByText("2 files could not be read")).toBeVisible();
+  await expect(page.getByText("1 file could not be read. 1 file of no known log format passed over.")).toBeVisible();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("No flight has been diagnosed");
 });
 
@@ -201,4 +201,12 @@ test("a real crash leads the headline, with its last ten seconds open", async ({
   await page.getByText("Parameters", { exact: false }).first().click();
   await page.getByLabel("Search the parameters").fill("angle_max");
   await expect(page.getByRole("group", { name: "Parameters" }).locator("tbody tr")).toHaveText(/^ANGLE_MAX\d+/);
+});
+
+test("a compass that follows the throttle is marked and plotted, and Close keeps the focus", async ({ page }) => {
+  await drop(page, realLog("dataflash/copter_4.0.1_a.bin"));
+  await expect(page.locator("[data-sensor=mag]")).toContainText(/See the advice.*Compass interference/);
+  await expect(page.locator("[data-sensor=mag]")).toHaveAttribute("aria-current", "true");
+  await page.getByRole("button", { name: "Close" }).press("Enter");
+  await expect(page.locator("input[type=file]")).toBeFocused();
 });

@@ -90,3 +90,18 @@ test.describe("in a German browser", () => {
     await expect(verdict(page)).toContainText(commandLineDiagnosis(clean).findings[0].text);
   });
 });
+
+test("a long flight's traces and its repaired CSV stay out of the page's own memory", async ({ page }) => {
+  const memoryBytes = () =>
+    page.evaluate(async () => {
+      const { js } = document.querySelector("script[data-wasm]").dataset;
+      const { memory } = await (await import(new URL(js, document.baseURI).href)).default();
+      return memory.buffer.byteLength;
+    });
+  const before = await memoryBytes();
+  await drop(page, written("long.csv", "simulate", "--seconds", "1800"));
+  const { text } = await download(page, "Repaired CSV");
+  expect(text.length).toBeGreaterThan(15e6);
+  // The traces alone are 6 MB.
+  expect((await memoryBytes()) - before).toBeLessThan(5e6);
+});

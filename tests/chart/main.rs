@@ -1,5 +1,7 @@
 //! Figures as SVG, which is drawn by the same code as the page's canvases.
 
+use std::collections::BTreeSet;
+
 use lapwing::chart::{Colour, Curve, Dots, Frame, HeatMap, Line, LinePlot, Mark, Shade, TimePlot, Times, number, svg};
 use lapwing::flight::{Signal, Span};
 
@@ -51,6 +53,18 @@ fn a_low_plot_has_two_ticks_to_show_its_scale() {
     for drop in 1..40 {
         let drawn = svg(&plot_of(vec![-121.0, -121.0 - drop as f32]), 380, 150);
         assert!(drawn.matches("text-anchor=\"end\"").count() >= 2, "{drop}");
+    }
+}
+
+#[test]
+fn ticks_far_from_zero_differ_and_stay_on_the_sheet() {
+    for values in [vec![64.8571, 64.8579], vec![5.201e8, 5.209e8]] {
+        let drawn = svg(&plot_of(values), 800, 200);
+        let ticks: Vec<&str> = drawn.split('<').filter(|element| element.contains("text-anchor=\"end\"")).collect();
+        let labels: BTreeSet<&str> = ticks.iter().map(|tick| tick.split_once('>').unwrap().1.trim()).collect();
+        assert!(ticks.len() >= 2 && labels.len() == ticks.len(), "{labels:?}");
+        let short = numbers(&svg(&plot_of(vec![1.0, 9.0]), 800, 200), "text-anchor=\"end\"", "x")[0];
+        assert!(numbers(ticks[0], "text", "x")[0] > short, "{labels:?} end where short labels do");
     }
 }
 

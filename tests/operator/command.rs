@@ -1,5 +1,6 @@
 use std::fs;
 
+use lapwing::flight::Airframe;
 use serde_json::json;
 use tempfile::{TempDir, tempdir};
 
@@ -176,6 +177,14 @@ fn a_log_given_twice_is_evaluated_once_and_an_empty_folder_is_no_data() {
 }
 
 #[test]
+fn an_injected_fault_is_labelled_in_the_text_and_the_repaired_csv() {
+    let folder = folder();
+    let said = run(&folder, "diagnose logs/a_good.csv --inject pitch:bias=5deg@30s --repaired out.csv").stdout;
+    assert!(said.contains("This is a test: the fault pitch:bias="), "{said}");
+    assert!(fs::read_to_string(folder.path().join("out.csv")).unwrap().contains("Lapwing wrote the fault pitch:bias="));
+}
+
+#[test]
 fn training_says_what_it_left_out_and_its_model_judges_later_flights() {
     let folder = folder();
     fs::copy(folder.path().join("logs/a_good.csv"), folder.path().join("logs/e_copy.csv")).unwrap();
@@ -190,6 +199,11 @@ fn training_says_what_it_left_out_and_its_model_judges_later_flights() {
     assert_eq!(json!([judged["self_trained"], judged["vehicle"], judged["verdict"]]), json!([false, "quad", "fault"]));
     assert!(run(&folder, "diagnose logs/a_good.csv --model later.lapwing").stdout.contains("quad over 2 flights"));
     assert!(run(&folder, "diagnose logs --model logs/a_good.csv").stderr.contains("not a Lapwing model"));
+
+    save(folder.path(), "plane.csv", &simulated(Airframe::Plane, 60.0));
+    let stranger = run(&folder, "diagnose plane.csv --model quad.lapwing --report plane.html").stdout;
+    assert!(stranger.contains("does not match quad") && stranger.contains("quad over 1 flight"), "{stranger}");
+    assert!(fs::read_to_string(folder.path().join("plane.html")).unwrap().contains("Trained on this log"));
 
     let refused = run(&folder, "train logs/d_faulty.csv -o bad.lapwing");
     assert!(refused.status == 2 && refused.stderr.contains("no healthy flight"), "{}", refused.stderr);

@@ -85,7 +85,9 @@ fn a_sample_crosses_to_the_page_with_its_evidence() {
     assert!(evidence.traces.is_empty() && attached == evidence.traced && attached.contains(&Channel::GyroY));
     assert!(evidence.ending.contains(reports[0].diagnosis.outcome.time_s - 9.0));
     let titles: Vec<&str> = evidence.ending_plots.iter().map(|plot| plot.title.as_str()).collect();
-    assert_eq!(titles, ["Roll", "Pitch", "Yaw", "Height", "Motors", "Sticks", "Current", "Voltage"]);
+    assert_eq!(titles, ["Roll", "Pitch", "Yaw", "Height above take-off", "Motors", "Sticks", "Current", "Voltage"]);
+    let landed_height = evidence.ending_plots[3].lines[0].series.values.last().unwrap();
+    assert!(landed_height.abs() < 3.0, "it lands {landed_height} m above its take-off");
     assert!(
         evidence.modes.len() > 1 && !evidence.track.is_empty() && !evidence.injectable.contains(&Channel::Airspeed)
     );

@@ -1,5 +1,6 @@
 //! Real flights.
 
+use lapwing::diagnose::assess::repair::repair;
 use lapwing::diagnose::sensors::{Kind, Status};
 use lapwing::flight::{Channel, Sensor};
 use rayon::prelude::*;
@@ -48,6 +49,8 @@ fn the_barometer_that_stopped_is_found_before_the_autopilot_says_so() {
     let finding = only(found(&flight), Channel::BaroHeight, Kind::Dropout);
     assert_near(finding.start_s, 2690.0, 0.2);
     assert!(finding.detected_s < 2692.0, "{finding:?}");
+    // The receiver's height and its vertical speed part by 15 m within seconds, so neither can stand in.
+    assert!(finding.trusted_s.is_some_and(|trusted_s| trusted_s < 5.0), "{finding:?}");
 }
 
 #[test]
@@ -59,6 +62,10 @@ fn the_gnss_glitch_is_found_and_no_other_sensor_is_blamed() {
     assert!((89.0..94.0).contains(&findings[0].detected_s), "{findings:?}");
     // Position and velocity both went wrong, so neither can rebuild the other.
     assert_eq!((findings[0].kind, findings[0].trusted_s), (Kind::Other, Some(0.0)));
+    assert_eq!(findings[0].channel, Channel::GnssDown, "its height swings by 500 m");
+    let patches = repair(&mut flight.clone(), &[&findings[0]], &traces);
+    assert_eq!(patches.iter().map(|patch| patch.channel).collect::<Vec<_>>(), Sensor::Gnss.channels());
+    assert!(patches.iter().all(|patch| patch.trusted.signal().held_at(120.0) == Some(0.0)));
     // The plot still shows what raised the alarm.
     let trace = traces.iter().find(|trace| trace.channel == findings[0].channel).unwrap();
     let mut during = (0..trace.residual.len()).filter(|&step| trace.time_s(step) > findings[0].start_s);

@@ -3,11 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use lapwing::log::{is_named_as_archive, is_named_as_log};
 use walkdir::WalkDir;
 
-/// A file in a folder with one of these is meant as a log, so failing to read it is an error.
-const LOG_EXTENSIONS: [&str; 10] = ["ulg", "ulge", "bin", "log", "tlog", "bbl", "bfl", "csv", "txt", "dat"];
-const ARCHIVE_EXTENSIONS: [&str; 2] = ["gz", "zip"];
 pub const NO_LOGS: &str = "found no logs there; give a log, or a folder that holds some";
 
 pub struct Found {
@@ -41,7 +39,7 @@ pub fn find(paths: &[PathBuf]) -> Vec<Found> {
 
 /// The files named, and those in the folders named that are named like logs or archives.
 pub fn logs(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let is_wanted = |found: &Found| found.meant_as_log || ends_in(&found.path, &ARCHIVE_EXTENSIONS);
+    let is_wanted = |found: &Found| found.meant_as_log || is_named_as_archive(&found.path);
     let logs: Vec<_> = find(paths).into_iter().filter(is_wanted).map(|found| found.path).collect();
     if logs.is_empty() && !paths.is_empty() {
         bail!(NO_LOGS);
@@ -50,9 +48,5 @@ pub fn logs(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 fn in_folder(path: &Path) -> Found {
-    Found { path: path.into(), meant_as_log: ends_in(path, &LOG_EXTENSIONS) }
-}
-
-fn ends_in(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+    Found { path: path.into(), meant_as_log: is_named_as_log(path) }
 }

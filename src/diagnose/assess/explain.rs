@@ -18,9 +18,9 @@ pub fn explain(finding: Finding, device: &str, ending: &str) -> Explained {
 
 pub fn sentence(finding: &Finding, device: &str, ending: &str) -> String {
     let part = words::bracketed(device);
-    let subject = match finding.kind {
-        Kind::Dropout => format!("The {}{part}", noun(finding.sensor)),
-        _ => format!("{}{part}", finding.channel.label()),
+    let subject = match finding.is_of_whole_sensor() {
+        true => format!("The {}{part}", noun(finding.sensor)),
+        false => format!("{}{part}", finding.channel.label()),
     };
     let end = if finding.lasts_to_end { ending.into() } else { clock(finding.end_s) };
     let doubt = finding.alternative.map(|other| format!(", unless it is the {} that is wrong", noun(other)));
@@ -48,6 +48,11 @@ fn symptom(finding: &Finding) -> String {
         ),
         Kind::Noise => format!("is noisy, scattering by about {},", size(finding.error_rms)),
         Kind::Dropout => "gives no readings".into(),
+        Kind::Other if finding.is_of_whole_sensor() => {
+            let is_vertical = matches!(finding.channel, Channel::GnssDown | Channel::GnssVelDown);
+            let direction = if is_vertical { "vertically" } else { "horizontally" };
+            format!("is wrong, by about {} {direction},", size(finding.error_rms))
+        }
         Kind::Other => format!("is wrong by about {}", size(finding.error_rms)),
     }
 }

@@ -26,17 +26,13 @@ pub fn repair(flight: &mut Flight, findings: &[&Finding], traces: &[Trace]) -> V
     }
     let mut patches = Vec::new();
     for channel in Channel::ALL {
-        let faults: Vec<&Finding> = findings.iter().copied().filter(|finding| takes(finding, channel)).collect();
+        let faults: Vec<&Finding> = findings.iter().copied().filter(|finding| finding.spoils(channel)).collect();
         if !faults.is_empty() && flight.channel(channel, 0).is_some() {
             let stream = flight.stream_mut(channel.sensor(), 0);
             patches.extend(stream.map(|stream| patch(stream, channel, &faults, trace_of(channel))));
         }
     }
     patches
-}
-
-fn takes(finding: &Finding, channel: Channel) -> bool {
-    finding.channel == channel || (finding.kind == Kind::Dropout && finding.sensor == channel.sensor())
 }
 
 /// Gives a sensor that was silent during `gap` an empty row at each of the trace's times.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::diagnose::sensors::{Finding, Learned, Level, OnboardAlarm, SensorStatus, Status};
-use crate::flight::Span;
+use crate::flight::{Sensor, Span};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Diagnosis {
@@ -120,6 +120,24 @@ impl Diagnosis {
             Status::Healthy if self.advice.is_empty() => Concern::Clear,
             Status::Healthy => Concern::Advice,
         }
+    }
+
+    /// Any advice that casts doubt on what a sensor reads.
+    pub fn advice_on(&self, sensor: Sensor) -> Option<&Advice> {
+        let topic = match sensor {
+            Sensor::Accel => Topic::Clipping,
+            Sensor::Mag => Topic::CompassInterference,
+            Sensor::Gnss => Topic::Reception,
+            _ => return None,
+        };
+        self.advice.iter().find(|advice| advice.topic == topic)
+    }
+
+    /// The topics of the advice, such as "Vibration. Safety checks."
+    pub fn advice_topics(&self) -> Option<String> {
+        let mut topics: Vec<_> = self.advice.iter().map(|advice| advice.topic.label()).collect();
+        topics.dedup();
+        (!topics.is_empty()).then(|| topics.join(". ") + ".")
     }
 
     /// From the first take-off to the last landing.

@@ -79,10 +79,16 @@ pub fn status(status: Status) -> &'static str {
     }
 }
 
-/// The smallest offset that would have been seen, with its unit, if that is known.
+/// The smallest offset that should have been seen, with its unit, if that is known.
 pub fn visible_bias(status: &SensorStatus) -> Option<String> {
     let bias = status.smallest_visible_bias;
-    (bias > 0.0 && bias.is_finite()).then(|| quantity(status.sensor.channels()[0], bias))
+    let axes = match status.sensor {
+        Sensor::Attitude => " in roll or pitch",
+        Sensor::Gnss => " north or east",
+        _ => "",
+    };
+    let size = quantity(status.sensor.channels()[0], bias);
+    (bias > 0.0 && bias.is_finite()).then(|| size + axes)
 }
 
 /// Such as " (MAG2)", or nothing for an empty name.

@@ -11,7 +11,8 @@ use super::trial::Trial;
 use super::{Kind, Level};
 use crate::flight::statistics::median;
 use crate::flight::{Channel, Sensor};
-use crate::onboard::monitor::frame::Source;
+use crate::onboard::geometry::known_or;
+use crate::onboard::monitor::frame::{Source, TICK_S};
 use crate::onboard::monitor::params::Params;
 use crate::onboard::monitor::stand_in::uncertainty;
 
@@ -84,9 +85,22 @@ impl<'a> Examination<'a> {
         estimate
     }
 
-    /// How sure the reconstruction of a channel is, this long into a fault.
-    pub fn uncertainty(&self, channel: Channel, episode: &Episode, alone_s: f32) -> f32 {
-        uncertainty(channel, alone_s, episode.kind == Kind::Dropout, &self.params)
+    /// One standard deviation of a channel's reconstruction, at each tick from a fault's onset until `end`.
+    pub fn uncertainties(&self, channel: Channel, episode: &Episode, end: usize) -> Vec<f32> {
+        let (onset, mut parted, mut first_gap) = (self.recording.ticks(episode.span).start, 0.0f32, f32::NAN);
+        let at = |tick: usize| {
+            // Height is rebuilt from GNSS vertical speed, which is in doubt once the receiver's own height parts from it.
+            if channel == Channel::BaroHeight && !episode.source.spare {
+                let height = Channel::GnssDown;
+                let gap = self.recording.frames[tick].value(height) - self.predictions.of[height as usize][tick];
+                first_gap = known_or(first_gap, gap);
+                parted = parted.max((gap - first_gap).abs());
+            }
+            let usual =
+                uncertainty(channel, (tick - onset) as f32 * TICK_S, episode.kind == Kind::Dropout, &self.params);
+            usual.max(0.5 * parted)
+        };
+        (onset..end).map(at).collect()
     }
 
     /// The offsets of the sensors that have a true zero.

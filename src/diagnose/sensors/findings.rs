@@ -49,10 +49,13 @@ impl Examination<'_> {
         };
         let noise = || median(self.recording.ticks(span).map(|tick| frames[tick].roughness[lane]));
         let is_bent = raised.bent_attitude && source.bit() & BENDS_ATTITUDE != 0;
+        let during = self.recording.ticks(span);
+        let uncertainties = self.uncertainties(channel, episode, during.end);
         let is_lost = |alone_s: &f64| {
-            let tick = self.recording.ticks(span).start + (*alone_s / f64::from(TICK_S)) as usize;
-            let has_estimate = estimate.iter().skip(tick).take(LOST_TICKS).any(|value| value.is_finite());
-            !has_estimate || self.uncertainty(channel, episode, *alone_s as f32) >= size
+            let ticks = (*alone_s / f64::from(TICK_S)).round() as usize;
+            let has_estimate =
+                estimate.iter().skip(during.start + ticks).take(LOST_TICKS).any(|value| value.is_finite());
+            !has_estimate || uncertainties.get(ticks).is_some_and(|&sigma| sigma >= size)
         };
         Finding {
             sensor: source.sensor,

@@ -72,8 +72,8 @@ pub fn describe(hindsight: &Hindsight, alarms: &[Raised]) -> Vec<(usize, Episode
         }
         let not_before = last.as_ref().map_or(0, |last| hindsight.recording.ticks(last.span).end);
         let mut episode = hindsight.examine(raised, not_before);
-        if hindsight.is_glitch(&episode) {
-            episode = Episode { kind: Kind::Other, gain: 1.0, offset: 0.0, drift_per_s: 0.0, ..episode };
+        if let Some(channel) = hindsight.glitch(&episode) {
+            episode = Episode { channel, kind: Kind::Other, gain: 1.0, offset: 0.0, drift_per_s: 0.0, ..episode };
         }
         // An alarm that still stands well into a later flight shows that landing did not cure the fault.
         let cleared_s = hindsight.recording.time_s[raised.ticks.end - 1];

@@ -55,7 +55,8 @@ pub struct SensorStatus {
     /// A sentence: what it was checked against, or why it could not be.
     pub reason: String,
     pub judged_s: f64,
-    /// The smallest sudden, lasting offset that would have been a finding, in the unit of the first channel.
+    /// The smallest sudden, lasting offset that would very likely have been a finding, in the unit of the first channel.
+    /// It does not cover yaw or GNSS height.
     pub smallest_visible_bias: f32,
 }
 
@@ -107,6 +108,15 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Whether it takes every channel of its sensor: a dropout, or GNSS gone wrong in no simple way.
+    pub fn is_of_whole_sensor(&self) -> bool {
+        self.kind == Kind::Dropout || (self.kind, self.sensor) == (Kind::Other, Sensor::Gnss)
+    }
+
+    pub fn spoils(&self, channel: Channel) -> bool {
+        self.channel == channel || (self.is_of_whole_sensor() && self.sensor == channel.sensor())
+    }
+
     /// An alarm on a channel in use, of which nothing more is known.
     pub fn bare(channel: Channel, kind: Kind, detected_s: f64) -> Self {
         Self {

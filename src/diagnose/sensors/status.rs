@@ -15,6 +15,8 @@ const SHORTEST_S: f64 = 10.0;
 const LEAST_SHARE: f64 = 0.33;
 /// Nor does one that would miss an error this many times the fault size.
 const COARSEST: f32 = 5.0;
+/// An offset just at the threshold is caught about half the time, and one this many times as large nine times in ten.
+const SURE_MARGIN: f32 = 2.0;
 
 pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus> {
     let stream = examination.feed.stream(source)?;
@@ -35,6 +37,9 @@ pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus>
     } else {
         (Status::NotChecked, why_not(examination, source, judged_s, flown_s))
     };
+    let thresholds = seen
+        .filter(|&(channel, _)| channel.axis() < 3 && !matches!(channel, Channel::Yaw | Channel::GnssDown))
+        .map(|(channel, size)| size.max(least_bias(channel, &examination.params)));
     Some(SensorStatus {
         sensor: source.sensor,
         instance: stream.instance,
@@ -43,10 +48,7 @@ pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus>
         status,
         reason,
         judged_s,
-        smallest_visible_bias: seen
-            .map(|(channel, size)| size.max(least_bias(channel, &examination.params)))
-            .next()
-            .unwrap_or(0.0),
+        smallest_visible_bias: SURE_MARGIN * thresholds.fold(0.0, f32::max),
     })
 }
 

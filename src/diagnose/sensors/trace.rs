@@ -7,7 +7,7 @@ use super::examination::Examination;
 use super::glance::GLANCE_TICKS;
 use crate::flight::Channel;
 use crate::flight::statistics::mean;
-use crate::onboard::monitor::frame::{TICK_S, TICK_US};
+use crate::onboard::monitor::frame::TICK_US;
 use crate::onboard::monitor::noise::added_noise;
 use crate::onboard::monitor::stand_in::difference;
 
@@ -52,10 +52,8 @@ impl Trace {
             (0..measured.len()).map(|tick| glances[tick / GLANCE_TICKS].visible[0][channel as usize]).collect();
         for (episode, ticks) in examination.losses(channel) {
             let during = recording.ticks(episode.span);
-            for tick in ticks {
-                uncertainty[tick] =
-                    examination.uncertainty(channel, episode, tick.saturating_sub(during.start) as f32 * TICK_S);
-            }
+            let from_onset = examination.uncertainties(channel, episode, ticks.end);
+            ticks.rev().zip(from_onset.into_iter().rev()).for_each(|(tick, sigma)| uncertainty[tick] = sigma);
             // The monitor stops setting a threshold at its alarm. The last one is what the fault is to be seen against.
             for tick in during.filter(|&tick| tick > 0) {
                 if threshold[tick].is_nan() {

@@ -53,7 +53,7 @@ pub struct FlightReport {
     pub damage: Vec<Damage>,
     /// Sentences on how the file was read, any damage first.
     pub notes: Vec<String>,
-    /// The name of the saved vehicle that it was judged with.
+    /// The name of the saved vehicle that was given.
     pub vehicle: Option<String>,
     #[serde(flatten)]
     pub provenance: Provenance<Options>,
@@ -163,6 +163,11 @@ impl FlightReport {
     /// `file`, with the flight's number if the log holds several.
     pub fn title(&self, file: &str) -> String {
         if self.flights > 1 { format!("{file}, flight {} of {}", self.flight, self.flights) } else { file.into() }
+    }
+
+    /// The saved vehicle, unless the flight did not match it and was judged on its own.
+    pub fn judged_as(&self) -> Option<&str> {
+        self.vehicle.as_deref().filter(|_| !self.diagnosis.self_trained)
     }
 
     /// The channels that can be plotted.

@@ -78,7 +78,7 @@ impl Evidence {
             events: flight.events.clone(),
             parameters: flight.parameters.clone(),
             ending,
-            ending_plots: ending_plots(flight, ending),
+            ending_plots: ending_plots(flight, ending, diagnosis.flown().unwrap_or(span).start_s),
             injectable: Channel::ALL.into_iter().filter(|&channel| flight.channel(channel, 0).is_some()).collect(),
         }
     }
@@ -106,7 +106,7 @@ fn modes(flight: &Flight, whole: Span) -> Vec<Mode> {
         .collect()
 }
 
-fn ending_plots(flight: &Flight, ending: Span) -> Vec<Plot> {
+fn ending_plots(flight: &Flight, ending: Span, take_off_s: f64) -> Vec<Plot> {
     const PERCENT: f32 = 100.0;
     let plot = |title: &str, unit: &str, scale: f32, signals: Vec<(String, Option<Signal>)>| {
         let lines: Vec<Line> = (signals.into_iter())
@@ -129,11 +129,16 @@ fn ending_plots(flight: &Flight, ending: Span) -> Vec<Plot> {
         context("Yaw", Context::CommandStickYaw),
         context("Throttle", Context::CommandStickThrottle),
     ];
+    let barometer = flight.channel(Channel::BaroHeight, 0);
+    let ground = barometer.and_then(|signal| signal.held_at(take_off_s).or(Some(signal.samples().next()?.1)));
+    let mut height = plot("Height above take-off", "m", 1.0, vec![("Barometer".into(), barometer)]);
+    let heights = height.iter_mut().flat_map(|plot| &mut plot.lines[0].series.values);
+    heights.for_each(|value| *value -= ground.unwrap_or(0.0));
     [
         attitude(Channel::Roll, Context::CommandRoll),
         attitude(Channel::Pitch, Context::CommandPitch),
         attitude(Channel::Yaw, Context::CommandYaw),
-        plot("Height", "m", 1.0, vec![("Barometer".into(), flight.channel(Channel::BaroHeight, 0))]),
+        height,
         plot("Motors", "%", PERCENT, motors.collect()),
         plot("Sticks", "%", PERCENT, sticks),
         plot("Current", "A", 1.0, vec![context("Battery", Context::Current)]),

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::{Diagnose, FlightReport, Options, attached};
 use crate::diagnose::assess::repair::repair;
 use crate::diagnose::sensors::{Finding, Trace};
-use crate::flight::Flight;
+use crate::flight::{Event, EventLevel, Flight};
 use crate::job::{JobError, Task};
 use crate::log::{ExtraColumn, LogFile, write_csv_with};
 use crate::progress::{OnProgress, Progress};
+use crate::sim::fault::Fault;
 
 /// Diagnoses a log, and writes a flight with each faulty stretch replaced.
 ///
@@ -42,7 +43,11 @@ impl Task for Repair {
         let (number, mut flight) = source.flights.swap_remove(chosen);
         let traces = reports[chosen].evidence.as_ref().map_or(&traces[chosen], |evidence| &evidence.traces);
         let findings: Vec<_> = reports[chosen].diagnosis.findings.iter().map(|explained| &explained.finding).collect();
-        Ok(Repaired { csv: repaired_csv(&mut flight, &findings, traces)?, flight: number, reports })
+        Ok(Repaired {
+            csv: repaired_csv(&mut flight, &diagnose.options.faults, &findings, traces)?,
+            flight: number,
+            reports,
+        })
     }
 }
 
@@ -74,11 +79,21 @@ impl Task for Rewrite {
         let (_, flight) =
             chosen.ok_or_else(|| JobError("the log has changed since it was diagnosed; open it again".into()))?;
         progress(Progress::new("Writing the CSV", 0.0));
-        repaired_csv(flight, &self.findings.iter().collect::<Vec<_>>(), &attached::read(traces)?)
+        repaired_csv(flight, &self.options.faults, &self.findings.iter().collect::<Vec<_>>(), &attached::read(traces)?)
     }
 }
 
-fn repaired_csv(flight: &mut Flight, findings: &[&Finding], traces: &[Trace]) -> Result<String, JobError> {
+fn repaired_csv(
+    flight: &mut Flight,
+    injected: &[Fault],
+    findings: &[&Finding],
+    traces: &[Trace],
+) -> Result<String, JobError> {
+    for fault in injected {
+        let text = format!("Lapwing wrote the fault {fault} into this flight, as a test");
+        let place = flight.events.partition_point(|event| event.time_s <= fault.start_s);
+        flight.events.insert(place, Event { time_s: fault.start_s, level: EventLevel::Info, text });
+    }
     let patches = repair(flight, findings, traces);
     let mut columns = Vec::new();
     for patch in &patches {

@@ -61,8 +61,7 @@ impl Vehicle {
             record.flight == report.flight && report.provenance.logs.iter().any(|log| log.sha256 == record.sha256)
         };
         let is_news = !self.history.iter().any(is_same)
-            && report.vehicle.is_some()
-            && !report.diagnosis.self_trained
+            && report.judged_as().is_some()
             && report.provenance.settings.faults.is_empty()
             && !report.diagnosis.levels.is_empty();
         if is_news {

@@ -113,7 +113,7 @@ fn request(links: Links, state: State) -> AnyView {
         }
     };
     view! {
-        <p class="muted">"A link holds no log data, so ask its author for these. It knows them by their hashes, whatever they are called."</p>
+        <p class="muted">"Neither a link nor this browser keeps a log, so give yours again, or ask whoever sent the link. Files are known by their hashes, whatever they are called."</p>
         <ul class="wanted" tabindex="0" aria-label="Files">{live(wanted)}</ul>
         {live(mismatch)}
         <DropZone prompt="Drop the files here, or a folder that holds them" hint="Nothing is uploaded." on_files=take>

@@ -43,7 +43,7 @@ fn flight(page: &mut Page, report: &FlightReport) {
     let diagnosis = &report.diagnosis;
     page.heading(&format!("{}: {}", report.title(&report.file), diagnosis.concern().label()));
     page.paragraph("  ", &diagnosis.headline);
-    report.notes.iter().for_each(|note| page.paragraph("  Note: ", note));
+    notes(report).for_each(|note| page.paragraph("  Note: ", &note));
     if diagnosis.airborne.is_empty() && diagnosis.advice.is_empty() {
         return;
     }
@@ -66,10 +66,21 @@ fn flight(page: &mut Page, report: &FlightReport) {
     page.heading("Sensors");
     let width = diagnosis.sensors.iter().map(|status| words::part(status).chars().count()).max().unwrap_or(0);
     for status in &diagnosis.sensors {
-        let visible = words::visible_bias(status).map(|bias| format!(" A sudden bias of {bias} would show."));
+        let visible = match diagnosis.advice_on(status.sensor).filter(|_| status.in_use) {
+            Some(_) => Some(" See the advice.".into()),
+            None => words::visible_bias(status).map(|bias| format!(" A sudden bias of {bias} should show.")),
+        };
         let columns = format!("  {:width$}  {:16}", words::part(status), words::status(status.status));
         page.paragraph(&columns, &format!("{}{}", status.reason, visible.unwrap_or_default()));
     }
+}
+
+fn notes(report: &FlightReport) -> impl Iterator<Item = String> {
+    let faults = report.provenance.settings.faults.iter();
+    let tests = faults.map(|fault| format!("This is a test: the fault {fault} was written into the flight."));
+    let stranger = report.vehicle.as_ref().filter(|_| report.judged_as().is_none());
+    let stranger = stranger.map(|name| format!("It does not match {name}, so it stays out of that vehicle's trends."));
+    tests.chain(stranger).chain(report.notes.clone())
 }
 
 fn batch(page: &mut Page, reports: &[FlightReport]) {
@@ -80,7 +91,7 @@ fn batch(page: &mut Page, reports: &[FlightReport]) {
         for report in group {
             page.line(&format!("  {}", report.title(&report.file)));
             page.paragraph("    ", &report.diagnosis.headline);
-            report.notes.iter().for_each(|note| page.paragraph("    Note: ", note));
+            notes(report).for_each(|note| page.paragraph("    Note: ", &note));
             for advice in report.diagnosis.advice.iter().filter(|advice| !advice.severe) {
                 page.paragraph("    - ", &advice.text);
             }

@@ -188,22 +188,27 @@ impl<'a> Hindsight<'a> {
         }
     }
 
-    /// Whether GNSS has gone wrong as a whole. One bad channel shows in two gaps: its own, and its witness's.
-    pub fn is_glitch(&self, episode: &Episode) -> bool {
+    /// If GNSS has gone wrong as a whole, the position that strays furthest. One bad channel shows in only two gaps:
+    /// its own, and its witness's.
+    pub fn glitch(&self, episode: &Episode) -> Option<Channel> {
         const LOOK_S: f64 = 10.0;
         /// A gap strays if it ranges over this many fault sizes. A glitch has more such gaps than this.
         const STRAY: f32 = 1.5;
         const MOST_STRAYS: usize = 3;
         let (source, start_s) = (episode.source, episode.span.start_s);
-        let ticks = self.recording.ticks(Span::new(start_s, episode.span.end_s.min(start_s + LOOK_S)));
-        let strays = |channel: &&Channel| {
-            let gaps = self.gaps(source, **channel, ticks.clone(), None);
-            let range = quantile(gaps.iter().copied(), 0.9).zip(quantile(gaps.iter().copied(), 0.1));
-            range.is_some_and(|(high, low)| high - low > STRAY * self.params.timing.fault_size(**channel))
+        let range = |channel: Channel, span: Span| {
+            let gaps = self.gaps(source, channel, self.recording.ticks(span), None);
+            let ends = quantile(gaps.iter().copied(), 0.9).zip(quantile(gaps.iter().copied(), 0.1));
+            ends.map_or(0.0, |(high, low)| high - low)
         };
-        source == Source::in_use(Sensor::Gnss)
+        let opening = Span::new(start_s, episode.span.end_s.min(start_s + LOOK_S));
+        let strays = |&channel: &Channel| range(channel, opening) > STRAY * self.params.timing.fault_size(channel);
+        let channels = source.sensor.channels().iter().copied();
+        let is_glitch = source == Source::in_use(Sensor::Gnss)
             && episode.kind != Kind::Dropout
-            && source.sensor.channels().iter().filter(strays).count() > MOST_STRAYS
+            && channels.clone().filter(strays).count() > MOST_STRAYS;
+        let positions = channels.filter(|channel| is_glitch && channel.is_position());
+        positions.max_by(|&a, &b| range(a, episode.span).total_cmp(&range(b, episode.span)))
     }
 
     /// What a healthy channel's gap is from take-off, where a saved vehicle says.

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use lapwing::diagnose::assess::{Concern, words};
 use lapwing::job::operator::worst_first;
+use lapwing::log::is_named_as_log;
 use leptos::prelude::*;
 
 use super::save;
@@ -15,6 +16,7 @@ pub fn Batch() -> impl IntoView {
     let session = expect_context::<Session>();
     let sorted = move || {
         let mut rows = session.rows.get();
+        rows.retain(|row| !is_passed_over(row));
         tiny_sort::stable::sort_by(&mut rows, order);
         rows
     };
@@ -29,6 +31,10 @@ pub fn Batch() -> impl IntoView {
             {table("Flights, the worst first", &["Log", "Result", "In the air", "What was found"], lines)}
         </section>
     }
+}
+
+fn is_passed_over(row: &Row) -> bool {
+    row.result.as_ref().is_err_and(|unreadable| !is_named_as_log(unreadable.file.as_ref()))
 }
 
 /// Files that could not be read come last.
@@ -54,9 +60,11 @@ fn shortfall(rows: &[Row], files: usize) -> String {
     let unchecked =
         rows.iter().flat_map(|row| &row.result).filter(|report| report.diagnosis.concern() == Concern::NotChecked);
     let reached: std::collections::BTreeSet<usize> = rows.iter().map(|row| row.file).collect();
+    let passed_over = rows.iter().filter(|row| is_passed_over(row)).count();
     let counts = [
         (unchecked.count(), "flight", "could not be checked"),
-        (rows.iter().filter(|row| row.result.is_err()).count(), "file", "could not be read"),
+        (rows.iter().filter(|row| row.result.is_err()).count() - passed_over, "file", "could not be read"),
+        (passed_over, "file", "of no known log format passed over"),
         (files.saturating_sub(reached.len()), "file", "not yet diagnosed"),
     ];
     let sentences = counts.into_iter().filter(|&(count, ..)| count > 0);
@@ -64,6 +72,7 @@ fn shortfall(rows: &[Row], files: usize) -> String {
 }
 
 fn buttons(mut rows: Vec<Row>) -> AnyView {
+    rows.retain(|row| !is_passed_over(row));
     tiny_sort::stable::sort_by_key(&mut rows, |row| row.file);
     let flights = rows.iter().filter_map(|row| row.result.clone().ok()).collect();
     let unreadable = rows.into_iter().filter_map(|row| row.result.err()).collect();
@@ -77,7 +86,14 @@ fn line(session: Session, Row { file, result }: Row) -> AnyView {
         Ok(report) => {
             let (diagnosis, concern) = (&report.diagnosis, report.diagnosis.concern());
             let airborne = words::duration(diagnosis.airborne_s());
-            (report.title(&report.file), concern.into(), concern.label(), airborne, diagnosis.headline.clone())
+            let advice = diagnosis.advice_topics().map(|topics| format!(" Advice: {topics}")).unwrap_or_default();
+            (
+                report.title(&report.file),
+                concern.into(),
+                concern.label(),
+                airborne,
+                diagnosis.headline.clone() + &advice,
+            )
         }
         Err(unreadable) => (unreadable.file, Tone::Plain, "Not read", String::new(), sentence(&unreadable.error)),
     };

@@ -16,6 +16,7 @@ mod verdict;
 use lapwing::job::share::Page;
 use lapwing::sim::Sample;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 
 use super::sensor_settings::{estimator_label, sensor_fields};
 use crate::components::{DropZone, Folded, activity_panel, chip, choice, live, when};
@@ -39,6 +40,12 @@ pub fn DiagnosePage() -> impl IntoView {
     });
     let is_sample = Memo::new(move |_| session.request.read().options.sample.is_some());
     let log = move || session.opened.get().map(|opened| untrack(|| flight::log_view(session, opened)));
+    let close = move |_| {
+        session.close_all();
+        // The button is about to go, and the focus would go with it.
+        let chooser = document().query_selector(".hero + .drop-zone input").ok().flatten();
+        _ = chooser.map(|chooser| chooser.unchecked_into::<web_sys::HtmlElement>().focus());
+    };
     view! {
         <header class="hero" hidden=move || in_use.get()>
             <h1>"Which sensor went wrong?"</h1>
@@ -56,7 +63,7 @@ pub fn DiagnosePage() -> impl IntoView {
             <button hidden=move || in_use.get() && is_sample.get() on:click=move |_| session.open_sample(Sample::Stuck)>
                 "Try a sample flight"
             </button>
-            <button class="quiet" hidden=move || !in_use.get() on:click=move |_| session.close_all()>"Close"</button>
+            <button class="quiet" hidden=move || !in_use.get() on:click=close>"Close"</button>
         </DropZone>
         {when(move || in_use.get() && is_sample.get(), SampleChips)}
         {when(move || has_batch.get() && has_file.get(), BackToBatch)}
@@ -106,7 +113,7 @@ fn BackToBatch() -> impl IntoView {
     let session = expect_context::<Session>();
     view! {
         <div>
-            <button class="quiet" on:click=move |_| session.close_log()>{format!("← All {} logs", session.batch.read().len())}</button>
+            <button class="quiet" on:click=move |_| session.close_log()>"← All logs"</button>
         </div>
     }
 }

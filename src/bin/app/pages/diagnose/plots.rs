@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lapwing::chart::{Figure, evidence};
-use lapwing::diagnose::sensors::Finding;
+use lapwing::diagnose::sensors::{Finding, Status};
 use lapwing::flight::{Channel, Sensor, Span};
 use lapwing::job::operator::{FlightReport, figures};
 use leptos::html;
@@ -23,13 +23,17 @@ pub struct Focus {
 }
 
 impl Focus {
-    /// What the user chose, or else the whole flight, on the first finding's channel or else on the first sensor.
+    /// What the user chose, or else the whole flight, on the sensor that is most worth a look.
     pub fn on(report: &Arc<FlightReport>, view: View) -> Self {
         const GROUND_SHOWN_S: f64 = 3.0;
         let logged = report.evidence.as_ref().map_or(Span::new(0.0, 1.0), |evidence| evidence.span);
         let flown = report.diagnosis.flown().and_then(|flown| widened(flown, GROUND_SHOWN_S).overlap(logged));
         let faulty = report.diagnosis.findings.iter().map(|explained| explained.finding.sensor);
-        let first = faulty.chain(Sensor::ALL).find_map(|sensor| Self::channel_of(report, sensor));
+        let sensors = Sensor::ALL.into_iter();
+        let advised = sensors.clone().filter(|&sensor| report.diagnosis.advice_on(sensor).is_some_and(|it| it.severe));
+        let checked = sensors.clone().filter(|&sensor| is_checked(report, sensor));
+        let first =
+            faulty.chain(advised).chain(checked).chain(sensors).find_map(|sensor| Self::channel_of(report, sensor));
         let (report, whole) = (report.clone(), flown.unwrap_or(logged));
         let is_plotted = move |channel: &Channel| report.traced().contains(channel);
         let channel = Memo::new(move |_| view.channel.get().filter(&is_plotted).or(first));
@@ -54,6 +58,11 @@ impl Focus {
     }
 }
 
+fn is_checked(report: &FlightReport, sensor: Sensor) -> bool {
+    let mut sensors = report.diagnosis.sensors.iter();
+    sensors.any(|status| (status.sensor, status.instance) == (sensor, 0) && status.status != Status::NotChecked)
+}
+
 fn widened(span: Span, seconds: f64) -> Span {
     Span::new(span.start_s - seconds, span.end_s + seconds)
 }
@@ -71,6 +80,11 @@ pub fn evidence(opened: Arc<Opened>, report: Arc<FlightReport>, focus: Focus) ->
         let gathered = report.evidence.as_ref()?;
         let trace = &opened.trace(report.flight, focus.channel.get()?)?;
         let findings: Vec<Finding> = report.diagnosis.findings.iter().map(|found| found.finding.clone()).collect();
+        if !is_checked(&report, trace.channel.sensor()) {
+            let measured = figures::with_modes(evidence::measured(trace), gathered);
+            let why = remark("This sensor could not be checked, so there is no estimate to compare it with.");
+            return Some(vec![time_chart(measured, focus.axis, 250), why]);
+        }
         let reading = figures::with_modes(evidence::reading(trace, &findings), gathered);
         Some(vec![
             time_chart(reading, focus.axis, 250),

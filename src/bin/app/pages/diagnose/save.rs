@@ -14,7 +14,8 @@ use crate::components::{Activity, activity_panel, download_button, live};
 pub fn flight_buttons(opened: Arc<Opened>, report: Arc<FlightReport>) -> AnyView {
     let activity = Activity::default();
     let flight = if report.flights > 1 { format!("flight-{}-", report.flight) } else { String::new() };
-    let name = |ending: &str| name_after(&report.file, &format!("{flight}{ending}"));
+    let trial = if report.provenance.settings.faults.is_empty() { "" } else { "trial-" };
+    let name = |ending: &str| name_after(&report.file, &format!("{flight}{trial}{ending}"));
     let (shown, csv_name, report_name) = (report.clone(), name("repaired.csv"), name("report.html"));
     let (log, number) = (opened.file.clone(), report.flight);
     let traces = move || opened.trace_files(number);
@@ -52,7 +53,7 @@ fn buttons(activity: Activity, flights: Vec<Arc<FlightReport>>, downloads: Vec<A
         let options = &flight.provenance.settings;
         options.faults.is_empty() && options.sample.is_none()
     };
-    let vehicle = flights.iter().filter(is_real).find_map(|flight| flight.vehicle.clone());
+    let vehicle = flights.iter().filter(is_real).find_map(|flight| flight.judged_as()).map(str::to_owned);
     let remember = vehicle.map(|vehicle| {
         let label = format!("Add to the trends of {vehicle}");
         let add = move |_| {

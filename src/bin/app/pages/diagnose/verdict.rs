@@ -19,7 +19,9 @@ pub fn card(report: &FlightReport, buttons: AnyView) -> AnyView {
     let (first, rest) = headline.split_at(headline.find(". ").map_or(headline.len(), |stop| stop + 1));
     let airborne =
         (diagnosis.airborne_s() > 0.0).then(|| format!("{} in the air", words::duration(diagnosis.airborne_s())));
-    let vehicle = report.vehicle.as_ref().map(|name| format!("judged as {name}"));
+    let relation =
+        if report.judged_as().is_some() { "judged as" } else { "judged on its own, since it does not match" };
+    let vehicle = report.vehicle.as_ref().map(|name| format!("{relation} {name}"));
     let about = [Some(report.title(&report.file)), Some(report.firmware.clone()), airborne, vehicle];
     let about: Vec<String> = about.into_iter().flatten().filter(|fact| !fact.is_empty()).collect();
     let fact = |(name, text): (&'static str, String)| view! { <div><dt>{name}</dt><dd>{text}</dd></div> };
@@ -52,13 +54,7 @@ pub fn card(report: &FlightReport, buttons: AnyView) -> AnyView {
 
 /// The three parts of a result, each in words that the headline has not used already.
 fn facts(diagnosis: &Diagnosis) -> [(&'static str, String); 3] {
-    let advice = match diagnosis.advice.iter().map(|advice| advice.topic.label()).collect::<Vec<_>>() {
-        topics if topics.is_empty() => "Nothing else needs attention.".into(),
-        mut topics => {
-            topics.dedup();
-            format!("{}.", topics.join(". "))
-        }
-    };
+    let advice = diagnosis.advice_topics().unwrap_or("Nothing else needs attention.".into());
     let (outcome, headline) = (&diagnosis.outcome, &diagnosis.headline);
     let ending = match outcome.kind.is_bad() || (diagnosis.flown().is_some() && headline.contains(&outcome.text)) {
         true => format!("{} at {}.", outcome.kind.label(), clock(outcome.time_s)),
@@ -80,12 +76,14 @@ pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
         let sensor = status.sensor;
         let finding =
             report.diagnosis.findings.iter().map(|explained| &explained.finding).find(|found| found.sensor == sensor);
-        let detail = match (finding, words::visible_bias(status)) {
-            (Some(finding), _) => {
+        let advice = report.diagnosis.advice_on(sensor).filter(|_| status.status == Status::Healthy);
+        let detail = match (finding, advice, words::visible_bias(status)) {
+            (Some(finding), ..) => {
                 format!("{}: {} from {}", finding.channel.label(), kind_name(finding.kind), clock(finding.start_s))
             }
-            (None, Some(bias)) if status.status == Status::Healthy => {
-                format!("Would catch an offset of {}", bias.replace(' ', "\u{a0}"))
+            (_, Some(advice), _) => advice.topic.label().into(),
+            (.., Some(bias)) if status.status == Status::Healthy => {
+                format!("Should catch an offset of {}", bias.replacen(' ', "\u{a0}", 1))
             }
             _ => status.reason.clone(),
         };
@@ -98,7 +96,8 @@ pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
         let parts: Vec<String> =
             Some(status.device.clone()).filter(|name| !name.is_empty()).into_iter().chain(spares).collect();
         let channel = Focus::channel_of(report, sensor);
-        let tone = Tone::from(status.status);
+        let (tone, text) =
+            advice.map_or((status.status.into(), words::status(status.status)), |_| (Tone::Warn, "See the advice"));
         view! {
             <button
                 class=tone.on("tile")
@@ -109,7 +108,7 @@ pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
                 on:click=move |_| focus.chosen.set(channel)
             >
                 <strong>{sensor.label()}</strong>
-                <Badge tone text=words::status(status.status) />
+                <Badge tone text />
                 <span class="muted small">{detail}</span>
                 <span class="muted small parts">{parts.join(" · ")}</span>
             </button>
