@@ -11,6 +11,7 @@ mod evaluate;
 mod false_verdicts;
 mod faults;
 mod onboard;
+mod promises;
 mod real;
 mod vehicles;
 

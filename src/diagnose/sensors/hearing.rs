@@ -7,8 +7,9 @@ use super::learner::Panel;
 use super::rebuild::{Predictions, distrust};
 use super::trial::{Raised, Trial};
 use super::verify::SHARP_STEP;
+use crate::flight::Sensor;
 use crate::onboard::monitor::Symptom;
-use crate::onboard::monitor::frame::TICK_S;
+use crate::onboard::monitor::frame::{Source, TICK_S};
 use crate::onboard::monitor::params::Params;
 
 /// An alarm is verified on this many ticks after it.
@@ -31,21 +32,15 @@ impl Hearing {
     pub fn of(feed: Feed, recording: &Recording, params: &Params, panel: &Panel) -> Self {
         let predictions = Predictions::of(recording, &recording.all_trusted(), params, panel);
         let hindsight = Hindsight::new(feed, recording, params, &predictions);
-        let mut faults = Vec::new();
-        let trial = Trial::run(recording, params, panel, |raised| {
-            let mut fault = Hindsight { horizon: VERIFYING_TICKS, ..hindsight }.verified(raised, &faults)?;
-            let horizon_s = recording.closed_s[raised.ticks.start] + f64::from(VERIFYING_TICKS as f32 * TICK_S);
-            if fault.lasts && fault.span.end_s > horizon_s {
-                // It may yet end, and the other sensors must then be judged again.
-                let whole = hindsight.examine(raised, 0);
-                if (whole.channel, whole.kind) == (fault.channel, fault.kind) {
-                    fault = whole;
-                }
-            }
-            let until = fault.alone(recording).end;
-            faults.push(fault);
-            Some(until)
+        let mut was_pardoned = false;
+        let (trial, faults) = hear(hindsight, panel, &mut |raised, fault| {
+            let is_pardoned = Hindsight { horizon: VERIFYING_TICKS, ..hindsight }.only_the_gyro_objects(raised, fault);
+            was_pardoned |= is_pardoned;
+            is_pardoned
         });
+        // One of the two is wrong, so the attitude goes free only if the gyro is convicted in its place.
+        let is_unsolved = was_pardoned && faults.iter().all(|fault| fault.source != Source::in_use(Sensor::Gyro));
+        let (trial, faults) = if is_unsolved { hear(hindsight, panel, &mut |_, _| false) } else { (trial, faults) };
         Self { trial, faults, predictions }
     }
 
@@ -57,6 +52,31 @@ impl Hearing {
         });
         distrust(recording.frames.len(), faulty)
     }
+}
+
+/// Runs the monitor, and gives the fault of each alarm that is verified and not pardoned.
+fn hear(
+    hindsight: Hindsight,
+    panel: &Panel,
+    pardons: &mut dyn FnMut(&Raised, &Episode) -> bool,
+) -> (Trial, Vec<Episode>) {
+    let (recording, mut faults) = (hindsight.recording, Vec::new());
+    let trial = Trial::run(recording, hindsight.params, panel, |raised| {
+        let verified = Hindsight { horizon: VERIFYING_TICKS, ..hindsight }.verified(raised, &faults);
+        let mut fault = verified.filter(|fault| !pardons(raised, fault))?;
+        let horizon_s = recording.closed_s[raised.ticks.start] + f64::from(VERIFYING_TICKS as f32 * TICK_S);
+        if fault.lasts && fault.span.end_s > horizon_s {
+            // It may yet end, and the other sensors must then be judged again.
+            let whole = hindsight.examine(raised, 0);
+            if (whole.channel, whole.kind) == (fault.channel, fault.kind) {
+                fault = whole;
+            }
+        }
+        let until = fault.alone(recording).end;
+        faults.push(fault);
+        Some(until)
+    });
+    (trial, faults)
 }
 
 /// One fault may set off several alarms, as when a gain shows only in manoeuvres. It is described once,

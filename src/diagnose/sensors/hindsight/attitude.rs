@@ -1,12 +1,12 @@
 //! Hindsight on the attitude, which has three witnesses: the gyro, the compass and gravity.
 
 use super::shape::Shape;
-use super::{Hindsight, Window};
+use super::{Episode, Hindsight, Window};
 use crate::diagnose::sensors::Kind;
 use crate::diagnose::sensors::rebuild::AttitudeMismatches;
 use crate::diagnose::sensors::trial::Raised;
-use crate::flight::Channel;
-use crate::flight::statistics::quantile;
+use crate::flight::statistics::{median, quantile};
+use crate::flight::{Channel, Sensor};
 use crate::onboard::geometry::{Rotation, Vec3, known_or};
 use crate::onboard::monitor::Symptom;
 use crate::onboard::monitor::motion::GRAVITY;
@@ -18,6 +18,12 @@ const WITNESS_SIGMA: f32 = 0.002;
 const SAME_ONSET_TICKS: usize = 5;
 /// A jump is compared with those of this many ticks either side.
 const RIVAL_TICKS: usize = 600;
+
+/// The relations that place an angle without the gyro.
+fn absolute_witnesses(channel: Channel) -> impl Iterator<Item = Relation> {
+    let both = [Relation::Field, Relation::Accel].into_iter();
+    both.filter(move |&relation| (channel, relation) != (Channel::Yaw, Relation::Accel))
+}
 
 impl Hindsight<'_> {
     /// With white noise on the attitude, the sum of the gyro is known to be a random walk under it.
@@ -78,10 +84,7 @@ impl Hindsight<'_> {
             self.memory_s(Relation::Turn),
             &[Kind::Bias],
         )?;
-        let witnesses = [Relation::Field, Relation::Accel]
-            .into_iter()
-            .filter(|&relation| (channel, relation) != (Channel::Yaw, Relation::Accel));
-        let others = witnesses.filter_map(|relation| self.witness(window, channel, step, relation));
+        let others = absolute_witnesses(channel).filter_map(|relation| self.witness(window, channel, step, relation));
         let others = others.map(|shape| (1.0 / (1.0 / shape.precision + WITNESS_SIGMA * WITNESS_SIGMA), shape.amount));
         let (precision, sum) = others
             .chain([(step.precision, step.amount)])
@@ -130,6 +133,35 @@ impl Hindsight<'_> {
                 ..shape
             }),
         ))
+    }
+
+    /// Whether an angle parts far from the gyro while the compass and gravity bear it out, so that the gyro is at fault.
+    pub fn only_the_gyro_objects(&self, raised: &Raised, episode: &Episode) -> bool {
+        /// In radians: enough for any compass to show, and the most that a witness can.
+        const FAR: f32 = 0.6;
+        const FURTHEST: f32 = 1.0;
+        /// A witness that sees less than this share of it sees nothing.
+        const UNSEEN: f32 = 0.3;
+        /// In gauss. A flight that hardly turns can leave the fit too little of the earth's field to show a turn.
+        const LEAST_FIELD: f32 = 0.1;
+        const BLOCK_TICKS: usize = 5;
+        if episode.source.sensor != Sensor::Attitude || episode.is_plain() || raised.alarm.symptom == Symptom::Jumps {
+            return false;
+        }
+        let (window, channel) = (self.window(raised, 0), episode.channel);
+        let onset = self.recording.ticks(episode.span).start.saturating_sub(window.ticks.start);
+        let furthest = |relation: Relation| {
+            let errors = self.angle_errors(&window, channel, relation);
+            let (before, after) = errors.split_at_checked(onset)?;
+            let usual = median(before.iter().copied().rev().take(4 * BLOCK_TICKS))?;
+            let levels = after.chunks(BLOCK_TICKS).filter_map(|block| median(block.iter().copied()));
+            levels.map(|level| (level - usual).abs()).reduce(f32::max)
+        };
+        let Some(parted) = furthest(Relation::Turn).filter(|&parted| parted > FAR) else { return false };
+        let across = self.axis(channel, window.alarm).cross(Vec3(self.params.physics.field)).length();
+        let can_see = |&relation: &Relation| relation != Relation::Field || across > LEAST_FIELD;
+        let seen = absolute_witnesses(channel).filter(can_see).filter_map(furthest).reduce(f32::max);
+        seen.is_some_and(|seen| seen < UNSEEN * parted.min(FURTHEST))
     }
 
     /// How many times larger the Turn mismatch's sudden change at a tick is than all but the rarest around it.
