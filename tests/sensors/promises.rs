@@ -1,6 +1,6 @@
 //! What a result promises beyond its findings: the bias that it should have caught, and how far a repair holds.
 
-use lapwing::diagnose::sensors::{Kind, Status};
+use lapwing::diagnose::sensors::Kind;
 use lapwing::flight::{Channel, Flight, Sensor, Span};
 use lapwing::sim::fault::{Fault, FaultKind};
 use rand::{RngExt, SeedableRng};
@@ -17,7 +17,7 @@ fn stated_biases_caught(flight: &Flight, seed: u64) -> Vec<(Channel, bool)> {
         return Vec::new();
     };
     let mut caught = Vec::new();
-    for status in diagnosis.sensors.iter().filter(|status| status.in_use && status.status == Status::Healthy) {
+    for status in diagnosis.sensors.iter().filter(|status| status.in_use && diagnosis.visible_bias(status).is_some()) {
         for &channel in status.sensor.channels().iter().take(3) {
             let size = status.smallest_visible_bias * if random.random() { 1.0 } else { -1.0 };
             let onset_s = start_s + (end_s - start_s) * random.random_range(0.25..0.75);
@@ -35,6 +35,26 @@ fn stated_biases_caught(flight: &Flight, seed: u64) -> Vec<(Channel, bool)> {
 fn a_bias_of_the_stated_size_is_caught() {
     let caught = stated_biases_caught(&healthy(5), 1);
     assert!(caught.len() == 14 && caught.iter().all(|&(_, is_caught)| is_caught), "{caught:?}");
+}
+
+#[test]
+fn a_stated_bias_is_qualified_or_withheld_once_its_witness_fails() {
+    let (diagnosis, _) = examine(&with(healthy(1), &["gnss_north:bias=30@50s"]), None);
+    let stated = |sensor| diagnosis.visible_bias(diagnosis.sensors.iter().find(|it| it.sensor == sensor).unwrap());
+    assert!(stated(Sensor::Baro).unwrap().ends_with("% of the flight"));
+    assert_eq!(stated(Sensor::Accel), None, "thrust and drag alone say little of X and Y");
+}
+
+#[test]
+fn a_receiver_that_goes_wrong_as_a_whole_is_told_by_its_largest_error() {
+    let mut flight = with(healthy(1), &["gnss_north:bias=300@50s"]);
+    let gnss = flight.stream_mut(Sensor::Gnss, 0).unwrap();
+    for (column, size) in gnss.columns[2..].iter_mut().zip([15.0, 3.0, 3.0, 3.0]) {
+        let samples = column.iter_mut().zip(&gnss.time_s).filter(|(_, time_s)| **time_s > 50.0);
+        samples.for_each(|(value, time_s)| *value += size * (time_s - 50.0).sin() as f32);
+    }
+    let finding = only(found(&flight), Channel::GnssNorth, Kind::Other);
+    assert!((finding.error_rms - 300.0).abs() < 30.0, "{finding:?}");
 }
 
 #[test]

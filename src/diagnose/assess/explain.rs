@@ -67,13 +67,13 @@ fn evidence(finding: &Finding) -> Vec<String> {
         .collect();
     others.extend(spare_agrees.then(|| format!("another {name}")));
     let mut lines = Vec::new();
-    let error = quantity(finding.channel, finding.error_rms);
+    let (label, error) = (finding.channel.label(), quantity(finding.channel, finding.error_rms));
     lines.push(match (finding.kind, others.len()) {
         (Kind::Dropout, _) => "The other sensors kept logging, so this is not a gap in the log.".into(),
-        (_, 0) => format!("It is {error} (root mean square) from what the rest of the log implies."),
-        (_, 1) => format!("It is {error} (root mean square) from what {} implies.", others[0]),
+        (_, 0) => format!("{label} is {error} (root mean square) from what the rest of the log implies."),
+        (_, 1) => format!("{label} is {error} (root mean square) from what {} implies.", others[0]),
         _ => format!(
-            "{} agree with each other, and this channel is {error} (root mean square) from what they imply.",
+            "{} agree with each other, and {label} is {error} (root mean square) from what they imply.",
             capitalised(&words::list(&others))
         ),
     });

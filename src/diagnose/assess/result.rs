@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::words;
 use crate::diagnose::sensors::{Finding, Learned, Level, OnboardAlarm, SensorStatus, Status};
 use crate::flight::{Sensor, Span};
 
@@ -122,15 +123,38 @@ impl Diagnosis {
         }
     }
 
-    /// Any advice that casts doubt on what a sensor reads.
-    pub fn advice_on(&self, sensor: Sensor) -> Option<&Advice> {
-        let topic = match sensor {
+    /// Any advice that casts doubt on a sensor in use in which no fault was found.
+    pub fn advice_on(&self, status: &SensorStatus) -> Option<&Advice> {
+        let topic = match status.sensor {
+            _ if !status.in_use || status.status != Status::Healthy => return None,
             Sensor::Accel => Topic::Clipping,
             Sensor::Mag => Topic::CompassInterference,
             Sensor::Gnss => Topic::Reception,
             _ => return None,
         };
         self.advice.iter().find(|advice| advice.topic == topic)
+    }
+
+    /// A sensor's result in a word or three.
+    pub fn result_of(&self, status: &SensorStatus) -> &'static str {
+        self.advice_on(status).map_or(words::status(status.status), |_| "See the advice")
+    }
+
+    /// The smallest offset that should have been seen in a sensor, with where and when that holds.
+    pub fn visible_bias(&self, status: &SensorStatus) -> Option<String> {
+        const MOST_OF_A_FLIGHT: f64 = 0.7;
+        let (bias, flown_s) = (status.smallest_visible_bias, Span::total_seconds(&self.judged));
+        let axes = match status.sensor {
+            Sensor::Attitude => " in roll or pitch",
+            Sensor::Gnss => " north or east",
+            _ => "",
+        };
+        let part = (status.judged_s < MOST_OF_A_FLIGHT * flown_s)
+            .then(|| format!(" during {:.0}% of the flight", 100.0 * status.judged_s / flown_s));
+        let size = words::quantity(status.sensor.channels()[0], bias);
+        let holds =
+            bias > 0.0 && bias.is_finite() && status.status == Status::Healthy && self.advice_on(status).is_none();
+        holds.then(|| format!("{size}{axes}{}", part.unwrap_or_default()))
     }
 
     /// The topics of the advice, such as "Vibration. Safety checks."

@@ -79,18 +79,6 @@ pub fn status(status: Status) -> &'static str {
     }
 }
 
-/// The smallest offset that should have been seen, with its unit, if that is known.
-pub fn visible_bias(status: &SensorStatus) -> Option<String> {
-    let bias = status.smallest_visible_bias;
-    let axes = match status.sensor {
-        Sensor::Attitude => " in roll or pitch",
-        Sensor::Gnss => " north or east",
-        _ => "",
-    };
-    let size = quantity(status.sensor.channels()[0], bias);
-    (bias > 0.0 && bias.is_finite()).then(|| size + axes)
-}
-
 /// Such as " (MAG2)", or nothing for an empty name.
 pub fn bracketed(name: &str) -> String {
     if name.is_empty() { String::new() } else { format!(" ({name})") }

@@ -45,7 +45,8 @@ impl Examination<'_> {
         let unanchored = || {
             let ticks = self.recording.ticks(span);
             let gap = |tick: usize| frames[tick].lanes[lane] - self.predictions.of[channel as usize][tick];
-            rms(ticks.clone().map(|tick| difference(channel, gap(tick), gap(ticks.start))))
+            let usual = (episode.alone(&self.recording).start..ticks.end).map(gap).find(|gap| gap.is_finite())?;
+            rms(ticks.map(|tick| difference(channel, gap(tick), usual)))
         };
         let noise = || median(self.recording.ticks(span).map(|tick| frames[tick].roughness[lane]));
         let is_bent = raised.bent_attitude && source.bit() & BENDS_ATTITUDE != 0;

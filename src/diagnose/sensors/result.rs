@@ -56,7 +56,7 @@ pub struct SensorStatus {
     pub reason: String,
     pub judged_s: f64,
     /// The smallest sudden, lasting offset that would very likely have been a finding, in the unit of the first channel.
-    /// It does not cover yaw or GNSS height.
+    /// It does not cover yaw or GNSS height, and is 0 where no size can be stated.
     pub smallest_visible_bias: f32,
 }
 

@@ -29,17 +29,21 @@ pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus>
     let counts = seen.clone().map(|(channel, _)| visible(channel).filter(|size| size.is_finite()).count());
     let judged_s = (counts.max().unwrap_or(0) * GLANCE_TICKS) as f64 * f64::from((TICK_S * 1e3).round()) / 1e3;
 
+    let covered =
+        seen.filter(|&(channel, _)| channel.axis() < 3 && !matches!(channel, Channel::Yaw | Channel::GnssDown));
+    let is_uneven = covered.clone().any(|(channel, size)| size > COARSEST * timing.fault_size(channel));
+    let threshold =
+        covered.map(|(channel, size)| size.max(least_bias(channel, &examination.params))).fold(0.0, f32::max);
+
     let flown_s = Span::total_seconds(examination.feed.judged);
     let (status, reason) = if examination.episodes.iter().any(|(_, episode)| episode.source == source) {
         (Status::Fault, witnesses(examination, source))
     } else if judged_s >= SHORTEST_S.max(LEAST_SHARE * flown_s) && finest <= COARSEST {
-        (Status::Healthy, witnesses(examination, source))
+        let caveat = if is_uneven { " On some axes only a gross error would show." } else { "" };
+        (Status::Healthy, witnesses(examination, source) + caveat)
     } else {
         (Status::NotChecked, why_not(examination, source, judged_s, flown_s))
     };
-    let thresholds = seen
-        .filter(|&(channel, _)| channel.axis() < 3 && !matches!(channel, Channel::Yaw | Channel::GnssDown))
-        .map(|(channel, size)| size.max(least_bias(channel, &examination.params)));
     Some(SensorStatus {
         sensor: source.sensor,
         instance: stream.instance,
@@ -48,7 +52,7 @@ pub fn status(examination: &Examination, source: Source) -> Option<SensorStatus>
         status,
         reason,
         judged_s,
-        smallest_visible_bias: SURE_MARGIN * thresholds.fold(0.0, f32::max),
+        smallest_visible_bias: if is_uneven { 0.0 } else { SURE_MARGIN * threshold },
     })
 }
 

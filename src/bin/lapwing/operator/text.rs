@@ -66,11 +66,8 @@ fn flight(page: &mut Page, report: &FlightReport) {
     page.heading("Sensors");
     let width = diagnosis.sensors.iter().map(|status| words::part(status).chars().count()).max().unwrap_or(0);
     for status in &diagnosis.sensors {
-        let visible = match diagnosis.advice_on(status.sensor).filter(|_| status.in_use) {
-            Some(_) => Some(" See the advice.".into()),
-            None => words::visible_bias(status).map(|bias| format!(" A sudden bias of {bias} should show.")),
-        };
-        let columns = format!("  {:width$}  {:16}", words::part(status), words::status(status.status));
+        let visible = diagnosis.visible_bias(status).map(|bias| format!(" A sudden bias of {bias} should show."));
+        let columns = format!("  {:width$}  {:16}", words::part(status), diagnosis.result_of(status));
         page.paragraph(&columns, &format!("{}{}", status.reason, visible.unwrap_or_default()));
     }
 }

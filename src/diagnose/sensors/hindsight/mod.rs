@@ -12,7 +12,7 @@ use super::Kind;
 use super::feed::{Feed, Recording};
 use super::rebuild::{Predictions, known_anchor};
 use super::trial::Raised;
-use crate::flight::statistics::quantile;
+use crate::flight::statistics::{median, quantile, rms};
 use crate::flight::{Channel, Sensor, Span};
 use crate::onboard::geometry::known_or;
 use crate::onboard::math::wrap_angle;
@@ -196,19 +196,22 @@ impl<'a> Hindsight<'a> {
         const STRAY: f32 = 1.5;
         const MOST_STRAYS: usize = 3;
         let (source, start_s) = (episode.source, episode.span.start_s);
-        let range = |channel: Channel, span: Span| {
-            let gaps = self.gaps(source, channel, self.recording.ticks(span), None);
-            let ends = quantile(gaps.iter().copied(), 0.9).zip(quantile(gaps.iter().copied(), 0.1));
-            ends.map_or(0.0, |(high, low)| high - low)
+        let gaps = |channel: Channel, span: Span| self.gaps(source, channel, self.recording.ticks(span), None);
+        let strays = |&channel: &Channel| {
+            let gaps = gaps(channel, Span::new(start_s, episode.span.end_s.min(start_s + LOOK_S)));
+            let range = quantile(gaps.iter().copied(), 0.9).zip(quantile(gaps.iter().copied(), 0.1));
+            range.is_some_and(|(high, low)| high - low > STRAY * self.params.timing.fault_size(channel))
         };
-        let opening = Span::new(start_s, episode.span.end_s.min(start_s + LOOK_S));
-        let strays = |&channel: &Channel| range(channel, opening) > STRAY * self.params.timing.fault_size(channel);
+        let error = |channel: Channel| {
+            let usual = median(gaps(channel, Span::new(start_s - LOOK_S, start_s))).unwrap_or(0.0);
+            rms(gaps(channel, episode.span).into_iter().map(|gap| gap - usual)).unwrap_or(0.0)
+        };
         let channels = source.sensor.channels().iter().copied();
         let is_glitch = source == Source::in_use(Sensor::Gnss)
             && episode.kind != Kind::Dropout
             && channels.clone().filter(strays).count() > MOST_STRAYS;
         let positions = channels.filter(|channel| is_glitch && channel.is_position());
-        positions.max_by(|&a, &b| range(a, episode.span).total_cmp(&range(b, episode.span)))
+        positions.max_by(|&a, &b| error(a).total_cmp(&error(b)))
     }
 
     /// What a healthy channel's gap is from take-off, where a saved vehicle says.

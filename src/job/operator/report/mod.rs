@@ -6,7 +6,7 @@ use askama::Template;
 use serde::{Deserialize, Serialize};
 
 use super::{FlightReport, attached, base_name, worst_first};
-use crate::diagnose::assess::{Advice, Concern, words};
+use crate::diagnose::assess::{Advice, Concern, Diagnosis, words};
 use crate::diagnose::sensors::{SensorStatus, Status, Trace};
 use crate::flight::units::clock;
 use crate::flight::{Event, EventLevel};
@@ -112,8 +112,9 @@ impl<'a> Section<'a> {
     }
 }
 
-fn status_tone(status: &SensorStatus) -> &'static str {
+fn status_tone(diagnosis: &Diagnosis, status: &SensorStatus) -> &'static str {
     match status.status {
+        _ if diagnosis.advice_on(status).is_some() => "warn",
         Status::Healthy => "good",
         Status::Fault => "bad",
         Status::NotChecked => "unknown",

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use lapwing::diagnose::assess::{Concern, words};
 use lapwing::job::operator::worst_first;
-use lapwing::log::is_named_as_log;
+use lapwing::log::{is_named_as_archive, is_named_as_log};
 use leptos::prelude::*;
 
 use super::save;
@@ -34,7 +34,8 @@ pub fn Batch() -> impl IntoView {
 }
 
 fn is_passed_over(row: &Row) -> bool {
-    row.result.as_ref().is_err_and(|unreadable| !is_named_as_log(unreadable.file.as_ref()))
+    let path = row.result.as_ref().err().map(|unreadable| unreadable.file.as_ref());
+    path.is_some_and(|path| !is_named_as_log(path) && !is_named_as_archive(path))
 }
 
 /// Files that could not be read come last.

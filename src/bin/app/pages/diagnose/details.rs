@@ -41,8 +41,9 @@ pub fn sections(report: Arc<FlightReport>) -> AnyView {
 fn coverage(report: &FlightReport) -> AnyView {
     let row = |status: &SensorStatus| {
         let judged = if status.judged_s > 0.0 { words::duration(status.judged_s) } else { "–".into() };
-        let bias = words::visible_bias(status).unwrap_or("–".into());
-        let badge = view! { <Badge tone=status.status.into() text=words::status(status.status) /> }.into_any();
+        let bias = report.diagnosis.visible_bias(status).unwrap_or("–".into());
+        let (tone, text) = super::verdict::badge(&report.diagnosis, status);
+        let badge = view! { <Badge tone text /> }.into_any();
         let [part, judged, bias, reason] =
             [words::part(status), judged, bias, status.reason.clone()].map(String::into_any);
         cells([part, badge, judged, bias, reason])

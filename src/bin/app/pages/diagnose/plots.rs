@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lapwing::chart::{Figure, evidence};
-use lapwing::diagnose::sensors::{Finding, Status};
+use lapwing::diagnose::sensors::{Finding, SensorStatus, Status};
 use lapwing::flight::{Channel, Sensor, Span};
 use lapwing::job::operator::{FlightReport, figures};
 use leptos::html;
@@ -30,7 +30,8 @@ impl Focus {
         let flown = report.diagnosis.flown().and_then(|flown| widened(flown, GROUND_SHOWN_S).overlap(logged));
         let faulty = report.diagnosis.findings.iter().map(|explained| explained.finding.sensor);
         let sensors = Sensor::ALL.into_iter();
-        let advised = sensors.clone().filter(|&sensor| report.diagnosis.advice_on(sensor).is_some_and(|it| it.severe));
+        let is_doubted = |status: &&SensorStatus| report.diagnosis.advice_on(status).is_some_and(|it| it.severe);
+        let advised = report.diagnosis.sensors.iter().filter(is_doubted).map(|status| status.sensor);
         let checked = sensors.clone().filter(|&sensor| is_checked(report, sensor));
         let first =
             faulty.chain(advised).chain(checked).chain(sensors).find_map(|sensor| Self::channel_of(report, sensor));

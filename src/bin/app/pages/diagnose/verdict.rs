@@ -70,19 +70,22 @@ fn facts(diagnosis: &Diagnosis) -> [(&'static str, String); 3] {
     [("How it ended", ending), ("What was checked", coverage), ("Advice", advice)]
 }
 
+pub fn badge(diagnosis: &Diagnosis, status: &SensorStatus) -> (Tone, &'static str) {
+    (diagnosis.advice_on(status).map_or(status.status.into(), |_| Tone::Warn), diagnosis.result_of(status))
+}
+
 pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
     let sensors = &report.diagnosis.sensors;
     let tile = |status: &SensorStatus| {
         let sensor = status.sensor;
         let finding =
             report.diagnosis.findings.iter().map(|explained| &explained.finding).find(|found| found.sensor == sensor);
-        let advice = report.diagnosis.advice_on(sensor).filter(|_| status.status == Status::Healthy);
-        let detail = match (finding, advice, words::visible_bias(status)) {
+        let detail = match (finding, report.diagnosis.advice_on(status), report.diagnosis.visible_bias(status)) {
             (Some(finding), ..) => {
                 format!("{}: {} from {}", finding.channel.label(), kind_name(finding.kind), clock(finding.start_s))
             }
             (_, Some(advice), _) => advice.topic.label().into(),
-            (.., Some(bias)) if status.status == Status::Healthy => {
+            (.., Some(bias)) => {
                 format!("Should catch an offset of {}", bias.replacen(' ', "\u{a0}", 1))
             }
             _ => status.reason.clone(),
@@ -96,8 +99,7 @@ pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
         let parts: Vec<String> =
             Some(status.device.clone()).filter(|name| !name.is_empty()).into_iter().chain(spares).collect();
         let channel = Focus::channel_of(report, sensor);
-        let (tone, text) =
-            advice.map_or((status.status.into(), words::status(status.status)), |_| (Tone::Warn, "See the advice"));
+        let (tone, text) = badge(&report.diagnosis, status);
         view! {
             <button
                 class=tone.on("tile")
