@@ -88,6 +88,8 @@ pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
             (.., Some(bias)) => {
                 format!("Should catch an offset of {}", bias.replacen(' ', "\u{a0}", 1))
             }
+            // A tile has room for only the last sentence, which holds any caveat.
+            _ if status.status == Status::Healthy => status.reason.rsplit(". ").next().unwrap_or_default().into(),
             _ => status.reason.clone(),
         };
         let spares = sensors.iter().filter(|spare| spare.sensor == sensor && spare.instance > 0);
