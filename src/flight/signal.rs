@@ -64,6 +64,11 @@ impl<'a> Signal<'a> {
         Some(self.within(Span::new(f64::NEG_INFINITY, time_s)).samples().next_back()?.1)
     }
 
+    /// The same, or the first sample if all come later.
+    pub fn held_or_first(self, time_s: f64) -> Option<f32> {
+        self.held_at(time_s).or_else(|| Some(self.samples().next()?.1))
+    }
+
     /// The straight line between the samples around a time, unless they are over `max_gap_s` apart.
     pub fn at(self, time_s: f64, max_gap_s: f64) -> Option<f32> {
         let before = self.within(Span::new(time_s - max_gap_s, time_s)).samples().next_back()?;

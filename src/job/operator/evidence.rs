@@ -130,7 +130,7 @@ fn ending_plots(flight: &Flight, ending: Span, take_off_s: f64) -> Vec<Plot> {
         context("Throttle", Context::CommandStickThrottle),
     ];
     let barometer = flight.channel(Channel::BaroHeight, 0);
-    let ground = barometer.and_then(|signal| signal.held_at(take_off_s).or(Some(signal.samples().next()?.1)));
+    let ground = barometer.and_then(|signal| signal.held_or_first(take_off_s));
     let mut height = plot("Height above take-off", "m", 1.0, vec![("Barometer".into(), barometer)]);
     let heights = height.iter_mut().flat_map(|plot| &mut plot.lines[0].series.values);
     heights.for_each(|value| *value -= ground.unwrap_or(0.0));

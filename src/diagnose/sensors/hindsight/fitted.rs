@@ -25,7 +25,7 @@ impl Hindsight<'_> {
         let signal =
             self.feed.flight.channel(channel, self.feed.instance(window.source)).filter(|_| channel.is_position());
         let take_off_s = self.feed.judged.first().map_or(0.0, |span| span.start_s);
-        signal.and_then(|signal| signal.held_at(take_off_s).or(Some(signal.samples().next()?.1))).unwrap_or(0.0)
+        signal.and_then(|signal| signal.held_or_first(take_off_s)).unwrap_or(0.0)
     }
 
     /// The best of `kinds` for a channel's gaps through a window. Its onset and end are ticks of the recording.
