@@ -10,18 +10,19 @@ use std::process::Command;
 use lapwing::flight::Flight;
 use lapwing::log::{self, Log, MemoryFile, ReadError, ReadOptions};
 
-/// A file or folder under `LAPWING_LOGS`. Where that is unset, says that the test is skipped.
-pub fn real_log(relative: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os("LAPWING_LOGS");
-    if folder.is_none() {
-        eprintln!("skipped: LAPWING_LOGS is not set");
-    }
-    Some(Path::new(&folder?).join(relative))
+/// A file or folder under `LAPWING_LOGS`. A test that calls this is `#[ignore]`d, and `scripts/test` includes it.
+pub fn real_log(relative: &str) -> PathBuf {
+    Path::new(&std::env::var_os("LAPWING_LOGS").expect("LAPWING_LOGS names the folder of real logs")).join(relative)
+}
+
+/// A file under `LAPWING_FLIGHTS`. A test that calls this is `#[ignore]`d, and has `labelled` in its path.
+pub fn labelled_log(relative: &str) -> PathBuf {
+    Path::new(&std::env::var_os("LAPWING_FLIGHTS").expect("LAPWING_FLIGHTS names the labelled flights")).join(relative)
 }
 
 /// Every real log with its role in the manifest, such as "clean".
 pub fn real_logs() -> Vec<(PathBuf, String)> {
-    let Some(manifest) = real_log("MANIFEST.tsv") else { return Vec::new() };
+    let manifest = real_log("MANIFEST.tsv");
     let text = std::fs::read_to_string(&manifest).unwrap();
     let mut rows = text.lines().map(|line| line.split('\t').collect::<Vec<_>>());
     let role = rows.next().unwrap().iter().position(|&name| name == "role").unwrap();
@@ -33,8 +34,13 @@ pub fn read_bytes(bytes: impl Into<Vec<u8>>) -> Result<Log, ReadError> {
 }
 
 /// The first flight of a real log.
-pub fn real_flight(relative: &str) -> Option<Flight> {
-    Some(read_bytes(std::fs::read(real_log(relative)?).unwrap()).unwrap().flights.swap_remove(0))
+pub fn real_flight(relative: &str) -> Flight {
+    read_bytes(std::fs::read(real_log(relative)).unwrap()).unwrap().flights.swap_remove(0)
+}
+
+/// The first flight of a labelled log.
+pub fn labelled_flight(relative: &str) -> Flight {
+    read_bytes(std::fs::read(labelled_log(relative)).unwrap()).unwrap().flights.swap_remove(0)
 }
 
 pub struct Run {

@@ -104,8 +104,9 @@ fn unusable_input_gets_a_message_that_says_what_is_needed() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn it_beats_every_baseline_on_real_vehicles_that_it_never_saw() {
-    let Some(logs) = real_log("") else { return };
+    let logs = real_log("");
     let arguments = "link --json --train dji/airdata_folsom_a.csv dji/phantomhelp_inspire2.csv \
                      dji/phantomhelp_mavicpro_a.csv dataflash/copter_3.3_erle_218.bin \
                      --test dji/litchi_mavic_2018.csv dataflash/copter_3.5.5_acuasi_1.bin";

@@ -89,7 +89,7 @@ impl LogFile for Chunked<'_> {
 
 #[test]
 #[ignore = "fuzz/run calls it"]
-fn write_fuzz_corpus() {
+fn write_fuzz_corpus_on_request() {
     let folder = PathBuf::from(std::env::var_os("LAPWING_FUZZ_CORPUS").unwrap());
     let mut own = Vec::new();
     log::write_csv(&open(build::dataflash::flight(12).bytes).flights[0], &mut own).unwrap();

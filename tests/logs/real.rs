@@ -6,6 +6,7 @@ use crate::common::{read_bytes, real_flight, real_log, real_logs};
 use crate::{assert_same, open, samples};
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn every_log_opens_or_is_refused_as_its_role_says() {
     for (path, role) in real_logs() {
         let bytes = std::fs::read(&path).unwrap();
@@ -22,10 +23,11 @@ fn every_log_opens_or_is_refused_as_its_role_says() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn real_flights_survive_lapwings_csv_exactly() {
     let names =
         ["ulog/quad_v1.16_gps_interference.ulg", "dataflash/copter_4.0.1_c.bin", "tlog/vtol_sitl_uavlogviewer.tlog"];
-    for flight in names.into_iter().chain(["dji/litchi_mavic_2018.csv"]).filter_map(real_flight) {
+    for flight in names.into_iter().chain(["dji/litchi_mavic_2018.csv"]).map(real_flight) {
         let mut text = Vec::new();
         log::write_csv(&flight, &mut text).unwrap();
         assert_same(&open(text).flights, &[flight]);
@@ -33,6 +35,7 @@ fn real_flights_survive_lapwings_csv_exactly() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn a_flight_is_the_same_in_two_formats() {
     let names = [
         "dataflash/copter_4.0.1_c.bin",
@@ -40,7 +43,7 @@ fn a_flight_is_the_same_in_two_formats() {
         "dataflash/copter_3.5.5_acuasi_3.bin",
         "tlog/quad_3.5.5_acuasi_3.tlog",
     ];
-    let [Some(binary), Some(text), Some(onboard), Some(telemetry)] = names.map(real_flight) else { return };
+    let [binary, text, onboard, telemetry] = names.map(real_flight);
     for stream in &binary.streams {
         let twin = text.stream(stream.sensor, stream.instance).unwrap();
         assert_eq!(stream.time_s, twin.time_s);
@@ -99,6 +102,7 @@ fn kept_and_invented(damaged: &Flight, whole: &Flight) -> (usize, usize) {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn zeroing_512_bytes_loses_under_a_hundredth_and_invents_nothing() {
     let trials = std::env::var("LAPWING_DAMAGE_TRIALS").map_or(12, |trials| trials.parse().unwrap());
     let mut random = Xoshiro256PlusPlus::seed_from_u64(4);
@@ -111,7 +115,7 @@ fn zeroing_512_bytes_loses_under_a_hundredth_and_invents_nothing() {
         ("blackbox/bf4.2.0_gps_17s.bfl", 0.02),
         ("dji/airdata_uiuc_b.csv", 0.01),
     ] {
-        let Some(path) = real_log(name) else { return };
+        let path = real_log(name);
         let bytes = std::fs::read(path).unwrap();
         let whole = open(&bytes);
         let (all, mut least) = (kept_and_invented(&whole.flights[0], &whole.flights[0]).0, 1.0f64);

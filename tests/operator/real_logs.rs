@@ -9,8 +9,9 @@ fn airborne_s(flight: &Flight) -> f64 {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn clean_logs_fly_as_long_as_the_manifest_says_and_need_no_severe_advice() {
-    let Some(manifest) = real_log("MANIFEST.tsv") else { return };
+    let manifest = real_log("MANIFEST.tsv");
     let manifest = std::fs::read_to_string(manifest).unwrap();
     let column = manifest.lines().next().unwrap().split('\t').position(|name| name == "airborne_s").unwrap();
     for ((path, role), row) in real_logs().into_iter().zip(manifest.lines().skip(1)) {
@@ -33,6 +34,7 @@ fn clean_logs_fly_as_long_as_the_manifest_says_and_need_no_severe_advice() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn the_crashes_and_the_bad_compass_lead_their_headlines() {
     for (log, opening) in [
         ("dataflash/copter_3.3_log171.bin", "Impact at 3:59"),
@@ -40,7 +42,7 @@ fn the_crashes_and_the_bad_compass_lead_their_headlines() {
         ("dataflash/copter_3.1_mechanical_fail.log", "Loss of control at 2:38, 107 m up"),
         ("dataflash/copter_4.0.1_a.bin", "The compass (MAG) follows the throttle"),
     ] {
-        let Some(flight) = real_flight(log) else { return };
+        let flight = real_flight(log);
         let diagnosis = diagnose(&flight);
         assert!(diagnosis.headline.starts_with(opening), "{log}: {}", diagnosis.headline);
         assert_eq!(outcome(&bare(&flight)).kind.is_bad(), diagnosis.outcome.kind.is_bad(), "{log} without its flags");
@@ -48,9 +50,10 @@ fn the_crashes_and_the_bad_compass_lead_their_headlines() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn no_standard_fault_changes_hard_flying_or_a_log_without_a_flag() {
     for log in ["dataflash/copter_3.3_erle_218.bin", "dji/airdata_uiuc_b.csv"] {
-        let Some(flight) = real_flight(log) else { return };
+        let flight = real_flight(log);
         let wanted = (flight.airborne(), OutcomeKind::Landed);
         for (fault, faulty) in with_each_standard_fault(&flight) {
             assert_eq!((faulty.airborne(), outcome(&faulty).kind), wanted, "{log} with {fault}");
@@ -59,8 +62,9 @@ fn no_standard_fault_changes_hard_flying_or_a_log_without_a_flag() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn freestyle_flying_is_no_crash_with_or_without_gnss() {
-    let Some(mut flight) = real_flight("blackbox/bf2026_gps_quat.bfl") else { return };
+    let mut flight = real_flight("blackbox/bf2026_gps_quat.bfl");
     assert_eq!(outcome(&flight).kind, OutcomeKind::Landed);
     flight.streams.retain(|stream| stream.sensor != Sensor::Gnss);
     assert_eq!(outcome(&flight).kind, OutcomeKind::Landed);

@@ -70,9 +70,9 @@ fn a_false_alarm_does_not_hide_a_fault_in_another_channel() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn the_vibration_of_a_real_flight_is_raised_and_not_confirmed() {
-    let logs = [1, 4].map(|number| real_flight(&format!("dataflash/copter_3.5.5_acuasi_{number}.bin")));
-    let [Some(taught), Some(flight)] = logs else { return };
+    let [taught, flight] = [1, 4].map(|number| real_flight(&format!("dataflash/copter_3.5.5_acuasi_{number}.bin")));
     let [raised, confirmed] = alarms(&super::vehicles::train(&[taught]), &flight, &judged(&flight));
     assert!(!raised.is_empty() && confirmed.is_empty(), "{raised:?}, {confirmed:?}");
 }
@@ -145,15 +145,13 @@ fn score(vehicle: &VehicleModel, course: &Course, tallies: &mut [Tally; 2]) {
 /// Each flight of a vehicle trains a monitor that judges each of its others, unless `diagnose` would refuse the model.
 #[test]
 #[ignore = "it measures the figures of docs/firmware.md, in about a minute of one core"]
-fn figures() {
+fn figures_on_request() {
     for vehicles in [DEVELOPED_ON, KEPT_OUT] {
         let mut tallies = <[Tally; 2]>::default();
         for (pattern, fills) in vehicles {
-            let course = |name: String| {
-                Some(Course::new(name.clone(), Subject::Logged(real_flight(&name)?), &Settings::default()))
-            };
-            let courses = fills.iter().map(|fill| course(pattern.replace('*', fill)));
-            let Some(courses) = courses.collect::<Option<Vec<_>>>() else { return };
+            let course =
+                |name: String| Course::new(name.clone(), Subject::Logged(real_flight(&name)), &Settings::default());
+            let courses: Vec<Course> = fills.iter().map(|fill| course(pattern.replace('*', fill))).collect();
             for taught in &courses {
                 let flights = [(&taught.flight, &taught.judged[..])];
                 let Ok(vehicle) = VehicleModel::train(&flights, &Default::default(), &mut |_| {}) else { continue };

@@ -78,7 +78,7 @@ fn a_rebuilt_height_is_not_trusted_once_the_receiver_disagrees_with_itself() {
 
 #[test]
 #[ignore = "it measures a figure of docs/accuracy.md, in about a minute of one core"]
-fn figures() {
+fn figures_on_request() {
     let clean: Vec<_> = real_logs().into_iter().filter(|(_, role)| role == "clean").map(|(path, _)| path).collect();
     let flights = clean.iter().flat_map(|path| read_bytes(std::fs::read(path).unwrap()).unwrap().flights);
     let has_imu = |flight: &Flight| {

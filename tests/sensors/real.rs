@@ -9,6 +9,7 @@ use super::common::{read_bytes, real_flight, real_logs};
 use super::{assert_near, examine, found, only, with};
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn clean_logs_have_no_finding_and_their_flights_are_healthy() {
     real_logs().par_iter().filter(|(_, role)| role == "clean").for_each(|(path, _)| {
         for flight in read_bytes(std::fs::read(path).unwrap()).unwrap().flights {
@@ -21,9 +22,10 @@ fn clean_logs_have_no_finding_and_their_flights_are_healthy() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn faults_written_into_real_logs_are_named_timed_and_measured() {
     for (log, start_s) in [("dataflash/copter_3.5.5_acuasi_1.bin", 532.0), ("ulog/quad_v1.11_paredes_1.ulg", 643.0)] {
-        let Some(flight) = real_flight(log) else { return };
+        let flight = real_flight(log);
         for (fault, channel, kind, size) in [
             ("pitch:bias=2deg", Channel::Pitch, Kind::Bias, Some(2.0)),
             ("roll:stuck", Channel::Roll, Kind::Stuck, None),
@@ -37,15 +39,17 @@ fn faults_written_into_real_logs_are_named_timed_and_measured() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn a_tilt_is_found_in_a_log_with_no_imu() {
-    let Some(flight) = real_flight("dji/airdata_uiuc_b.csv") else { return };
+    let flight = real_flight("dji/airdata_uiuc_b.csv");
     let finding = only(found(&with(flight, &["roll:bias=10deg@220s"])), Channel::Roll, Kind::Bias);
     assert_near(finding.offset.to_degrees(), 10.0, 1.5);
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn the_barometer_that_stopped_is_found_before_the_autopilot_says_so() {
-    let Some(flight) = real_flight("ulog/octo_v1.8_firefly_83_baro_dropout.ulg") else { return };
+    let flight = real_flight("ulog/octo_v1.8_firefly_83_baro_dropout.ulg");
     let finding = only(found(&flight), Channel::BaroHeight, Kind::Dropout);
     assert_near(finding.start_s, 2690.0, 0.2);
     assert!(finding.detected_s < 2692.0, "{finding:?}");
@@ -54,8 +58,9 @@ fn the_barometer_that_stopped_is_found_before_the_autopilot_says_so() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn the_gnss_glitch_is_found_and_no_other_sensor_is_blamed() {
-    let Some(flight) = real_flight("dataflash/copter_3.3_erle_gps_glitch.bin") else { return };
+    let flight = real_flight("dataflash/copter_3.3_erle_gps_glitch.bin");
     let (diagnosis, traces) = examine(&flight, None);
     let findings = super::findings(&diagnosis);
     assert_eq!(findings.iter().map(|finding| finding.sensor).collect::<Vec<_>>(), [Sensor::Gnss]);
@@ -73,9 +78,10 @@ fn the_gnss_glitch_is_found_and_no_other_sensor_is_blamed() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn aerobatics_and_an_unlogged_realignment_of_the_heading_are_no_faults() {
     for log in ["blackbox/bf2026_gps_quat.bfl", "dataflash/copter_3.3_log171.bin"] {
-        let Some(flight) = real_flight(log) else { return };
+        let flight = real_flight(log);
         assert_eq!(found(&flight), []);
     }
 }

@@ -16,9 +16,9 @@ pub fn train(flights: &[Flight]) -> VehicleModel {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn a_fault_from_take_off_is_found_on_a_flight_that_training_never_saw() {
-    let flights = (1..=4).map(|number| real_flight(&format!("dataflash/copter_3.5.5_acuasi_{number}.bin")));
-    let Some(flights) = flights.collect::<Option<Vec<_>>>() else { return };
+    let flights = [1, 2, 3, 4].map(|number| real_flight(&format!("dataflash/copter_3.5.5_acuasi_{number}.bin")));
     let (model, unseen) = (train(&flights[..3]), &flights[3]);
     let (diagnosis, _) = examine(unseen, Some(&model));
     assert_eq!((diagnosis.verdict, diagnosis.self_trained), (Status::Healthy, false));
@@ -33,9 +33,9 @@ fn a_fault_from_take_off_is_found_on_a_flight_that_training_never_saw() {
 
 /// The first shakes twice as hard as the second, and never turns.
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn two_unlike_healthy_flights_are_healthy_by_each_others_model() {
-    let logs = ["ulog/octo_v1.14_cube_a.ulg", "ulog/octo_v1.14_cube_b.ulg"].map(real_flight);
-    let [Some(first), Some(second)] = logs else { return };
+    let [first, second] = ["ulog/octo_v1.14_cube_a.ulg", "ulog/octo_v1.14_cube_b.ulg"].map(real_flight);
     for (taught, judged, alone) in [(&first, &second, true), (&second, &first, false)] {
         let (diagnosis, _) = examine(judged, Some(&train(std::slice::from_ref(taught))));
         assert_eq!((diagnosis.verdict, diagnosis.self_trained), (Status::Healthy, alone), "{}", diagnosis.headline);
@@ -43,9 +43,9 @@ fn two_unlike_healthy_flights_are_healthy_by_each_others_model() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn another_vehicles_log_is_pointed_out_and_judged_on_its_own() {
-    let logs = ["dataflash/copter_3.5.5_acuasi_1.bin", "dataflash/copter_4.0.1_c.bin"].map(real_flight);
-    let [Some(own), Some(other)] = logs else { return };
+    let [own, other] = ["dataflash/copter_3.5.5_acuasi_1.bin", "dataflash/copter_4.0.1_c.bin"].map(real_flight);
     let (diagnosis, _) = examine(&other, Some(&train(&[own])));
     assert!(diagnosis.self_trained);
     assert!(diagnosis.advice.iter().any(|advice| advice.text.contains("another vehicle")), "{:?}", diagnosis.advice);

@@ -1,7 +1,6 @@
 //! Flights with faults go through the command line and through the exported C, which must raise the same alarms.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use lapwing::diagnose::assess::judged;
 use lapwing::diagnose::sensors::feed::Feed;
@@ -101,7 +100,7 @@ fn assert_found(channels: &[String], faults: &[&str]) {
 }
 
 fn replay_real(training: &str, log: &str, cases: &[&[&str]]) {
-    let Some([training, log]) = real_log(training).zip(real_log(log)).map(<[PathBuf; 2]>::from) else { return };
+    let [training, log] = [training, log].map(real_log);
     let mut bench = Bench::new(empty_project(), training.to_str().unwrap());
     for faults in cases {
         assert_found(&bench.replay(&["convert", log.to_str().unwrap()], faults), faults);
@@ -119,6 +118,7 @@ fn replay_simulated(vehicle: &[&str], cases: &[&[&str]]) -> BTreeSet<String> {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn a_real_copter_with_two_imus() {
     let cases: [&[&str]; 3] = [
         &["gyro_y:bias@500s"],
@@ -129,17 +129,20 @@ fn a_real_copter_with_two_imus() {
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn a_real_octocopter_with_a_200_hz_imu() {
     replay_real("ulog/octo_v1.14_cube_b.ulg", "ulog/octo_v1.14_cube_a.ulg", &[&["baro_height:bias=15@1065s"]]);
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn a_real_plane_with_airspeed() {
     let log = "tlog/plane_2012_arduleader.tlog";
     replay_real(log, log, &[&["airspeed:bias=10@1060s"]]);
 }
 
 #[test]
+#[ignore = "needs LAPWING_LOGS"]
 fn a_real_dji_with_no_imu() {
     let cases: [&[&str]; 2] = [&["gnss_east:bias=30@100s"], &["pitch:bias=25deg@250s"]];
     replay_real("dji/airdata_uiuc_a.csv", "dji/airdata_uiuc_b.csv", &cases);
