@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use super::record::{Recording, Storage, Table};
-use super::{LogFile, ReadError, ReadOptions, source};
+use super::{LogFile, Origin, ReadError, ReadOptions, source};
 use crate::progress::OnProgress;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +54,7 @@ pub fn read(
     progress: OnProgress,
 ) -> Result<(Vec<FieldSamples>, Vec<String>), ReadError> {
     let scan = source::scan(file, options, Some(names), None, progress)?;
+    let own_notes = Origin::of(flight, &scan.origins).map(|origin| origin.notes.clone()).unwrap_or_default();
     let flights = scan.recordings.len();
     let (_, recording) = scan.recordings.get(flight).ok_or(ReadError::NoSuchFlight { flights })?;
     let tables = longest_tables(recording);
@@ -68,7 +69,7 @@ pub fn read(
         let (time_s, values) = samples.into_iter().unzip();
         Ok(FieldSamples { name: name.clone(), time_s, values, is_single: storage == Storage::Narrow })
     };
-    Ok((names.iter().map(samples).collect::<Result<_, ReadError>>()?, scan.notes))
+    Ok((names.iter().map(samples).collect::<Result<_, ReadError>>()?, [own_notes, scan.notes].concat()))
 }
 
 /// Whether a field's name has every word of a search, in any case.

@@ -66,6 +66,21 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// The size of the next line with its end. What has no end is skipped, since its last number may have lost digits.
+    #[inline]
+    pub fn next_line(&mut self) -> Option<usize> {
+        loop {
+            let ahead = self.peek(limits::LINE_BYTES);
+            match (memchr::memchr2(b'\r', b'\n', ahead), ahead.len()) {
+                (Some(end), _) => return Some(end + 1 + usize::from(ahead[end..].starts_with(b"\r\n"))),
+                (None, 0) => return None,
+                (None, length) => {
+                    self.discard(length, if length < limits::LINE_BYTES { CUT_SHORT } else { UNREADABLE })
+                }
+            }
+        }
+    }
+
     /// Skips whole pages of filler, and says whether anything else follows.
     pub fn skip_filler(&mut self) -> bool {
         const PAGE_BYTES: usize = 4096;
@@ -80,9 +95,15 @@ impl<'a> Input<'a> {
     }
 
     /// Skips at least one byte, then on to where `starts_record` holds, and reports the loss.
-    pub fn resynchronise(&mut self, mut starts_record: impl FnMut(&mut Self) -> bool) {
-        const BLANK_RUN: usize = 16;
+    pub fn resynchronise(&mut self, starts_record: impl FnMut(&mut Self) -> bool) {
         let from = self.offset;
+        let reason = self.skip_to(starts_record);
+        self.lose_since(from, reason);
+    }
+
+    /// The same, but it only says what the bytes looked like.
+    pub fn skip_to(&mut self, mut starts_record: impl FnMut(&mut Self) -> bool) -> &'static str {
+        const BLANK_RUN: usize = 16;
         let mut reason = UNREADABLE;
         loop {
             let ahead = self.peek(4096);
@@ -93,7 +114,7 @@ impl<'a> Input<'a> {
             // A record may begin with a few bytes that look like filler.
             self.advance(blank.saturating_sub(BLANK_RUN).max(1));
             if self.peek(1).is_empty() || starts_record(self) {
-                return self.lose_since(from, reason);
+                return reason;
             }
         }
     }

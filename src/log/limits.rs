@@ -20,3 +20,5 @@ pub const SAMPLE_BYTES: usize = 48 << 20;
 pub const TEXT_ROWS: usize = 50_000;
 /// Damaged stretches that are listed one by one. The rest are summed in a last entry.
 pub const LISTED_DAMAGE: usize = 1000;
+/// Notes on how one log was read. Later ones are left out.
+pub const NOTES: usize = 512;

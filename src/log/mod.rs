@@ -27,6 +27,7 @@ mod ulog;
 mod unicode;
 
 use std::io::Write;
+use std::ops::Range;
 
 use digest_io::IoWrapper;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,7 @@ pub use self::csv::{
 pub use error::ReadError;
 pub use file::{LogFile, MemoryFile, ReadSeek, is_named_as_archive, is_named_as_log};
 pub use format::Format;
+pub use ulog::csv::{Gathered, gather, heading};
 pub use unicode::decoded;
 
 use crate::flight::Flight;
@@ -60,8 +62,21 @@ pub struct Log {
     pub damage: Vec<Damage>,
     /// What else the user should know about how the file was read, in sentences.
     pub notes: Vec<String>,
+    /// The same for each log in the file. Only a zip has several.
+    pub origins: Vec<Origin>,
     /// Of the whole file, in hexadecimal.
     pub sha256: String,
+}
+
+/// One log in a file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Origin {
+    /// Where it is in a zip of several logs, and otherwise empty.
+    pub path: String,
+    /// Its places in [`Log::flights`].
+    pub flights: Range<usize>,
+    pub damage: Vec<Damage>,
+    pub notes: Vec<String>,
 }
 
 /// Bytes that were skipped. In a compressed file, offsets count unpacked bytes.
@@ -90,18 +105,43 @@ fn read_into(
     hash: Option<&mut dyn Write>,
     progress: OnProgress,
 ) -> Result<Log, ReadError> {
-    let scan = source::scan(file, options, None, hash, progress)?;
-    let mut notes = scan.notes;
-    let mut flights: Vec<Flight> = Vec::new();
-    for (dialect, recording) in scan.recordings {
-        flights.push(dialect.flight(recording, &mut notes));
+    let source::Scan { format, recordings, mut origins, mut notes } =
+        source::scan(file, options, None, hash, progress)?;
+    let (mut recordings, mut flights, mut damage) = (recordings.into_iter(), Vec::new(), Vec::new());
+    let shared_notes = notes.clone();
+    for origin in &mut origins {
+        for (dialect, recording) in recordings.by_ref().take(origin.flights.len()) {
+            flights.push(dialect.flight(recording, &mut origin.notes));
+        }
+        origin.list_in(&mut damage, &mut notes);
+        origin.notes.extend_from_slice(&shared_notes);
     }
     let is_too_long =
         |flight: &Flight| flight.span().is_some_and(|span| span.seconds() > f64::from(limits::FLIGHT_HOURS * 3600));
     if flights.iter().any(is_too_long) {
         return Err(ReadError::PastLimit { limit: limits::FLIGHT_HOURS.into(), of: "hours in one flight" });
     }
-    Ok(Log { format: scan.format, flights, damage: scan.damage, notes, sha256: String::new() })
+    Ok(Log { format, flights, damage, notes, origins, sha256: String::new() })
+}
+
+impl Origin {
+    /// The one that holds a flight, counted from 0.
+    pub fn of(flight: usize, origins: &[Self]) -> Option<&Self> {
+        origins.iter().find(|origin| origin.flights.contains(&flight))
+    }
+
+    /// Adds its damage and notes to those of the whole file.
+    fn list_in(&self, damage: &mut Vec<Damage>, notes: &mut Vec<String>) {
+        let (path, first, last) = (&self.path, self.flights.start + 1, self.flights.end);
+        let named = |text: &String| if path.is_empty() { text.clone() } else { format!("{path}: {text}") };
+        match path.is_empty() {
+            true => {}
+            false if first == last => notes.push(format!("Flight {first} is {path}.")),
+            false => notes.push(format!("Flights {first} to {last} are {path}.")),
+        }
+        notes.extend(self.notes.iter().map(named));
+        damage.extend(self.damage.iter().map(|lost| Damage { reason: named(&lost.reason), ..*lost }));
+    }
 }
 
 impl Log {

@@ -9,7 +9,8 @@ use zip::ZipArchive;
 use super::format::{self, Dialect};
 use super::input::{Input, report};
 use super::record::{Recorder, Recording};
-use super::{Damage, Format, LogFile, ReadError, ReadOptions, foreign, limits};
+use super::ulog::csv::{self as ulog2csv, Gathered};
+use super::{Damage, Format, LogFile, Origin, ReadError, ReadOptions, foreign, limits, px4};
 use crate::progress::{OnProgress, Progress};
 
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -21,7 +22,8 @@ pub struct Scan {
     /// Of the first log, if an archive holds several.
     pub format: Format,
     pub recordings: Vec<(Dialect, Recording)>,
-    pub damage: Vec<Damage>,
+    pub origins: Vec<Origin>,
+    /// About the file as a whole.
     pub notes: Vec<String>,
 }
 
@@ -38,10 +40,10 @@ pub fn scan(
     }
     let mut start = [0; ZIP.len()];
     let is_zip = file.open()?.read_exact(&mut start).is_ok() && start == ZIP;
-    let mut scanner = Scanner { options, recorder: Recorder::new(chosen), dialects: Vec::new(), damage: Vec::new() };
-    let mut failure = None;
+    let mut scanner = Scanner { options, recorder: Recorder::new(chosen), dialects: Vec::new(), origins: Vec::new() };
+    let (mut failure, mut left_out) = (None, Vec::new());
     if is_zip {
-        scanner.archive(file, progress)?;
+        left_out = scanner.archive(file, progress)?;
         if let Some(hash) = hash {
             io::copy(&mut file.open()?, hash)?;
         }
@@ -60,7 +62,7 @@ pub fn scan(
     let (recordings, notes) = scanner.recorder.finish()?;
     let format = scanner.dialects.first().ok_or(ReadError::NoRecords)?.format();
     let recordings = scanner.dialects.into_iter().zip(recordings).collect();
-    Ok(Scan { format, recordings, damage: scanner.damage, notes })
+    Ok(Scan { format, recordings, origins: scanner.origins, notes: [left_out, notes].concat() })
 }
 
 fn reading(done: u64, total: u64) -> Progress {
@@ -81,7 +83,7 @@ struct Scanner<'a> {
     recorder: Recorder<'a>,
     /// One for each of the recorder's sessions that has rows.
     dialects: Vec<Dialect>,
-    damage: Vec<Damage>,
+    origins: Vec<Origin>,
 }
 
 impl Scanner<'_> {
@@ -97,26 +99,58 @@ impl Scanner<'_> {
 
     fn parse(&mut self, mut input: Input, unpacked: &Cell<u64>) -> Result<(), ReadError> {
         self.recorder.start_session()?;
-        let dialect = format::parse(&mut input, self.options, &mut self.recorder);
-        let end = input.offset();
-        let (damage, failure) = input.finish();
-        let dialect = match dialect {
-            _ if unpacked.get() > limits::FILE_BYTES => Err(TOO_LARGE),
-            Err(_) if failure.is_some() => Err(ReadError::Archive("is damaged".into())),
-            Ok(_) if self.recorder.sessions() == self.dialects.len() => Err(ReadError::NoRecords),
-            other => other,
+        let mut damage = Vec::new();
+        let dialect = match input.peek(ulog2csv::HEADING.len()) == ulog2csv::HEADING.as_bytes() {
+            true => self.joined_topics(&mut input, &mut damage),
+            false => format::parse(&mut input, self.options, &mut self.recorder),
         };
-        let dialect = dialect.inspect_err(|_| self.recorder.keep_sessions(self.dialects.len()))?;
-        self.dialects.resize(self.recorder.sessions(), dialect);
-        damage.iter().for_each(|lost| report(&mut self.damage, lost.offset, lost.bytes, &lost.reason));
-        if failure.is_some() {
-            report(&mut self.damage, end, 0, BROKEN_STREAM);
+        let is_broken = add_damage(input, "", &mut damage);
+        let dialect = dialect.map_err(|error| if is_broken { ReadError::Archive("is damaged".into()) } else { error });
+        self.close(dialect, damage, unpacked)
+    }
+
+    /// Parses the files of `ulog2csv`, which the caller has joined into one.
+    fn joined_topics(&mut self, input: &mut Input, damage: &mut Vec<Damage>) -> Result<Dialect, ReadError> {
+        while let Some((topic, bytes)) = ulog2csv::read_heading(input) {
+            self.topic(&topic, &mut input.take(bytes), damage)?;
         }
+        if !input.peek(1).is_empty() {
+            input.resynchronise(|_| false);
+        }
+        Ok(Dialect::Px4)
+    }
+
+    fn topic(&mut self, topic: &str, source: &mut dyn Read, damage: &mut Vec<Damage>) -> Result<(), ReadError> {
+        self.recorder.want(px4::WANTED);
+        self.recorder.note(ulog2csv::NOTE.into());
+        let mut input = Input::new(source);
+        ulog2csv::parse(topic, &mut input, &mut self.recorder)?;
+        io::copy(&mut input, &mut io::sink())?;
+        add_damage(input, &format!("in {topic}, "), damage);
         Ok(())
     }
 
-    /// Parses every log in a zip file, in the order of their names.
-    fn archive(&mut self, file: &dyn LogFile, progress: OnProgress) -> Result<(), ReadError> {
+    /// Keeps the sessions of the log that was just parsed, or on an error forgets them.
+    fn close(
+        &mut self,
+        dialect: Result<Dialect, ReadError>,
+        damage: Vec<Damage>,
+        unpacked: &Cell<u64>,
+    ) -> Result<(), ReadError> {
+        let (flights, notes) = (self.dialects.len()..self.recorder.sessions(), self.recorder.take_notes());
+        let dialect = match dialect {
+            _ if unpacked.get() > limits::FILE_BYTES => Err(TOO_LARGE),
+            Ok(_) if flights.is_empty() => Err(ReadError::NoRecords),
+            other => other,
+        };
+        let dialect = dialect.inspect_err(|_| self.recorder.keep_sessions(flights.start))?;
+        self.dialects.resize(flights.end, dialect);
+        self.origins.push(Origin { path: String::new(), flights, damage, notes });
+        Ok(())
+    }
+
+    /// Parses every log in a zip file, in the order of their names, and says which files it left out.
+    fn archive(&mut self, file: &dyn LogFile, progress: OnProgress) -> Result<Vec<String>, ReadError> {
         let unreadable = |error: zip::result::ZipError| ReadError::Archive(format!("cannot be opened ({error})"));
         let mut archive = ZipArchive::new(file.open()?).map_err(unreadable)?;
         let is_hidden = |name: &str| name.split('/').any(|part| part.starts_with('.') || part == "__MACOSX");
@@ -129,31 +163,59 @@ impl Scanner<'_> {
             return Err(ReadError::PastLimit { limit: limits::ARCHIVED_FILES as u64, of: "files in an archive" });
         }
         let total = archive.decompressed_size().map_or(u64::MAX, |total| total.min(u64::MAX.into()) as u64);
-        let (unpacked, mut refusal) = (Cell::new(0), None);
-        for name in &names {
-            let first = self.dialects.len() + 1;
-            let result = archive.by_name(name).map_err(unreadable).and_then(|mut entry| {
-                let fits = entry.size().saturating_add(unpacked.get()) <= limits::FILE_BYTES;
-                let mut source = Tap(&mut |buffer| {
-                    progress(reading(unpacked.get(), total));
-                    counted(&mut entry, buffer, &unpacked)
-                });
-                if fits { self.log(&mut source, &unpacked) } else { Err(TOO_LARGE) }
-            });
-            match result {
-                Ok(()) if names.len() == 1 => {}
-                Ok(()) if first == self.dialects.len() => self.recorder.note(format!("Flight {first} is {name}.")),
-                Ok(()) => self.recorder.note(format!("Flights {first} to {} are {name}.", self.dialects.len())),
-                Err(error @ ReadError::PastLimit { .. }) => return Err(error),
-                Err(error) => {
-                    self.recorder.note(format!("{name} was left out: {error}."));
+        let unpacked = Cell::new(0);
+        let mut unpack = |place: usize, parse: &mut dyn FnMut(&mut dyn Read) -> Result<(), ReadError>| {
+            let mut entry = archive.by_name(&names[place]).map_err(unreadable)?;
+            if entry.size().saturating_add(unpacked.get()) > limits::FILE_BYTES {
+                return Err(TOO_LARGE);
+            }
+            parse(&mut Tap(&mut |buffer| {
+                progress(reading(unpacked.get(), total));
+                counted(&mut entry, buffer, &unpacked)
+            }))
+        };
+        let (mut left_out, mut refusal) = (Vec::new(), None);
+        for gathered in ulog2csv::gather(&Vec::from_iter(names.iter().map(String::as_str))) {
+            let (path, result) = match gathered {
+                Gathered::Alone(place) => (names[place].clone(), unpack(place, &mut |it| self.log(it, &unpacked))),
+                Gathered::Topics { pattern, files } => {
+                    self.recorder.start_session()?;
+                    let mut damage = Vec::new();
+                    let read = |(topic, place)| unpack(place, &mut |it| self.topic(topic, it, &mut damage));
+                    let dialect = files.into_iter().try_for_each(read).map(|()| Dialect::Px4);
+                    (pattern, self.close(dialect, damage, &unpacked))
+                }
+            };
+            match (result, self.origins.last_mut()) {
+                (Err(error @ ReadError::PastLimit { .. }), _) => return Err(error),
+                (Err(error), _) => {
+                    left_out.push(format!("{path} was left out: {error}."));
                     // What is wrong with a log says more than that a photo is none.
                     refusal = refusal.filter(|first| !matches!(first, ReadError::NotALog(_))).or(Some(error));
                 }
+                (Ok(()), Some(origin)) => origin.path = path,
+                (Ok(()), None) => {}
             }
         }
-        if self.dialects.is_empty() { Err(refusal.unwrap_or(ReadError::NotALog("an empty archive"))) } else { Ok(()) }
+        match &mut self.origins[..] {
+            [] => return Err(refusal.unwrap_or(ReadError::NotALog("an empty archive"))),
+            [only] => only.path.clear(),
+            _ => {}
+        }
+        left_out.truncate(limits::NOTES);
+        Ok(left_out)
     }
+}
+
+/// Adds what an input lost to a list, each reason after `place`. Says whether its stream broke off.
+fn add_damage(input: Input, place: &str, damage: &mut Vec<Damage>) -> bool {
+    let end = input.offset();
+    let (lost, failure) = input.finish();
+    lost.iter().for_each(|lost| report(damage, lost.offset, lost.bytes, &format!("{place}{}", lost.reason)));
+    if failure.is_some() {
+        report(damage, end, 0, &format!("{place}{BROKEN_STREAM}"));
+    }
+    failure.is_some()
 }
 
 /// Reads unpacked bytes, and ends early once they are past the limit.

@@ -149,7 +149,7 @@ test("a dropped folder becomes a table with the worst flight first", async ({ pa
   writeFileSync(test.info().outputPath("logs/.DS_Store"), "");
   await drop(page, path.dirname(healthy));
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("1 of 2 flights needs attention");
-  await expect(page.locator("tbody td:first-child")).toHaveText(["b.csv", "a.csv", "notes.txt"]);
+  await expect(page.locator("tbody td:first-child")).toHaveText(["logs/deeper/b.csv", "logs/a.csv", "logs/notes.txt"]);
   expect((await download(page, "Report")).text).toMatch(/b\.csv[^]*a\.csv[^]*notes\.txt/);
 
   await page.getByRole("button", { name: "b.csv" }).click();

@@ -1,6 +1,8 @@
 use std::io::{self, Read, Seek};
 
 use lapwing::flight::Channel::GyroX;
+use lapwing::job::Task;
+use lapwing::job::operator::{Diagnose, Options};
 use lapwing::log::{self, LogFile, ReadOptions, ReadSeek, limits};
 use sha2::{Digest, Sha256};
 
@@ -24,7 +26,22 @@ fn a_zip_gives_a_flight_for_each_log_and_names_what_it_left_out() {
     let files = [("c.csv", second.as_bytes()), ("b.jpg", b"\xFF\xD8\xFF\xE0"), ("a.ulg", &first), ("__MACOSX/a", b"x")];
     let log = open(zip(&files));
     assert_same(&log.flights, &[only_flight(first), only_flight(second)]);
-    assert!(log.notes[1].starts_with("b.jpg was left out") && log.notes[2] == "Flight 2 is c.csv.", "{:?}", log.notes);
+    assert!(log.notes[0].starts_with("b.jpg was left out") && log.notes[2] == "Flight 2 is c.csv.", "{:?}", log.notes);
+}
+
+#[test]
+fn each_log_in_a_zip_keeps_its_own_path_damage_and_injected_faults() {
+    let mut damaged = build::ulog::flight(200).bytes;
+    damaged[5000..5512].fill(0);
+    let bytes = zip(&[("a/log.ulg", &damaged), ("b/log.csv", build::csv(100).as_bytes())]);
+    let options = Options { faults: vec!["gyro_y:bias=1@1s".parse().unwrap()], ..Options::default() };
+    let file = log::MemoryFile { name: "day.zip".into(), bytes };
+    let reports = Diagnose { options, ..Diagnose::default() }.run(&[&file], &mut |_| {}).unwrap();
+    let told = reports.iter().map(|it| (&it.file[..], it.damage.len(), it.provenance.settings.faults.len()));
+    assert_eq!(Vec::from_iter(told), [("day.zip/a/log.ulg", 1, 0), ("day.zip/b/log.csv", 0, 1)]);
+    assert!(
+        reports[0].notes[0].contains("could not be read") && reports[1].notes.iter().all(|it| !it.contains("read"))
+    );
 }
 
 #[test]

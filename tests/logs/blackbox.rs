@@ -67,3 +67,15 @@ fn damage_spoils_frames_only_up_to_the_next_whole_one() {
         assert!(!log.damage.is_empty());
     }
 }
+
+#[test]
+fn whole_frames_are_kept_where_the_differences_lack_declared_fields() {
+    let mut bytes = flight(400, 0, BETAFLIGHT);
+    // The header now promises three numbers where the frames hold one packed group.
+    let at = bytes.windows(8).position(|text| text == b"10,10,10").unwrap();
+    bytes[at..at + 8].copy_from_slice(b"00,00,00");
+    let log = open(bytes);
+    let steps: Vec<f32> = values(&log.flights[0], GyroX).iter().map(|rate| rate.to_degrees().round()).collect();
+    assert_eq!(steps, Vec::from_iter((0..50).map(|frame| 8.0 * frame as f32)));
+    assert!(log.damage[0].reason.contains("header declares"), "{:?}", log.damage[0]);
+}

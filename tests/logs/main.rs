@@ -17,6 +17,7 @@ mod properties;
 mod real;
 mod tlog;
 mod ulog;
+mod ulog2csv;
 
 use lapwing::flight::{self, Channel, Context, Flight};
 use lapwing::log::Log;

@@ -2,6 +2,7 @@
 
 use js_sys::{Array, Promise, Uint8Array};
 use lapwing::job::JobError;
+use lapwing::job::operator::base_name;
 use leptos::prelude::{document, set_timeout, window};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -28,6 +29,7 @@ pub fn file_holding(name: &str, bytes: &Uint8Array) -> File {
 
 /// A name for what is made from a file, such as `flight-report.html` from `flight.bin`.
 pub fn name_after(file: &str, ending: &str) -> String {
+    let file = base_name(file);
     format!("{}-{ending}", file.rsplit_once('.').map_or(file, |(stem, _)| stem))
 }
 
@@ -46,7 +48,7 @@ pub fn download_blob(name: &str, blob: &Blob) {
     set_timeout(move || _ = Url::revoke_object_url(&address), TIME_TO_START);
 }
 
-/// Every file that was dropped, with those in folders at any depth, less hidden ones.
+/// Every file that was dropped, with those in folders at any depth, less hidden ones. Those are named by their path.
 ///
 /// The browser empties `transfer` when its event ends, so it is read before the future is returned.
 pub fn dropped_files(transfer: &DataTransfer) -> impl Future<Output = Result<Vec<File>, JobError>> + use<> {
@@ -71,7 +73,8 @@ async fn files_under(mut entries: Vec<FileSystemEntry>) -> Result<Vec<File>, JsV
         if entry.is_file() {
             let entry: FileSystemFileEntry = entry.unchecked_into();
             let file = Promise::new(&mut |done, failed| entry.file_with_callback_and_callback(&done, &failed));
-            files.push(JsFuture::from(file).await?.unchecked_into());
+            let parts = Array::of1(&JsFuture::from(file).await?);
+            files.push(File::new_with_blob_sequence(&parts, entry.full_path().trim_start_matches('/'))?);
             continue;
         }
         // A reader gives a folder's entries in batches, and then an empty one.

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use lapwing::log::{is_named_as_archive, is_named_as_log};
+use lapwing::log::{Gathered, gather, is_named_as_archive, is_named_as_log};
 use walkdir::WalkDir;
 
 pub const NO_LOGS: &str = "found no logs there; give a log, or a folder that holds some";
 
+#[derive(Clone)]
 pub struct Found {
     pub path: PathBuf,
     /// Otherwise it merely lies in a folder, like a photo, and is passed over if it is no log.
@@ -15,6 +16,8 @@ pub struct Found {
 }
 
 /// The files named, and all but hidden ones in and below the folders named, in order of name.
+///
+/// The files of a `ulog2csv` log come as one path, such as `logs/log_81_*.csv`.
 pub fn find(paths: &[PathBuf]) -> Vec<Found> {
     let mut found = Vec::new();
     for path in paths {
@@ -34,7 +37,12 @@ pub fn find(paths: &[PathBuf]) -> Vec<Found> {
             });
         }
     }
-    found
+    let names: Vec<&str> = found.iter().map(|found| found.path.to_str().unwrap_or_default()).collect();
+    let as_one = |gathered| match gathered {
+        Gathered::Alone(place) => found[place].clone(),
+        Gathered::Topics { pattern, .. } => Found { path: pattern.into(), meant_as_log: true },
+    };
+    gather(&names).into_iter().map(as_one).collect()
 }
 
 /// The files named, and those in the folders named that are named like logs or archives.

@@ -16,6 +16,7 @@ mod page;
 mod run;
 mod simulate;
 mod terminal;
+mod topics;
 
 use std::process::ExitCode;
 

@@ -12,6 +12,8 @@ use lapwing::job::{JobError, Task};
 use lapwing::log::{LogFile, ReadSeek};
 use lapwing::progress::OnProgress;
 
+use crate::topics::Topics;
+
 /// The exit status for bad usage or an unreadable file.
 pub const UNUSABLE_INPUT: u8 = 2;
 
@@ -19,16 +21,20 @@ pub struct DiskFile {
     path: PathBuf,
     name: String,
     size: u64,
+    topics: Option<Topics>,
 }
 
 impl DiskFile {
     pub fn new(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
+        if let Some(topics) = Topics::at(path) {
+            return Ok(Self { path: path.into(), name, size: topics.size(), topics: Some(topics) });
+        }
         let metadata = path.metadata().map_err(|error| anyhow!("cannot open {name}: {error}; check the path"))?;
         if !metadata.is_file() {
             bail!("{name} is not a file; give the path of one");
         }
-        Ok(Self { path: path.into(), name, size: metadata.len() })
+        Ok(Self { path: path.into(), name, size: metadata.len(), topics: None })
     }
 }
 
@@ -42,7 +48,10 @@ impl LogFile for DiskFile {
     }
 
     fn open(&self) -> io::Result<Box<dyn ReadSeek + '_>> {
-        Ok(Box::new(File::open(&self.path)?))
+        match &self.topics {
+            Some(topics) => Ok(topics.open()),
+            None => Ok(Box::new(File::open(&self.path)?)),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::about;
 use crate::flight::{Flight, Span};
 use crate::job::JobError;
-use crate::log::{self, Damage, LogFile, ReadOptions};
+use crate::log::{self, Damage, LogFile, Origin, ReadOptions};
 use crate::progress::OnProgress;
 use crate::sim::fault::Fault;
 
@@ -25,9 +25,9 @@ pub struct Converted {
 
 impl Convert {
     pub fn run(&self, file: &dyn LogFile, progress: OnProgress) -> Result<Converted, JobError> {
-        let mut log = log::read_unhashed(file, &self.read, progress).map_err(about(file))?;
-        let (damage, mut notes) = (std::mem::take(&mut log.damage), std::mem::take(&mut log.notes));
+        let log = log::read_unhashed(file, &self.read, progress).map_err(about(file))?;
         let index = self.flight.unwrap_or_else(|| longest(&log.flights));
+        let Origin { damage, mut notes, .. } = Origin::of(index, &log.origins).cloned().unwrap_or_default();
         if self.flight.is_none() && log.flights.len() > 1 {
             notes.push(format!("This is flight {} of {}, the longest.", index + 1, log.flights.len()));
         }

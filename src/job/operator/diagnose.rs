@@ -9,7 +9,7 @@ use crate::diagnose::sensors::{Settings, Trace};
 use crate::flight::{Channel, Flight};
 use crate::job::model_file::Model;
 use crate::job::{JobError, Task};
-use crate::log::{self, Damage, Log, LogFile, ReadOptions};
+use crate::log::{self, Damage, Log, LogFile, Origin, ReadOptions};
 use crate::progress::OnProgress;
 use crate::sim::fault::Fault;
 use crate::sim::{self, Sample};
@@ -79,12 +79,20 @@ pub(super) struct Source {
     pub file: String,
     /// Empty for a sample.
     pub logs: Vec<LogHash>,
-    pub damage: Vec<Damage>,
-    pub notes: Vec<String>,
+    origins: Vec<Origin>,
     /// How many flights the log holds.
     pub count: usize,
     /// The ones asked for, each with its number.
     pub flights: Vec<(usize, Flight)>,
+    /// The faults that were written in, each with the number of a flight that took it.
+    injected: Vec<(usize, Fault)>,
+}
+
+impl Source {
+    /// The faults that were written into a flight.
+    pub fn faults_in(&self, number: usize) -> Vec<Fault> {
+        self.injected.iter().filter(|(taker, _)| *taker == number).map(|&(_, fault)| fault).collect()
+    }
 }
 
 impl Task for Diagnose {
@@ -106,9 +114,9 @@ impl Diagnose {
         sensors.check().and_then(|()| self.vehicle.as_ref().map_or(Ok(()), Vehicle::check)).map_err(JobError)?;
         let (source, flights) = match (files, sample) {
             (&[file], None) => {
-                let Log { flights, damage, notes, sha256, .. } = log::read(file, read, progress)?;
+                let Log { flights, origins, sha256, .. } = log::read(file, read, progress)?;
                 let logs = vec![LogHash::new(file.name(), sha256)];
-                (Source { file: file.name().into(), logs, damage, notes, ..Source::default() }, flights)
+                (Source { file: file.name().into(), logs, origins, ..Source::default() }, flights)
             }
             ([], Some(sample)) => {
                 let file = format!("{} (simulated)", sample.title());
@@ -125,12 +133,19 @@ impl Diagnose {
                 _ => format!("this log holds {count} flights; choose one from 1 to {count}"),
             }));
         }
-        for (seed, fault) in (u64::from(sensors.seed)..).zip(faults) {
+        let mut injected = Vec::new();
+        for fault in faults {
             // A fault's time need only lie within one of the flights.
-            let written = flights.iter_mut().map(|(_, flight)| fault.write_into(flight, seed));
+            let written = flights.iter_mut().map(|(number, flight)| {
+                // A report lists only its own flight's faults, and must give the same noise when it is repeated.
+                let earlier = injected.iter().filter(|(taker, _)| taker == number).count();
+                fault
+                    .write_into(flight, u64::from(sensors.seed) + earlier as u64)
+                    .map(|()| injected.push((*number, *fault)))
+            });
             written.reduce(|first, next| if next.is_ok() { next } else { first }).transpose()?;
         }
-        Ok(Source { count, flights, ..source })
+        Ok(Source { count, flights, injected, ..source })
     }
 
     /// The traces come back unless they went into the report's evidence.
@@ -143,17 +158,19 @@ impl Diagnose {
     ) -> (FlightReport, Vec<Trace>) {
         let model = self.vehicle.as_ref().map(|vehicle| &vehicle.model);
         let (diagnosis, mut traces) = assess::diagnose(flight, &self.options.sensors, model, progress);
+        let Origin { path, damage, notes, .. } = Origin::of(number - 1, &source.origins).cloned().unwrap_or_default();
+        let options = Options { faults: source.faults_in(number), ..self.options.clone() };
         let report = FlightReport {
-            file: source.file.clone(),
+            file: if path.is_empty() { source.file.clone() } else { format!("{}/{path}", source.file) },
             flight: number,
             flights: source.count,
             evidence: self.evidence.then(|| Evidence::gather(flight, &diagnosis, std::mem::take(&mut traces))),
             diagnosis,
             firmware: flight.firmware.clone(),
-            damage: source.damage.clone(),
-            notes: damage_text(&source.damage).into_iter().chain(source.notes.clone()).collect(),
+            notes: damage_text(&damage).into_iter().chain(notes).collect(),
+            damage,
             vehicle: self.vehicle.as_ref().map(|vehicle| vehicle.name.clone()),
-            provenance: Provenance::new(self.options.clone(), source.logs.clone()),
+            provenance: Provenance::new(options, source.logs.clone()),
         };
         (report, traces)
     }

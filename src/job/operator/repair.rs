@@ -44,7 +44,7 @@ impl Task for Repair {
         let traces = reports[chosen].evidence.as_ref().map_or(&traces[chosen], |evidence| &evidence.traces);
         let findings: Vec<_> = reports[chosen].diagnosis.findings.iter().map(|explained| &explained.finding).collect();
         Ok(Repaired {
-            csv: repaired_csv(&mut flight, &diagnose.options.faults, &findings, traces)?,
+            csv: repaired_csv(&mut flight, &source.faults_in(number), &findings, traces)?,
             flight: number,
             reports,
         })

@@ -19,6 +19,11 @@ const WINDOW_BYTES: usize = 8192;
 /// Frames that claim to be further apart than this are damaged, unless logging was paused.
 const LONGEST_STEP_US: u32 = 60_000_000;
 
+/// So many more broken difference frames than sound ones show that the firmware does not write what it declares.
+const CONVINCING_FRAMES: u32 = 8;
+const UNFIT: &str =
+    "frames that do not hold the fields that the log's header declares, which is a fault of the firmware";
+
 // The events that an `E` frame can hold.
 const SYNC_BEEP: u8 = 0;
 const ADJUSTMENT: u8 = 13;
@@ -87,6 +92,10 @@ struct Session<'a> {
     /// The last main frame's time, with the wraps of its 32-bit clock undone.
     time_us: Option<i64>,
     may_jump: bool,
+    /// The loop count of the last main frame.
+    loops: i32,
+    /// How many difference frames could be read, and how many could not.
+    differences: (u32, u32),
 }
 
 /// What came of a frame. The numbers are its size.
@@ -106,7 +115,8 @@ impl<'a> Session<'a> {
             recorder.declare("gps", schema.gnss.fields())?,
             recorder.declare("disarm", vec![reason])?,
         ];
-        Ok(Self { schema, kinds, history: History::default(), values: Vec::new(), time_us: None, may_jump: true })
+        let (history, values) = (History::default(), Vec::new());
+        Ok(Self { schema, kinds, history, values, time_us: None, may_jump: true, loops: 0, differences: (0, 0) })
     }
 
     fn read(&mut self, input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
@@ -124,30 +134,38 @@ impl<'a> Session<'a> {
                 }
                 Step::Cut => input.discard(available, CUT_SHORT),
                 Step::Broken => {
-                    let from = input.offset();
+                    let (is_difference, from) = (bytes[0] == b'P', input.offset());
+                    self.differences.1 += u32::from(is_difference);
                     self.history.previous.clear();
-                    input.resynchronise(|input| {
+                    let is_unfit = is_difference && self.differences.1 > self.differences.0;
+                    let reason = input.skip_to(|input| {
                         // After a long stretch, the last time is no guide to the next.
                         self.may_jump |= input.offset() - from > 8 * WINDOW_BYTES as u64;
                         self.restarts_at(input.peek(WINDOW_BYTES))
                     });
+                    input.lose_since(from, if is_unfit { UNFIT } else { reason });
                 }
             }
         }
     }
 
-    /// Whether another log starts here, or a whole frame that is on time and has frames after it.
+    /// Whether another log starts here, or a whole frame that is on time and has frames after it or follows the last.
     fn restarts_at(&mut self, bytes: &[u8]) -> bool {
         const FOLLOWERS: usize = 4;
+        /// No flight controller runs its loop faster.
+        const SHORTEST_LOOP_US: i32 = 20;
         if bytes.first() != Some(&b'I') {
             return bytes.starts_with(START);
         }
         let mut cursor = Cursor { bytes, at: 0 };
         let is_due =
             self.decode(&mut cursor).is_some() && (self.values[0] as u32).is_multiple_of(self.schema.intra_interval);
-        is_due
-            && self.is_on_time()
-            && (0..FOLLOWERS).all(|_| self.decode(&mut cursor).is_some() || cursor.at > bytes.len())
+        if !is_due || !self.is_on_time() {
+            return false;
+        }
+        let most_loops = self.values[1].wrapping_sub(self.history.time_us) / SHORTEST_LOOP_US;
+        let follows = !self.may_jump && (1..=most_loops).contains(&self.values[0].wrapping_sub(self.loops));
+        follows || (0..FOLLOWERS).all(|_| self.decode(&mut cursor).is_some() || cursor.at > bytes.len())
     }
 
     fn is_on_time(&self) -> bool {
@@ -180,6 +198,10 @@ impl<'a> Session<'a> {
     }
 
     fn step(&mut self, bytes: &[u8], recorder: &mut Recorder) -> Result<Step, ReadError> {
+        // Where nearly none fit, the few that seem to are chance.
+        if bytes[0] == b'P' && self.differences.1 > self.differences.0 + CONVINCING_FRAMES {
+            return Ok(Step::Broken);
+        }
         let mut cursor = Cursor { bytes, at: 0 };
         let Some(letter) = self.decode(&mut cursor) else {
             return Ok(if cursor.at > bytes.len() && bytes.len() < WINDOW_BYTES { Step::Cut } else { Step::Broken });
@@ -209,6 +231,7 @@ impl<'a> Session<'a> {
                     return Ok(Step::Broken);
                 }
                 let stamp = self.values[1];
+                (self.loops, self.differences.0) = (self.values[0], self.differences.0 + u32::from(letter == b'P'));
                 let time_us = self.time_us.map_or((stamp as u32).into(), |last| last + since_main_us(stamp));
                 recorder.push(main, 0, time_us as f64 / 1e6, &shape.row(&self.values))?;
                 (self.time_us, self.history.time_us, self.may_jump) = (Some(time_us), stamp, false);

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::Parser;
 use super::message::{Definition, Message};
-use crate::log::input::{self, CUT_SHORT, Input, UNREADABLE};
+use crate::log::input::{self, Input, UNREADABLE};
 use crate::log::record::{Recorder, Row, Scalar, mode_key};
-use crate::log::{ReadError, ardupilot, limits};
+use crate::log::{ReadError, ardupilot};
 
 pub fn is_text(head: &[u8]) -> bool {
     let is_definition = |line: &[u8]| definition(&input::text(line)).is_some();
@@ -16,23 +16,14 @@ pub fn is_text(head: &[u8]) -> bool {
 pub fn parse_text(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
     let mut parser = Parser::default();
     let mut cells = Vec::new();
-    loop {
-        let ahead = input.peek(limits::LINE_BYTES);
-        let Some(end) = memchr::memchr2(b'\r', b'\n', ahead) else {
-            match ahead.len() {
-                0 => return Ok(()),
-                // Without its line end, the last number may have lost digits.
-                length => input.discard(length, if length < limits::LINE_BYTES { CUT_SHORT } else { UNREADABLE }),
-            }
-            continue;
-        };
-        let end = end + usize::from(ahead[end..].starts_with(b"\r\n"));
-        match take_line(&mut parser, ahead[..end].trim_ascii(), &mut cells, recorder)? {
-            None => input.advance(end + 1),
-            Some(reason) => input.discard(end + 1, reason),
+    while let Some(size) = input.next_line() {
+        match take_line(&mut parser, input.peek(size).trim_ascii(), &mut cells, recorder)? {
+            None => input.advance(size),
+            Some(reason) => input.discard(size, reason),
         }
         parser.apply_units();
     }
+    Ok(())
 }
 
 fn take_line(

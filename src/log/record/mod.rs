@@ -191,10 +191,14 @@ impl<'a> Recorder<'a> {
 
     /// Tells the user something, once.
     pub fn note(&mut self, note: String) {
-        const MOST_NOTES: usize = 2 * limits::FLIGHTS;
-        if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
+        if self.notes.len() < limits::NOTES && !self.notes.contains(&note) {
             self.notes.push(note);
         }
+    }
+
+    /// The notes since the last call.
+    pub fn take_notes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notes)
     }
 
     pub fn finish(mut self) -> Result<(Vec<Recording>, Vec<String>), ReadError> {

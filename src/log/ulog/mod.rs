@@ -1,5 +1,6 @@
 //! PX4's ULog container.
 
+pub mod csv;
 mod formats;
 mod framing;
 

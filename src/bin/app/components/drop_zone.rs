@@ -1,8 +1,11 @@
 //! Ways to hand files to a page.
 
+use js_sys::Array;
+use lapwing::log::{Gathered, gather, heading};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use wasm_bindgen::UnwrapThrowExt;
 use web_sys::{File, HtmlInputElement};
 
 use super::{Glyph, Icon, Tone, alert, live};
@@ -32,7 +35,7 @@ pub fn DropZone(
         tiny_sort::stable::sort_by_key(&mut files, File::name);
         problem.set(files.is_empty().then(|| "That holds no file. Drop a log, or a folder with logs in it.".into()));
         if !files.is_empty() {
-            on_files.run(files);
+            on_files.run(with_topics_joined(&files));
         }
     });
     let drop = move |event: ev::DragEvent| {
@@ -64,6 +67,23 @@ pub fn DropZone(
         </div>
         {live(move || problem.get().map(|text| alert(Tone::Warn, &text)))}
     }
+}
+
+/// Makes one file of those of each `ulog2csv` log. The browser copies nothing until it is read.
+fn with_topics_joined(files: &[File]) -> Vec<File> {
+    let names: Vec<String> = files.iter().map(File::name).collect();
+    let as_one = |gathered| match gathered {
+        Gathered::Alone(place) => files[place].clone(),
+        Gathered::Topics { pattern, files: topics } => {
+            let parts = Array::new();
+            for (topic, place) in topics {
+                parts.push(&heading(topic, files[place].size() as u64).into());
+                parts.push(&files[place]);
+            }
+            File::new_with_blob_sequence(&parts, &pattern).unwrap_throw()
+        }
+    };
+    gather(&Vec::from_iter(names.iter().map(String::as_str))).into_iter().map(as_one).collect()
 }
 
 /// A button that opens the browser's file chooser.

@@ -54,7 +54,7 @@ fn flight_view(session: Session, opened: Arc<Opened>, report: Arc<FlightReport>)
     let notes = (!report.notes.is_empty()).then(|| notice(tone, report.notes.join(" ").into_any()));
     let (log, plotted) = (opened.clone(), report.clone());
     view! {
-        {trial_notice(session, &opened)}
+        {trial_notice(session, &report)}
         {verdict::card(&report, save::flight_buttons(opened.clone(), report.clone()))}
         {notes}
         {verdict::tiles(&report, focus)}
@@ -64,8 +64,8 @@ fn flight_view(session: Session, opened: Arc<Opened>, report: Arc<FlightReport>)
     .into_any()
 }
 
-fn trial_notice(session: Session, opened: &Opened) -> Option<AnyView> {
-    let faults = Some(&opened.task.options.faults).filter(|faults| !faults.is_empty())?;
+fn trial_notice(session: Session, report: &FlightReport) -> Option<AnyView> {
+    let faults = Some(&report.provenance.settings.faults).filter(|faults| !faults.is_empty())?;
     let faults = words::list(faults.iter().map(inject::describe));
     let content = view! {
         {format!("This is a trial, with {faults} written into the flight. Your file is unchanged. ")}
