@@ -5,6 +5,7 @@
 
 mod context;
 mod names;
+mod parameters;
 mod phases;
 mod signal;
 pub mod statistics;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use crate::onboard::sensor::{Channel, Sensor};
 pub use context::{Airframe, Context};
 pub use names::{UnknownName, with_instance};
+pub use parameters::ParameterChange;
 pub use signal::{Signal, Span, retain_rows};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +32,8 @@ pub struct Flight {
     pub events: Vec<Event>,
     /// The autopilot's settings at the start, less those that hold a place or a serial number.
     pub parameters: BTreeMap<String, f32>,
+    /// In time order, less what the autopilot saves for its own bookkeeping.
+    pub parameter_changes: Vec<ParameterChange>,
     /// Such as "ArduCopter V3.5.5" or "PX4 v1.11.0"; empty if the log does not say.
     pub firmware: String,
     /// Sensors that the autopilot was set to use, but that gave only zeros or NaN.

@@ -1,8 +1,9 @@
 //! What the blackbox fields of Betaflight and INAV mean. Their body axes are forward-left-up.
 
 use super::draft::{Draft, Fixes, Reading, physics};
-use super::record::{Recording, Samples, Table, Want, changes, converted, want};
-use crate::flight::{Airframe, Context, EventLevel, Sensor};
+use super::record::{Recording, Samples, Table, Want, converted, want};
+use crate::flight::EventLevel::{Error, Failsafe, Info, Warning};
+use crate::flight::{Airframe, Context, Sensor};
 
 pub const WANTED: &[Want] = &[
     want("main", "gyroADC gyroData accSmooth magADC baroAlt BaroAlt AirSpeed imuQuaternion attitude"),
@@ -11,7 +12,7 @@ pub const WANTED: &[Want] = &[
         "gps",
         "GPS_fixType GPS_numSat GPS_coord GPS_altitude GPS_speed GPS_ground_course GPS_velned GPS_hdop GPS_eph",
     ),
-    want("slow", "flightModeFlags failsafePhase"),
+    want("slow", "flightModeFlags failsafePhase rxSignalReceived"),
     want("disarm", "reason"),
 ];
 
@@ -35,6 +36,10 @@ impl Header<'_> {
     fn is_recent_betaflight(&self) -> bool {
         let version = self.text("Firmware revision").strip_prefix("Betaflight ");
         version.and_then(|version| version.split('.').next()?.parse::<u32>().ok()).is_some_and(|major| major >= 4)
+    }
+
+    fn is_inav(&self) -> bool {
+        self.text("Firmware revision").starts_with("INAV")
     }
 
     /// With this setting, rates and commands are logged in tenths.
@@ -62,7 +67,8 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
         draft.reception(Some((table, "GPS_hdop", 1e-2)), Some((table, "GPS_eph", 1e-2)));
     }
     measurements(draft, main, &header);
-    states(draft, log, main.time_s.first().copied().unwrap_or(0.0), &header);
+    states(draft, log, main, &header);
+    said(draft, log, &header);
 }
 
 fn sensors(draft: &mut Draft, main: &Table, header: &Header) {
@@ -92,9 +98,10 @@ fn sensors(draft: &mut Draft, main: &Table, header: &Header) {
         compass
     });
     draft.only(Sensor::Mag, compass);
-    for (sensor, centimetres) in [(Sensor::Baro, "baroAlt|BaroAlt"), (Sensor::Airspeed, "AirSpeed")] {
-        draft.only(sensor, main.columns(centimetres, 1e-2).and_then(reading).map(Reading::without_held_rows));
-    }
+    let centimetres = |field| main.columns(field, 1e-2).and_then(reading).map(Reading::without_held_rows);
+    draft.only(Sensor::Baro, centimetres("baroAlt|BaroAlt"));
+    // INAV logs a pitot tube and its virtual pitot, which is ground speed less wind, alike and does not say which.
+    draft.sensor(Sensor::Airspeed, Vec::from_iter(centimetres("AirSpeed")), None);
 }
 
 fn fixes(table: &Table, header: &Header) -> Option<Fixes> {
@@ -157,18 +164,47 @@ fn averaged(main: &Table, field: &str, convert: &dyn Fn(f64) -> f64) -> Samples 
     main.time_s.chunks(run).map(mean).zip(values.chunks(run).map(mean)).collect()
 }
 
-fn states(draft: &mut Draft, log: &Recording, start_s: f64, header: &Header) {
+fn states(draft: &mut Draft, log: &Recording, main: &Table, header: &Header) {
     const MODES: [&str; 3] = ["Acro", "Angle", "Horizon"];
+    let start_s = main.time_s.first().copied().unwrap_or(0.0);
     let disarmed = converted(log.samples("disarm", "reason"), &|_| 0.0);
     draft.state(Context::Armed, [vec![(start_s, 1.0)], disarmed].concat());
     // The switches: bit 0 arms, bit 1 is angle mode and bit 2 horizon mode.
     let mode = |switches: f64| f64::from([0, 1, 2, 1][(switches as usize >> 1) & 3]);
     draft.modes(converted(log.samples("slow", "flightModeFlags"), &mode), &|mode| Some(MODES[mode as usize].into()));
-    let has_wings =
-        header.text("Firmware revision").starts_with("INAV") && !draft.flight.context.contains_key(&Context::Motor(3));
+    // INAV logs the terms of a wing's controllers or of a multirotor's. Either those or the motors can be left out.
+    let logs = |start: &str| main.fields.iter().any(|field| field.name.starts_with(start));
+    let has_wings = header.is_inav() && (logs("fwAlt") || !(logs("mcPos") || logs("motor[2]")));
     draft.airframe(start_s, Some(if has_wings { Airframe::Plane } else { Airframe::Multirotor }));
-    let active = converted(log.samples("slow", "failsafePhase"), &|phase| phase.min(1.0));
-    for (time_s, _) in changes(&active).into_iter().filter(|&(_, active)| active == 1.0) {
-        draft.say(time_s, EventLevel::Failsafe, "Radio failsafe triggered");
+}
+
+fn said(draft: &mut Draft, log: &Recording, header: &Header) {
+    const LOST: &str = "Radio failsafe triggered";
+    const RETURNING: &str = "Radio failsafe: returning home";
+    const LANDING: &str = "Radio failsafe: landing";
+    const STOPPED: &str = "Radio failsafe: motors stopped";
+    for event in &log.events {
+        draft.quote(event.time_s, event.level, &event.text);
+    }
+    draft.say_on_change(
+        &log.samples("slow", "rxSignalReceived"),
+        &[(0, Warning, "Radio signal lost"), (1, Info, "Radio signal regained")],
+    );
+    // By phase, from 1. The later phases wait for the signal, or last only a moment.
+    let phases: &[&str] = match header.is_inav() {
+        true => &[LOST, LOST, RETURNING, LANDING, STOPPED],
+        false => &[LOST, LANDING, STOPPED, STOPPED, "", RETURNING],
+    };
+    let mut meanings = vec![(0, Info, "Radio failsafe cleared")];
+    meanings
+        .extend((1..).zip(phases).filter(|(_, text)| !text.is_empty()).map(|(phase, &text)| (phase, Failsafe, text)));
+    draft.say_on_change(&log.samples("slow", "failsafePhase"), &meanings);
+    for (time_s, reason) in log.samples("disarm", "reason").into_iter().filter(|_| !header.is_inav()) {
+        match reason as u8 {
+            1 => draft.say(time_s, Failsafe, "Disarmed by the failsafe"),
+            5 => draft.say(time_s, Error, "Disarmed by crash protection"),
+            6 => draft.say(time_s, Error, "Disarmed by runaway take-off prevention"),
+            _ => {}
+        }
     }
 }

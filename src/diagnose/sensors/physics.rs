@@ -5,7 +5,7 @@ use super::regress::{Rows, regress};
 use crate::flight::statistics::median;
 use crate::flight::{Channel, Sensor};
 use crate::onboard::geometry::{Rotation, Vec3};
-use crate::onboard::monitor::frame::TICK_S;
+use crate::onboard::monitor::frame::{Phase, TICK_S};
 use crate::onboard::monitor::motion::Motion;
 use crate::onboard::monitor::params::{Params, Physics};
 use crate::onboard::monitor::relations::{RELATIONS, Relation};
@@ -49,7 +49,8 @@ impl Ticks {
             });
             rested = if is_used { 0 } else { rested + 1 };
             if rested <= REST_TICKS {
-                let throttle = if is_used { frame.throttle() } else { f32::INFINITY };
+                // A VTOL cruises on a throttle that says nothing of its hover.
+                let throttle = if is_used && frame.phase == Phase::Hovering { frame.throttle() } else { f32::INFINITY };
                 ticks.push(Tick { motion: seen.motion, mismatches, gyro_offset: seen.gyro_offset, throttle });
             }
         }

@@ -1,25 +1,10 @@
 //! What ArduPilot says of its state, its commands and its health.
 
 use super::vehicle::Vehicle;
-use super::{device_index, errors, samples, sticks};
-use crate::flight::{Airframe, Context, Event, EventLevel};
+use super::{device_index, event, samples, sticks};
+use crate::flight::{Airframe, Context};
 use crate::log::draft::{Draft, physics};
 use crate::log::record::{Recording, Samples, converted, mode_key};
-
-/// Ids of EV records.
-mod event {
-    pub const ARMED: u8 = 10;
-    pub const DISARMED: u8 = 11;
-    pub const TAKE_OFF: u8 = 16;
-    pub const LANDED: u8 = 18;
-    pub const NOT_LANDED: u8 = 28;
-    pub const PARACHUTE_RELEASED: u8 = 51;
-    pub const EMERGENCY_STOP: u8 = 54;
-    pub const YAW_RESET: u8 = 62;
-}
-
-/// What the filter says when it resets its heading.
-const YAW_RESETS: [&str; 4] = ["yaw alignment", "re-aligned", "yaw reset", "yaw aligned"];
 
 pub fn states(draft: &mut Draft, log: &Recording, vehicle: Vehicle) {
     let start_s = log.table("ATT IMU GPS").and_then(|table| table.time_s.first().copied()).unwrap_or(0.0);
@@ -37,11 +22,38 @@ pub fn states(draft: &mut Draft, log: &Recording, vehicle: Vehicle) {
 
     let modes = log.samples("MODE", "Mode");
     draft.modes(modes.clone(), &|mode| vehicle.mode_name(mode).or_else(|| log.info(&mode_key(mode))).map(Into::into));
-    draft.state(
-        Context::Airframe,
-        converted(modes, &|mode| vehicle.airframe(mode as u32).map_or(f64::NAN, Airframe::code)),
-    );
+    let by_mode = converted(modes, &|mode| vehicle.airframe(mode as u32).map_or(f64::NAN, Airframe::code));
+    draft.state(Context::Airframe, quadplane_airframes(log, &by_mode));
+    draft.state(Context::Airframe, by_mode);
     draft.airframe(start_s, vehicle.airframe(0));
+}
+
+/// A QuadPlane hovers in Auto too, and its flight stage says when. Empty for any other vehicle.
+fn quadplane_airframes(log: &Recording, by_mode: &[(f64, f64)]) -> Samples {
+    const VTOL_STAGE: f64 = 2.0;
+    const APPROACH: f64 = 1.0;
+    /// The stage flickers for less than this as a transition starts.
+    const BRIEF_S: f64 = 0.5;
+    if log.parameter("Q_ENABLE").is_none_or(|enabled| enabled == 0.0) {
+        return Samples::new();
+    }
+    let held = |samples: &[(f64, f64)], time_s: f64| {
+        samples[..samples.partition_point(|sample| sample.0 <= time_s)].last().copied()
+    };
+    let landing = log.samples("QPOS", "State");
+    let flown_as = |(time_s, stage): (f64, f64)| {
+        let (mode_s, in_mode) = held(by_mode, time_s).unwrap_or_default();
+        let in_q_mode = in_mode == Airframe::Multirotor.code();
+        // A vertical landing starts with an approach on the wing, which a later change of mode breaks off.
+        let approaches =
+            held(&landing, time_s).is_some_and(|(at_s, state)| state == APPROACH && at_s > mode_s - BRIEF_S);
+        let hovers = (stage == VTOL_STAGE || in_q_mode) && !approaches;
+        (time_s, if hovers { Airframe::Multirotor } else { Airframe::Plane }.code())
+    };
+    let mut airframes: Samples = log.samples("STAT", "Stage").into_iter().map(flown_as).collect();
+    airframes.dedup_by_key(|&mut (_, code)| code);
+    let ends_s = airframes.iter().skip(1).map(|next| next.0).chain([f64::INFINITY]);
+    airframes.iter().zip(ends_s).filter(|(state, end_s)| end_s - state.0 > BRIEF_S).map(|(state, _)| *state).collect()
 }
 
 /// The state that some events set and others clear.
@@ -57,41 +69,6 @@ fn with_opening_state(mut changes: Samples, start_s: f64) -> Samples {
         changes.insert(0, (start_s, 1.0 - first));
     }
     changes
-}
-
-pub fn events(draft: &mut Draft, log: &Recording) {
-    for (time_s, text) in log.texts("MSG", "Message") {
-        draft.quote(time_s, level_of(text), text);
-    }
-    for ((time_s, subsystem), (_, code)) in log.samples("ERR", "Subsys").into_iter().zip(log.samples("ERR", "ECode")) {
-        let (level, text) = errors::describe(subsystem as u8, code as u8);
-        draft.say(time_s, level, &text);
-        if subsystem as u8 == errors::EKF_PRIMARY {
-            draft.step(Context::FilterResets, time_s);
-        }
-    }
-    for (time_s, id) in log.samples("EV", "Id") {
-        match id as u8 {
-            event::YAW_RESET => draft.step(Context::FilterResets, time_s),
-            event::PARACHUTE_RELEASED => draft.say(time_s, EventLevel::Failsafe, "Parachute released"),
-            event::EMERGENCY_STOP => draft.say(time_s, EventLevel::Warning, "Motors stopped by the emergency switch"),
-            _ => {}
-        }
-    }
-    let realigns = |event: &&Event| YAW_RESETS.iter().any(|words| event.text.contains(words));
-    for time_s in Vec::from_iter(draft.flight.events.iter().filter(realigns).map(|event| event.time_s)) {
-        draft.step(Context::FilterResets, time_s);
-    }
-    draft.step_on_change(Context::FilterResets, &log.samples("ATT", "AEKF"));
-}
-
-/// MSG records carry no severity.
-pub fn level_of(text: &str) -> EventLevel {
-    const ALARMING: [&str; 9] =
-        ["prearm", "fail", "error", "glitch", "unhealthy", "variance", "crash", "anomaly", "loss"];
-    let text = text.to_lowercase();
-    let alarming = ALARMING.iter().any(|word| text.contains(word)) && !text.contains("clear");
-    if alarming { EventLevel::Warning } else { EventLevel::Info }
 }
 
 /// `imu` is the index of the one in use.

@@ -62,6 +62,7 @@ pub fn describe(subsystem: u8, code: u8) -> (EventLevel, String) {
         ("Navigation", 2) => (Warning, "A destination could not be set"),
         ("Navigation", 5) => (Warning, "A destination is outside the fence"),
         ("Thrust loss check", 1) => (Error, "Possible loss of thrust"),
+        ("Internal error", _) => (Error, "Internal error"),
         ("Compass", 2) => (Error, "Compass could not be read"),
         ("Radio" | "Compass" | "Optical flow" | "GPS" | "Barometer", 1) => {
             return (Error, format!("{name} failed to start"));

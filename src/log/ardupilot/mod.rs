@@ -3,17 +3,19 @@
 mod context;
 mod errors;
 mod motors;
+mod said;
 mod sensors;
 mod sticks;
+mod texts;
 mod vehicle;
 
 use std::borrow::Cow;
 
-pub use context::level_of;
 pub use motors::motors_from_pulses;
 pub use sensors::{compass_in_use, numbered};
 pub use sticks::sticks;
-pub use vehicle::{Vehicle, copter_mode_number};
+pub use texts::level_of;
+pub use vehicle::{Vehicle, copter_mode_number, is_tailsitter};
 
 use super::draft::{Draft, spread_repeats};
 use super::record::{Recording, Samples, Table, Want, want};
@@ -37,14 +39,28 @@ pub const WANTED: &[Want] = &[
     want("ESC ESC1 ESC2 ESC3 ESC4 ESC5 ESC6 ESC7 ESC8", "RPM"),
     want("BAT CURR", "Volt Curr"),
     want("VIBE", "VibeX VibeY VibeZ Clip Clip0 Clip1 Clip2"),
-    want("MODE", "Mode"),
+    want("MODE", "Mode Rsn"),
     want("ARM", "ArmState"),
-    want("STAT", "isFlying Armed"),
+    want("STAT", "isFlying Armed Stage"),
+    want("QPOS", "State"),
+    want("WDOG", "Tsk"),
     want("EV", "Id"),
     want("ERR", "Subsys ECode"),
     want("MSG", "Message"),
     want("VER", "BU FWS"),
 ];
+
+/// Ids of EV records.
+mod event {
+    pub const ARMED: u8 = 10;
+    pub const DISARMED: u8 = 11;
+    pub const TAKE_OFF: u8 = 16;
+    pub const LANDED: u8 = 18;
+    pub const NOT_LANDED: u8 = 28;
+    pub const PARACHUTE_RELEASED: u8 = 51;
+    pub const EMERGENCY_STOP: u8 = 54;
+    pub const YAW_RESET: u8 = 62;
+}
 
 /// Times and pulse widths of an output or a radio channel, numbered from 1.
 type Pulses<'a> = &'a dyn Fn(u8) -> Samples;
@@ -55,8 +71,11 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
     draft.firmware(banner);
     let vehicle = Vehicle::of(log, banner);
     context::states(draft, log, vehicle);
-    context::events(draft, log);
+    said::fill(draft, log, vehicle);
     let imu = sensors::fill(draft, log);
+    if is_tailsitter(log) {
+        draft.stand_tailsitter_up();
+    }
     context::measurements(draft, log, imu);
     motors::fill(draft, log, vehicle);
 }

@@ -85,6 +85,13 @@ impl Vehicle {
     }
 }
 
+pub fn is_tailsitter(log: &Recording) -> bool {
+    const TAILSITTER_FRAME: f64 = 10.0;
+    let is_set = |name| log.parameter(name).is_some_and(|value| value != 0.0);
+    is_set("Q_ENABLE")
+        && (is_set("Q_TAILSIT_ENABLE|Q_TAILSIT_MOTMX") || log.parameter("Q_FRAME_CLASS") == Some(TAILSITTER_FRAME))
+}
+
 /// The number of a mode as a text log spells it, such as `ALT_HOLD`.
 pub fn copter_mode_number(name: &str) -> Option<u32> {
     let plain = |name: &str| name.replace(['_', ' '], "").to_lowercase();

@@ -19,6 +19,9 @@ pub fn fill(draft: &mut Draft, log: &Recording, source: Source) {
         }
     }
     context(draft, log, source);
+    for event in &log.events {
+        draft.quote(event.time_s, event.level, &event.text);
+    }
     for (_, note) in log.texts(notes::COLUMN, notes::COLUMN) {
         notes::apply(note, &mut draft.flight);
     }

@@ -2,7 +2,7 @@
 //!
 //! Each cell starts with a word of Lapwing's, so a spreadsheet never takes a log's text for a formula.
 
-use crate::flight::{Event, EventLevel, Flight, Sensor};
+use crate::flight::{Event, EventLevel, Flight, ParameterChange, Sensor};
 
 pub const COLUMN: &str = "note";
 pub const VERSION: &str = "lapwing csv 1";
@@ -22,6 +22,8 @@ pub fn of(flight: &Flight) -> Vec<(f64, String)> {
     facts.extend(flight.silent_sensors.iter().map(|sensor| format!("silent: {sensor}")));
     facts.extend(flight.mode_names.iter().map(|(mode, name)| format!("mode {mode}: {name}")));
     facts.extend(flight.parameters.iter().map(|(name, value)| format!("parameter {name}: {value}")));
+    let changes = flight.parameter_changes.iter();
+    facts.extend(changes.map(|it| format!("change {}: {} {} {}", it.time_s, it.from, it.to, it.name)));
     let events = flight.events.iter().map(|event| {
         let level = LEVELS[event.level as usize].1;
         (event.time_s, format!("{level} {}: {}", event.time_s, event.text))
@@ -44,6 +46,12 @@ pub fn apply(note: &str, flight: &mut Flight) -> Option<()> {
         }
         ("mode", mode) => drop(flight.mode_names.insert(mode.parse().ok()?, text.into())),
         ("parameter", name) => _ = flight.parameters.insert(name.into(), text.parse().ok()?),
+        ("change", time_s) => {
+            let mut words = text.splitn(3, ' ');
+            let (from, to) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+            let time_s = time_s.parse().ok()?;
+            flight.parameter_changes.push(ParameterChange { time_s, name: words.next()?.into(), from, to });
+        }
         (word, time_s) => {
             let &(level, _) = LEVELS.iter().find(|(_, name)| *name == word)?;
             flight.events.push(Event { time_s: time_s.parse().ok()?, level, text: text.into() });

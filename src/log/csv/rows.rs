@@ -140,11 +140,14 @@ struct Rows<'a> {
 impl<'a> Rows<'a> {
     fn new(head: &'a Head, bindings: &[Binding], source: Source, recorder: &mut Recorder) -> Result<Self, ReadError> {
         let time = bindings.iter().find(|binding| binding.target == Target::TIME).ok_or(ReadError::NoRecords)?;
-        let (groups, words) = if recorder.is_exploring() {
+        let (groups, mut words) = if recorder.is_exploring() {
             (Group::of_columns(head, recorder)?, Words::default())
         } else {
             (Group::of_flight(bindings, recorder)?, Words::new(bindings, recorder)?)
         };
+        if source == Source::Dji {
+            words.dji = super::dji::Said::new(&head.names);
+        }
         Ok(Self {
             head,
             source,

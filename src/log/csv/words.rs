@@ -2,12 +2,14 @@
 
 use csv::ByteRecord;
 
+use super::dji;
 use super::mapping::Binding;
 use super::notes;
 use super::table::cell_of;
 use super::target::{Other, Target};
 use crate::flight::{Context, EventLevel};
 use crate::log::ReadError;
+use crate::log::draft::level_by_words;
 use crate::log::record::{Field, KindId, Recorder, Row, Storage, mode_key};
 
 const MOST_MODES: usize = 256;
@@ -16,6 +18,7 @@ const MOST_MODES: usize = 256;
 pub struct Words {
     mode_column: Option<(usize, KindId)>,
     message_column: Option<usize>,
+    pub dji: dji::Said,
     note_column: Option<(usize, KindId)>,
     /// A mode's number is its place among the names that this flight has used.
     mode_names: Vec<Vec<u8>>,
@@ -57,8 +60,10 @@ impl Words {
             && message != self.last_message
         {
             message.clone_into(&mut self.last_message);
-            to.recording().say(time_s, EventLevel::Info, String::from_utf8_lossy(message).into_owned());
+            let text = String::from_utf8_lossy(message).into_owned();
+            to.recording().say(time_s, level_by_words(&text, &[]).unwrap_or(EventLevel::Info), text);
         }
+        self.dji.take(row, time_s, to.recording());
         match self.note_column.and_then(filled) {
             Some((note, kind)) => to.push(kind, 0, time_s, &Text(note)),
             None => Ok(()),

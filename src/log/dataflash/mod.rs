@@ -151,7 +151,7 @@ impl Timeline {
                 if self.reopened && self.has_stamps && self.parameters_since_opening.len() < limits::TEXT_ROWS {
                     self.parameters_since_opening.insert(row.text(name), row.number(value));
                 }
-                to.recording().set_parameter(row.text(name), row.number(value));
+                to.recording().set_parameter(self.clock.latest_s(), row.text(name), row.number(value));
             }
             Role::Units { id, units } => {
                 self.instance_column = row.text(units).find('#').map(|column| (row.number(id) as u8, column));

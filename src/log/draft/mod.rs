@@ -1,17 +1,21 @@
 //! A flight in the making. Dialects add what they find; this puts it in order.
 
 mod gnss;
+mod parameters;
 pub mod physics;
 mod privacy;
 mod reading;
+mod said;
+mod tailsitter;
 mod timeline;
 
 pub use gnss::{FIX_3D, Fixes};
 pub use reading::{Columns, Reading};
+pub use said::{Kinds, level_by_words};
 pub use timeline::spread_repeats;
 
 use super::record::{Recording, Samples, Table, changes, converted};
-use crate::flight::{Airframe, Context, Event, EventLevel, Flight, Sensor, Series, Stream};
+use crate::flight::{Airframe, Context, Flight, Sensor, Series, Stream};
 
 #[derive(Default)]
 pub struct Draft {
@@ -126,15 +130,6 @@ impl Draft {
         self.steps.extend(changes(samples).into_iter().map(|(time_s, _)| (counter, time_s)));
     }
 
-    pub fn say(&mut self, time_s: f64, level: EventLevel, text: &str) {
-        self.flight.events.push(Event { time_s, level, text: text.into() });
-    }
-
-    /// Adds an event in the autopilot's own words.
-    pub fn quote(&mut self, time_s: f64, level: EventLevel, text: &str) {
-        self.say(time_s, if reports_failsafe(text) { EventLevel::Failsafe } else { level }, &privacy::redact(text));
-    }
-
     /// When the autopilot first believed that it was in the air, or else armed.
     pub fn take_off_s(&self) -> Option<f64> {
         let first_set = |name| Some(self.flight.context(name)?.samples().find(|&(_, value)| value > 0.5)?.0);
@@ -150,13 +145,9 @@ impl Draft {
     pub fn finish(mut self, recording: Recording, notes: &mut Vec<String>) -> Flight {
         notes.extend(self.drop_strays());
         self.count_steps();
-        for event in &recording.events {
-            self.quote(event.time_s, event.level, &event.text);
-        }
+        parameters::keep(&mut self.flight, recording);
         let mut flight = self.flight;
         tiny_sort::stable::sort_by_key(&mut flight.streams, |stream| (stream.sensor, stream.instance));
-        let parameters = recording.parameters.into_iter().map(|(name, value)| (name, value as f32));
-        flight.parameters.extend(parameters.filter(|(name, value)| value.is_finite() && !privacy::is_private(name)));
         flight.events.retain(|event| event.time_s.is_finite() && !event.text.is_empty());
         tiny_sort::stable::sort_by(&mut flight.events, |a, b| a.time_s.total_cmp(&b.time_s));
         flight
@@ -182,11 +173,4 @@ impl Draft {
             }
         }
     }
-}
-
-fn reports_failsafe(text: &str) -> bool {
-    const NOT_TRIGGERED: [&str; 8] =
-        ["clear", "resolved", " off", "disabled", "deactivated", "prearm", "arm:", "preflight"];
-    let text = text.to_lowercase();
-    text.contains("failsafe") && !NOT_TRIGGERED.iter().any(|word| text.contains(word))
 }

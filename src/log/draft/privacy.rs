@@ -13,11 +13,18 @@ pub fn is_private(name: &str) -> bool {
 
 /// A message on one line, with whatever looks like a coordinate or a serial number replaced.
 pub fn redact(text: &str) -> String {
+    const PLACE_WORDS: [&str; 6] = ["lat", "lon", "lng", "long", "latitude", "longitude"];
     let is_separator = |letter: char| !letter.is_ascii_alphanumeric() && letter != '.';
     let mut redacted = String::with_capacity(text.len());
+    // A number that is called a latitude or a longitude is one, however few its decimals.
+    let mut follows_place = false;
     for piece in text.trim().split_inclusive(is_separator) {
         let word = piece.trim_end_matches(is_separator);
-        redacted.push_str(if is_revealing(word.trim_end_matches('.')) { "…" } else { word });
+        let is_place = follows_place && word.starts_with(|letter: char| letter.is_ascii_digit());
+        redacted.push_str(if is_place || is_revealing(word.trim_end_matches('.')) { "…" } else { word });
+        if !word.is_empty() {
+            follows_place = PLACE_WORDS.iter().any(|name| word.eq_ignore_ascii_case(name));
+        }
         redacted.extend(piece[word.len()..].chars().map(|letter| if letter.is_control() { ' ' } else { letter }));
     }
     redacted

@@ -1,14 +1,13 @@
 //! What MAVLink telemetry says of a vehicle's state, its commands and its health.
 
-use super::{Speaker, airframe_of, is_vtol, rotor_count};
+use super::{Speaker, airframe_of, rotor_count};
 use crate::flight::{Airframe, Context};
+use crate::log::ardupilot;
 use crate::log::draft::{Draft, physics};
 use crate::log::record::{Recording, converted};
-use crate::log::{ardupilot, ulog};
 
 pub fn fill(draft: &mut Draft, log: &Recording, speaker: Speaker) {
     states(draft, log, speaker);
-    messages(draft, log);
     for (name, field, unknown, divisor) in
         [(Context::Voltage, "voltage_battery", u16::MAX.into(), 1e3), (Context::Current, "current_battery", -1.0, 1e2)]
     {
@@ -70,10 +69,13 @@ fn states(draft: &mut Draft, log: &Recording, speaker: Speaker) {
     let modes = log.samples("HEARTBEAT", "custom_mode");
     let name = |mode| if speaker.is_px4 { px4_mode(mode) } else { speaker.ardupilot?.mode_name(mode) };
     draft.modes(modes.clone(), &|mode| name(mode).map(Into::into));
-    if is_vtol(speaker.mav_type) {
-        let flown_as = |state| if state == FIXED_WING { Airframe::Plane } else { Airframe::Multirotor }.code();
-        draft.state(Context::Airframe, converted(log.samples("EXTENDED_SYS_STATE", "vtol_state"), &flown_as));
-    }
+    // Any other vehicle sends 0. A QuadPlane calls itself a plane, and hovers in Auto too.
+    let flown_as = |state| match state {
+        0.0 => f64::NAN,
+        FIXED_WING => Airframe::Plane.code(),
+        _ => Airframe::Multirotor.code(),
+    };
+    draft.state(Context::Airframe, converted(log.samples("EXTENDED_SYS_STATE", "vtol_state"), &flown_as));
     let in_mode =
         |mode: f64| speaker.ardupilot.and_then(|it| it.airframe(mode as u32)).or(airframe_of(speaker.mav_type));
     draft.state(Context::Airframe, converted(modes, &|mode| in_mode(mode).map_or(f64::NAN, Airframe::code)));
@@ -88,23 +90,4 @@ fn px4_mode(custom_mode: u32) -> Option<&'static str> {
     let [_, _, main, sub] = custom_mode.to_le_bytes().map(usize::from);
     let (names, number) = if main == MAIN_AUTO { (AUTO, sub) } else { (MAIN, main) };
     names.get(number.checked_sub(1)?).copied()
-}
-
-/// A long text comes in numbered chunks.
-fn messages(draft: &mut Draft, log: &Recording) {
-    let Some(table) = log.table("STATUSTEXT") else { return };
-    let mut whole: Vec<(f64, f64, String)> = Vec::new();
-    for (((time_s, text), (_, severity)), (_, chunk)) in
-        table.texts("text").zip(table.samples("severity")).zip(table.samples("chunk_seq"))
-    {
-        match whole.last_mut() {
-            Some((.., start)) if chunk > 0.0 => start.push_str(text),
-            _ => whole.push((time_s, severity, text.into())),
-        }
-    }
-    for (time_s, severity, text) in whole {
-        // Before 3.4, ArduPilot's severities ran the other way, so its words are the better guide.
-        let level = ulog::syslog_level(severity as u8).min(ardupilot::level_of(&text));
-        draft.quote(time_s, level, &text);
-    }
 }

@@ -1,12 +1,13 @@
 //! What MAVLink's telemetry messages mean, from ArduPilot and from PX4.
 
 mod context;
+mod said;
 mod sensors;
 mod types;
 
 pub use types::{airframe_of, is_vtol, rotor_count};
 
-use super::ardupilot::{Vehicle, banner_among};
+use super::ardupilot::{Vehicle, banner_among, is_tailsitter};
 use super::draft::Draft;
 use super::record::{Recording, Want, want};
 
@@ -52,5 +53,9 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
     let family = if speaker.is_px4 { Some("PX4") } else { ardupilot.map(|_| "ArduPilot") };
     draft.firmware(banner.or(family).unwrap_or_default());
     context::fill(draft, log, speaker);
+    said::fill(draft, log, speaker);
     sensors::fill(draft, log, speaker);
+    if is_tailsitter(log) {
+        draft.stand_tailsitter_up();
+    }
 }

@@ -1,10 +1,10 @@
 //! What PX4 says of its state, its commands and its health.
 
 use super::modes;
-use crate::flight::{Airframe, Context, EventLevel};
+use crate::flight::{Airframe, Context};
 use crate::log::draft::{Draft, physics};
 use crate::log::mavlink::{airframe_of, is_vtol};
-use crate::log::record::{Recording, Table, changes, converted, timed};
+use crate::log::record::{Recording, Table, converted, timed};
 
 pub fn states(draft: &mut Draft, log: &Recording, release: (u8, u8)) {
     const ARMED: f64 = 2.0;
@@ -24,14 +24,6 @@ pub fn states(draft: &mut Draft, log: &Recording, release: (u8, u8)) {
 
     draft.step_on_change(Context::FilterResets, &log.samples("vehicle_attitude", "quat_reset_counter"));
     draft.step_on_change(Context::FilterResets, &log.samples("estimator_selector_status", "primary_instance"));
-    for (time_s, _) in changes(&status("failsafe")).into_iter().filter(|&(_, active)| active != 0.0) {
-        draft.say(time_s, EventLevel::Failsafe, "The autopilot entered failsafe");
-    }
-    for (time_s, valid) in changes(&log.samples("vehicle_local_position", "xy_valid")) {
-        if valid == 0.0 && draft.flight.context(Context::Airborne).and_then(|flag| flag.held_at(time_s)) == Some(1.0) {
-            draft.say(time_s, EventLevel::Warning, "The autopilot lost its position estimate");
-        }
-    }
 }
 
 pub fn measurements(draft: &mut Draft, log: &Recording) {

@@ -5,7 +5,10 @@ mod context;
 mod devices;
 mod modes;
 mod motors;
+mod said;
 mod sensors;
+
+pub use said::quote;
 
 use super::draft::Draft;
 use super::record::{Recording, Want, want};
@@ -22,13 +25,23 @@ pub const WANTED: &[Want] = &[
     want("sensor_baro", "timestamp_sample device_id pressure"),
     want("vehicle_gps_position sensor_gps", "device_id fix_type satellites_used hdop eph vel_ned_valid"),
     want("vehicle_gps_position sensor_gps", "lat lon alt latitude_deg longitude_deg altitude_msl_m"),
-    want("vehicle_gps_position sensor_gps", "vel_n_m_s vel_e_m_s vel_d_m_s"),
+    want("vehicle_gps_position sensor_gps", "vel_n_m_s vel_e_m_s vel_d_m_s jamming_state spoofing_state"),
+    want("sensor_gnss", "device_id fix_type satellites_used hdop eph vel_ned_valid jamming_state spoofing_state"),
+    want("sensor_gnss", "latitude longitude altitude_msl vel_north vel_east vel_down"),
+    want("vehicle_gnss", "receiver.device_id receiver.fix_type receiver.satellites_used receiver.hdop receiver.eph"),
+    want("vehicle_gnss", "receiver.latitude receiver.longitude receiver.altitude_msl receiver.vel_ned_valid"),
+    want("vehicle_gnss", "receiver.vel_north receiver.vel_east receiver.vel_down"),
+    want("vehicle_gnss", "receiver.jamming_state receiver.spoofing_state"),
     want("airspeed", "timestamp_sample true_airspeed_m_s"),
     want("sensor_selection estimator_selector_status", "gyro_device_id accel_device_id mag_device_id baro_device_id"),
     want("estimator_selector_status", "primary_instance"),
     want("estimator_status", "vibe"),
     want("vehicle_imu_status", "accel_device_id accel_clipping accel_vibration_metric gyro_coning_vibration"),
     want("vehicle_status", "arming_state nav_state failsafe vehicle_type is_rotary_wing system_type"),
+    want("vehicle_status", "is_vtol_tailsitter rc_signal_lost failure_detector_status"),
+    want("failsafe_flags", "manual_control_signal_lost"),
+    want("failure_detector_status", "fd_motor fd_imbalanced_prop"),
+    want("actuator_armed", "kill manual_lockdown"),
     want("vehicle_land_detected", "landed"),
     want("vehicle_local_position", "xy_valid"),
     want("vehicle_attitude_setpoint", "q_d roll_body pitch_body yaw_body"),
@@ -46,7 +59,11 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
     let system = log.info("sys_name").unwrap_or("PX4");
     draft.flight.firmware = if release > 255 { format!("{system} v{major}.{minor}.{patch}") } else { system.into() };
     context::states(draft, log, (major, minor));
+    said::fill(draft, log);
     sensors::fill(draft, log);
+    if log.table("vehicle_status").is_some_and(|status| status.any("is_vtol_tailsitter", &|flag| flag == 1.0)) {
+        draft.lay_tailsitter_down();
+    }
     context::measurements(draft, log);
     motors::fill(draft, log);
 }

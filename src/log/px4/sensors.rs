@@ -7,6 +7,9 @@ use crate::log::draft::{Columns, Draft, FIX_3D, Fixes, Reading, physics};
 use crate::log::mavlink::rotor_count;
 use crate::log::record::{Recording, Table};
 
+/// The topic of the receiver in use, by its old name and its new one. The new one nests its fields in `receiver`.
+pub const RECEIVER_IN_USE: &str = "vehicle_gps_position vehicle_gnss";
+
 pub fn fill(draft: &mut Draft, log: &Recording) {
     let attitude = log
         .table("vehicle_attitude")
@@ -128,10 +131,10 @@ fn airspeed(draft: &mut Draft, log: &Recording) {
 }
 
 fn receivers(draft: &mut Draft, log: &Recording) {
-    let mut tables = log.instances("vehicle_gps_position");
-    let selection = Selection::new(draft, log, "GPS", &[("vehicle_gps_position", "device_id")]);
+    let mut tables = log.instances(RECEIVER_IN_USE);
+    let selection = Selection::new(draft, log, "GPS", &[(RECEIVER_IN_USE, "device_id|receiver.device_id")]);
     let id = draft.at_take_off(&selection.ids);
-    let mut each = log.instances("sensor_gps");
+    let mut each = log.instances("sensor_gps sensor_gnss");
     let position = each.iter().position(|table| table.first("device_id") == id);
     let own = (!tables.is_empty() && !each.is_empty()).then(|| each.remove(position.unwrap_or(0)).instance);
     tables.extend(each);
@@ -142,27 +145,41 @@ fn receivers(draft: &mut Draft, log: &Recording) {
     let readings = readings.collect();
     draft.sensor(Sensor::Gnss, readings, Some(0));
     let used = tables.first().copied();
-    draft.series(Context::Satellites, used.map(|table| table.samples("satellites_used")).unwrap_or_default());
-    draft.reception(used.map(|table| (table, "hdop", 1.0)), used.map(|table| (table, "eph", 1.0)));
+    let satellites = used.map(|table| table.samples("satellites_used|receiver.satellites_used"));
+    draft.series(Context::Satellites, satellites.unwrap_or_default());
+    draft.reception(
+        used.map(|table| (table, "hdop|receiver.hdop", 1.0)),
+        used.map(|table| (table, "eph|receiver.eph", 1.0)),
+    );
 }
 
 fn fixes(table: &Table) -> Option<Fixes> {
-    let either = |new, old, divisor: f64| table.wide(new).or_else(|| table.map(old, &|value| value / divisor));
-    let valid = table.map("vel_ned_valid", &|valid| valid != 0.0).unwrap_or_default();
+    let nested = |name: &str| format!("{name}|receiver.{name}");
+    let either = |new, old, divisor: f64| {
+        table
+            .wide(&nested(new))
+            .or_else(|| table.wide(&format!("{new}_deg|{new}_m")))
+            .or_else(|| table.map(old, &|value| value / divisor))
+    };
+    let valid = table.map(&nested("vel_ned_valid"), &|valid| valid != 0.0).unwrap_or_default();
     // Some drivers never set the flag, though they fill in the velocity.
     let flagged = valid.contains(&true);
-    let velocity = ["vel_n_m_s", "vel_e_m_s", "vel_d_m_s"].map(|name| {
-        let mut axis = table.scaled(name, 1.0).unwrap_or_default();
-        axis.iter_mut().zip(&valid).filter(|(_, valid)| flagged && !**valid).for_each(|(value, _)| *value = f32::NAN);
-        if flagged || axis.iter().any(|&value| value != 0.0) { axis } else { Vec::new() }
-    });
+    let velocity =
+        [("vel_n_m_s", "vel_north"), ("vel_e_m_s", "vel_east"), ("vel_d_m_s", "vel_down")].map(|(old, new)| {
+            let mut axis = table.scaled(&format!("{old}|{}", nested(new)), 1.0).unwrap_or_default();
+            axis.iter_mut()
+                .zip(&valid)
+                .filter(|(_, valid)| flagged && !**valid)
+                .for_each(|(value, _)| *value = f32::NAN);
+            if flagged || axis.iter().any(|&value| value != 0.0) { axis } else { Vec::new() }
+        });
     Some(Fixes {
         time_s: table.time_s.clone(),
-        latitude_deg: either("latitude_deg", "lat", 1e7)?,
-        longitude_deg: either("longitude_deg", "lon", 1e7)?,
-        altitude_m: either("altitude_msl_m", "alt", 1e3).unwrap_or_default(),
+        latitude_deg: either("latitude", "lat", 1e7)?,
+        longitude_deg: either("longitude", "lon", 1e7)?,
+        altitude_m: either("altitude_msl", "alt", 1e3).unwrap_or_default(),
         velocity,
         // 8 is extrapolated, which is no measurement.
-        has_fix: table.map("fix_type", &|fix| (FIX_3D..8.0).contains(&fix)).unwrap_or_default(),
+        has_fix: table.map(&nested("fix_type"), &|fix| (FIX_3D..8.0).contains(&fix)).unwrap_or_default(),
     })
 }

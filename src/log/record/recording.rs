@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Samples, Table};
-use crate::flight::{Event, EventLevel};
+use crate::flight::{Event, EventLevel, ParameterChange};
 use crate::log::limits;
 
 #[derive(Default)]
@@ -12,6 +12,9 @@ pub struct Recording {
     /// Header entries.
     info: BTreeMap<String, String>,
     pub parameters: BTreeMap<String, f64>,
+    /// The latest value of each parameter that has changed.
+    changed: BTreeMap<String, f32>,
+    pub parameter_changes: Vec<ParameterChange>,
     pub events: Vec<Event>,
 }
 
@@ -54,10 +57,19 @@ impl Recording {
         names.split('|').find_map(|name| self.parameters.get(name).copied())
     }
 
-    /// Keeps the first value that a parameter is given.
-    pub fn set_parameter(&mut self, name: String, value: f64) {
-        if self.parameters.len() < limits::TEXT_ROWS {
-            self.parameters.entry(name).or_insert(value);
+    /// The first value that a parameter is given stands as its value, and any other is a change.
+    pub fn set_parameter(&mut self, time_s: f64, name: String, value: f64) {
+        let Some(&first) = self.parameters.get(&name) else {
+            if self.parameters.len() < limits::TEXT_ROWS {
+                self.parameters.insert(name, value);
+            }
+            return;
+        };
+        let (from, to) = (self.changed.get(&name).copied().unwrap_or(first as f32), value as f32);
+        let is_change = from != to && from.is_finite() && to.is_finite() && time_s.is_finite();
+        if is_change && self.parameter_changes.len() < limits::TEXT_ROWS {
+            self.changed.insert(name.clone(), to);
+            self.parameter_changes.push(ParameterChange { time_s, name, from, to });
         }
     }
 

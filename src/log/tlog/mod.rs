@@ -102,14 +102,15 @@ fn take(frame: &Frame, message: &Message, vehicles: &mut Vec<Vehicle>, to: &mut 
         vehicle.session = to.start_session()?;
         to.recording().parameters = parameters;
     }
+    let time_s = vehicle.time_s(own_s, frame.received_us);
     if frame.id == HEARTBEAT {
         vehicle.is_px4 = row.named("autopilot") == PX4;
     } else if message.name == "PARAM_VALUE" {
         let (name, value) = parameter(&row, vehicle.is_px4);
-        to.recording().set_parameter(name, value);
+        to.recording().set_parameter(time_s, name, value);
     }
     let instance = message.instance.map_or(0, |field| row.number(field) as u8);
-    to.push(message.kind, instance, vehicle.time_s(own_s, frame.received_us), &row)
+    to.push(message.kind, instance, time_s, &row)
 }
 
 /// Ground stations, radios, gimbals and cameras speak on the same link.

@@ -92,7 +92,7 @@ impl Parser {
                 recorder.recording().set_info(name, number.map_or_else(|| input::text(value), |n| n.to_string()));
             }),
             (b'P', _) => keyed(payload).and_then(|(kind, name, value)| {
-                recorder.recording().set_parameter(name.into(), formats::scalar(kind)?.read(value)?);
+                recorder.recording().set_parameter(self.latest_s, name.into(), formats::scalar(kind)?.read(value)?);
                 Some(())
             }),
             (b'M', [continued, rest @ ..]) => keyed(rest).map(|(_, name, value)| {

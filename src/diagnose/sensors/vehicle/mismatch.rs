@@ -81,8 +81,10 @@ impl VehicleModel {
             }
         }
         let demands = (1..=count as u8).filter_map(|motor| flight.context(Context::Motor(motor)));
-        let in_flight =
-            demands.filter_map(|demand| median(judged.iter().flat_map(|&span| demand.within(span).values).copied()));
+        let hovers = |&(time_s, _): &(f64, f32)| flight.airframe_at(time_s) == Some(Airframe::Multirotor);
+        let in_flight = demands.filter_map(|demand| {
+            median(judged.iter().flat_map(|&span| demand.within(span).samples()).filter(hovers).map(|(_, it)| it))
+        });
         let (here, saved) = (mean(in_flight).unwrap_or(0.0), self.params.physics.hover_throttle);
         if airframe == Some(Airframe::Multirotor) && apart(here, saved) > THROTTLE_FACTOR {
             let what = format!("it hovers at {:.0}% throttle, not {:.0}%", 100.0 * here, 100.0 * saved);

@@ -2,11 +2,13 @@
 //!
 //! All but DatCon hold only fused values: position and velocity stand in for GNSS, and height for the barometer.
 
+mod said;
 mod values;
 
 use super::mapping::Binding;
 use super::table::Head;
 use super::target::{Target, plain};
+pub use said::Said;
 pub use values::finish;
 
 /// Names that only these exports have, as [`plain`] leaves them.
@@ -15,7 +17,7 @@ const MARKS: [&str; 5] = ["osdlatitude", "flycstate", "compassheadingdegrees", "
 /// A channel, its unit where the header gives none, and its names. The first row and name that match win.
 /// A name that starts with `-` is reversed. A channel that ends with `_` has a column for each of [`MOTOR_PLACES`].
 #[rustfmt::skip]
-const COLUMNS: [(&str, &str, &str); 44] = [
+const COLUMNS: [(&str, &str, &str); 45] = [
     ("time", "", "time osdflytime"),
     ("time", "s", "clockoffsettime offsettime"),
     ("time", "clock", "customupdatetime customupdatetimelocal"),
@@ -41,17 +43,18 @@ const COLUMNS: [(&str, &str, &str); 44] = [
     ("gnss_vel_east", "m/s", "gps0vele gpsvele"),
     ("gnss_vel_down", "m/s", "gps0veld gpsveld"),
     ("satellites", "", "satellites osdgpsnum gps0numsv gpsnumsv"),
-    ("voltage", "V", "voltage batteryvoltage smartbatteryvoltage"),
+    ("voltage", "V", "voltage batteryvoltage smartbatteryvoltage battery0totalvolts"),
     ("current", "", "current batterycurrent centerbatterycurrent"),
+    ("current", "A", "battery0current"),
     ("current", "mA", "-currentcurrent"),
     ("airborne", "", "isflying -osdisonground osdgroundorsky"),
     ("armed", "", "ismotorson osdismotoron osdismotorup"),
     ("command_stick_roll", "", "rcaileron"), ("command_stick_pitch", "", "rcelevator"),
     ("command_stick_yaw", "", "rcrudder"), ("command_stick_throttle", "", "rcthrottle"),
     ("mode_name", "", "flycstate osdflycstate flightmode"),
-    ("message", "", "message appwarning appwarnwarn"),
     ("rpm_", "", "motorspeed"),
     ("motor_", "%", "motorpwm"),
+    ("motor_", "%", "motorctrlpwm"),
 ];
 const MOTOR_PLACES: [&str; 6] = ["rfront", "lfront", "lback", "rback", "rside", "lside"];
 
@@ -62,7 +65,10 @@ pub fn is_known(name: &str) -> bool {
 
 /// `None` if this is no DJI export, or one whose time or units cannot be told.
 pub fn bind(head: &Head) -> Option<Vec<Binding>> {
-    let names: Vec<String> = head.names.iter().map(|name| plain(name)).collect();
+    // DatCon's units are always the same, and it shows them, in spellings of its own, only if asked to.
+    let is_datcon = head.names.iter().any(|name| name.starts_with("IMU_ATTI"));
+    let names = head.names.iter().map(|name| name.split_once('[').filter(|_| is_datcon).map_or(&**name, |it| it.0));
+    let names: Vec<String> = names.map(plain).collect();
     names.iter().find(|name| MARKS.iter().any(|mark| name.starts_with(mark)))?;
     let mut bindings: Vec<Binding> = Vec::new();
     let mut bind = |channel: &str, usual_unit: &str, alias: &str| {

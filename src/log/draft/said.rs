@@ -1,0 +1,55 @@
+//! Adding what the autopilot said, and telling from its words how grave that is.
+
+use super::{Draft, privacy};
+use crate::flight::{Context, Event, EventLevel};
+use crate::log::record::changes;
+
+/// Kinds of message, each a level and phrases in lower case separated by `|`. A `*` stands for any text.
+pub type Kinds = [(EventLevel, &'static str)];
+
+/// What every autopilot means by these words.
+const COMMON: &Kinds = &[
+    (
+        EventLevel::Info,
+        "failsafe*clear|failsafe*resolved|failsafe* off|failsafe*disabled|failsafe*deactivated|failsafe*recovered",
+    ),
+    (EventLevel::Failsafe, "failsafe"),
+];
+
+/// The level of the first kind that a text is of: an autopilot's own kinds, and then those of all.
+pub fn level_by_words(text: &str, kinds: &Kinds) -> Option<EventLevel> {
+    let text = text.to_lowercase();
+    let says = |phrase: &str| phrase.split('*').try_fold(&*text, |rest, part| Some(rest.split_once(part)?.1)).is_some();
+    kinds.iter().chain(COMMON).find(|(_, phrases)| phrases.split('|').any(says)).map(|&(level, _)| level)
+}
+
+impl Draft {
+    /// Adds an event in Lapwing's words.
+    pub fn say(&mut self, time_s: f64, level: EventLevel, text: &str) {
+        self.flight.events.push(Event { time_s, level, text: text.into() });
+    }
+
+    /// Adds an event in the autopilot's own words.
+    pub fn quote(&mut self, time_s: f64, level: EventLevel, text: &str) {
+        self.say(time_s, level, &privacy::redact(text));
+    }
+
+    /// Adds an event whenever a state changes to one of these values.
+    pub fn say_on_change(&mut self, samples: &[(f64, f64)], meanings: &[(u8, EventLevel, &str)]) {
+        for (time_s, value) in changes(samples) {
+            if let Some(&(_, level, text)) = meanings.iter().find(|meaning| f64::from(meaning.0) == value) {
+                self.say(time_s, level, text);
+            }
+        }
+    }
+
+    /// Whether the autopilot believed that it was in the air, if the log says.
+    pub fn is_flagged_airborne(&self, time_s: f64) -> Option<bool> {
+        Some(self.flight.context(Context::Airborne)?.held_at(time_s)? == 1.0)
+    }
+
+    /// Many pilots stop the motors with the kill switch after every landing.
+    pub fn level_of_kill_switch(&self, time_s: f64) -> EventLevel {
+        if self.is_flagged_airborne(time_s) == Some(false) { EventLevel::Info } else { EventLevel::Error }
+    }
+}
