@@ -113,6 +113,15 @@ impl Flight {
     }
 }
 
+impl Event {
+    /// Whether it says that the pilot cut the motors with the kill switch.
+    pub fn is_kill_switch(&self) -> bool {
+        let text = self.text.to_lowercase();
+        let is_engaged = text.contains("kill") && text.contains(" engaged") && !text.contains("preflight");
+        is_engaged || text.contains("emergency switch")
+    }
+}
+
 impl Stream {
     pub fn new(sensor: Sensor, instance: u8) -> Self {
         let columns = vec![Vec::new(); sensor.channels().len()];

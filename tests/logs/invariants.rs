@@ -16,5 +16,6 @@ pub fn check(flight: &Flight) {
         assert!(series.values.iter().all(|value| value.is_finite()), "values of {name}");
         assert_eq!(Context::from_name(&name.to_string()), Some(*name));
     }
+    assert!(flight.parameter_changes.is_sorted_by(|a, b| a.time_s <= b.time_s));
     assert!(flight.events.is_sorted_by(|a, b| a.time_s <= b.time_s));
 }

@@ -12,4 +12,5 @@ mod model_file;
 mod outcome;
 mod outputs;
 mod real_logs;
+mod timeline;
 mod vehicles;

@@ -5,10 +5,11 @@ mod explain;
 mod outcome;
 pub mod repair;
 mod result;
+pub mod timeline;
 pub mod trend;
 pub mod words;
 
-use super::sensors::{SensorStatus, Settings, Status, Trace, VehicleModel, check_sensors};
+use super::sensors::{SensorCheck, SensorStatus, Settings, Status, Trace, VehicleModel, check_sensors};
 use crate::flight::{Airframe, Flight, Sensor, Span};
 use crate::progress::OnProgress;
 use outcome::Course;
@@ -32,7 +33,8 @@ pub fn diagnose(
     progress: OnProgress,
 ) -> (Diagnosis, Vec<Trace>) {
     let course = Course::of(flight);
-    let (check, traces) = check_sensors(flight, &course.judged, settings, model, progress);
+    let (mut check, traces) = check_sensors(flight, &course.judged, settings, model, progress);
+    set_ignored_aside(flight, &course, &mut check);
     let advice = advice::advise(flight, &course, &check);
     let sensors = with_absent(flight, &course, check.sensors);
     let findings: Vec<Explained> = (check.findings.into_iter())
@@ -46,6 +48,7 @@ pub fn diagnose(
         headline: headline(&course.outcome, &findings, &advice, &coverage),
         verdict,
         coverage,
+        timeline: timeline::of(flight, &course, &findings),
         self_trained: check.self_trained,
         outcome: course.outcome,
         advice,
@@ -59,6 +62,27 @@ pub fn diagnose(
         onboard_alarms: check.onboard_alarms,
     };
     (diagnosis, traces)
+}
+
+/// A sensor that the state filter is set to ignore is checked like any other, but its faults are those of a spare.
+fn set_ignored_aside(flight: &Flight, course: &Course, check: &mut SensorCheck) {
+    for status in check.sensors.iter_mut().filter(|status| status.in_use) {
+        if let Some(parameter) = ignored_by(flight, course, status.sensor) {
+            status.in_use = false;
+            status.reason += &format!(" The autopilot is set to ignore it ({parameter}).");
+            check.spare_findings.extend(check.findings.extract_if(.., |finding| finding.sensor == status.sensor));
+        }
+    }
+}
+
+fn ignored_by(flight: &Flight, course: &Course, sensor: Sensor) -> Option<&'static str> {
+    flight.ignored_by(sensor, flown(course))
+}
+
+/// From the first take-off to the last landing, or all of a log with no flight.
+fn flown(course: &Course) -> Span {
+    let ends = course.airborne.first().zip(course.airborne.last());
+    ends.map_or(Span::new(f64::NEG_INFINITY, f64::INFINITY), |(first, last)| Span::new(first.start_s, last.end_s))
 }
 
 /// The autopilot's own name for a part, where the vehicle has several that could be mixed up.
@@ -97,7 +121,7 @@ fn with_absent(flight: &Flight, course: &Course, mut sensors: Vec<SensorStatus>)
 }
 
 fn verdict(course: &Course, sensors: &[SensorStatus], has_findings: bool) -> (Status, String) {
-    let flown_on: Vec<&SensorStatus> = sensors.iter().filter(|status| status.instance == 0).collect();
+    let flown_on: Vec<&SensorStatus> = sensors.iter().filter(|status| status.in_use).collect();
     let checked = flown_on.iter().filter(|status| status.status != Status::NotChecked).count();
     if has_findings {
         return (Status::Fault, format!("{checked} of {} sensors were checked.", flown_on.len()));
@@ -131,6 +155,10 @@ fn headline(outcome: &Outcome, findings: &[Explained], advice: &[Advice], covera
         sentences.push(&only.action);
     }
     sentences.extend(severe.iter().map(|advice| advice.text.as_str()));
+    // With nothing graver to tell, "no fault found" alone would be false comfort.
+    if sentences.is_empty() {
+        sentences.extend(advice.iter().filter(|advice| advice.topic.is_alarm()).map(|advice| advice.text.as_str()));
+    }
     sentences.extend(findings.is_empty().then_some(coverage));
     sentences.extend((outcome.kind == OutcomeKind::EndsAirborne).then_some(outcome.text.as_str()));
     sentences.join(" ")

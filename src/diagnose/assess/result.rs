@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::words;
+use super::{timeline, words};
 use crate::diagnose::sensors::{Finding, Learned, Level, OnboardAlarm, SensorStatus, Status};
 use crate::flight::{Sensor, Span};
 
@@ -22,6 +22,7 @@ pub struct Diagnosis {
     pub sensors: Vec<SensorStatus>,
     /// Earliest first.
     pub findings: Vec<Explained>,
+    pub timeline: Vec<timeline::Entry>,
     pub airborne: Vec<Span>,
     /// The part of `airborne` before any impact or loss of control.
     pub judged: Vec<Span>,
@@ -106,6 +107,8 @@ pub enum Concern {
     Crash,
     Fault,
     SevereAdvice,
+    /// A failsafe or an error of the autopilot's.
+    AutopilotAlarm,
     NotChecked,
     Advice,
     Clear,
@@ -117,6 +120,7 @@ impl Diagnosis {
             _ if self.outcome.kind.is_bad() => Concern::Crash,
             Status::Fault => Concern::Fault,
             _ if self.advice.iter().any(|advice| advice.severe) => Concern::SevereAdvice,
+            _ if self.advice.iter().any(|advice| advice.topic.is_alarm()) => Concern::AutopilotAlarm,
             Status::NotChecked => Concern::NotChecked,
             Status::Healthy if self.advice.is_empty() => Concern::Clear,
             Status::Healthy => Concern::Advice,
@@ -185,6 +189,7 @@ impl Concern {
             Self::Crash => "Crash",
             Self::Fault => "Sensor fault",
             Self::SevereAdvice => "Needs attention",
+            Self::AutopilotAlarm => "Autopilot alarm",
             Self::NotChecked => "Not checked",
             Self::Advice => "No fault found, with advice",
             Self::Clear => "No fault found",
@@ -209,6 +214,11 @@ impl OutcomeKind {
 }
 
 impl Topic {
+    /// Whether the autopilot itself raised it.
+    pub fn is_alarm(self) -> bool {
+        matches!(self, Self::Failsafe | Self::AutopilotError)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Vibration => "Vibration",

@@ -68,7 +68,12 @@ pub fn part(status: &SensorStatus) -> String {
         ("", instance) => format!(" {}", u32::from(instance) + 1),
         (device, _) => bracketed(device),
     };
-    format!("{}{name}{}", status.sensor.label(), if status.in_use { "" } else { ", spare" })
+    let role = match status.instance {
+        _ if status.in_use => "",
+        0 => ", ignored",
+        _ => ", spare",
+    };
+    format!("{}{name}{role}", status.sensor.label())
 }
 
 pub fn status(status: Status) -> &'static str {

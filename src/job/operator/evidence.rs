@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnose::assess::Diagnosis;
 use crate::diagnose::sensors::Trace;
-use crate::flight::{Channel, Context, Event, Flight, Sensor, Series, Signal, Span};
+use crate::flight::units::clock;
+use crate::flight::{Channel, Context, Flight, ParameterChange, Sensor, Series, Signal, Span};
 
 const ENDING_S: f64 = 10.0;
 /// The view of the ending runs on this long, to show what followed.
@@ -25,9 +26,8 @@ pub struct Evidence {
     /// The GNSS track; empty if there is none.
     pub track: Vec<TrackPoint>,
     pub modes: Vec<Mode>,
-    /// What the autopilot said.
-    pub events: Vec<Event>,
     pub parameters: BTreeMap<String, f32>,
+    pub parameter_changes: Vec<ParameterChange>,
     /// The last ten seconds before the outcome, and what followed.
     pub ending: Span,
     /// Demanded against actual attitude, motors, sticks, height and power during `ending`, as far as they are logged.
@@ -75,12 +75,29 @@ impl Evidence {
             traces,
             track: track(flight),
             modes: modes(flight, span),
-            events: flight.events.clone(),
             parameters: flight.parameters.clone(),
+            parameter_changes: flight.parameter_changes.clone(),
             ending,
             ending_plots: ending_plots(flight, ending, diagnosis.flown().unwrap_or(span).start_s),
             injectable: Channel::ALL.into_iter().filter(|&channel| flight.channel(channel, 0).is_some()).collect(),
         }
+    }
+
+    /// Each parameter's name and value, such as "1, then 0 from 1:25". Those that changed come first.
+    pub fn parameter_table(&self) -> Vec<(&str, String)> {
+        const CHANGES_SHOWN: usize = 5;
+        let mut changes: BTreeMap<&str, Vec<&ParameterChange>> = BTreeMap::new();
+        self.parameter_changes.iter().for_each(|change| changes.entry(&change.name).or_default().push(change));
+        let mut rows = Vec::new();
+        for (name, value) in &self.parameters {
+            let changes = changes.get(name.as_str()).map_or(&[][..], Vec::as_slice);
+            let (earlier, latest) = changes.split_at(changes.len().saturating_sub(CHANGES_SHOWN));
+            let mut text = format!("{value}{}", if earlier.is_empty() { "" } else { ", …" });
+            text.extend(latest.iter().map(|change| format!(", then {} from {}", change.to, clock(change.time_s))));
+            rows.push((name.as_str(), text));
+        }
+        tiny_sort::stable::sort_by_key(&mut rows, |(name, _)| !changes.contains_key(name));
+        rows
     }
 }
 

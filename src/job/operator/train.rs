@@ -8,6 +8,7 @@ use super::vehicle::check_name;
 use super::{Diagnose, FlightReport, Options, Vehicle, base_name};
 use crate::diagnose::assess::trend::Trend;
 use crate::diagnose::assess::{Concern, Diagnosis, Topic};
+use crate::diagnose::sensors::Status;
 use crate::diagnose::sensors::{Settings, VehicleModel};
 use crate::flight::{Flight, Span};
 use crate::job::{JobError, Task};
@@ -129,7 +130,11 @@ fn screen<'a>(
         for (number, flight) in &source.flights {
             let (report, _) = diagnose.judge(source, *number, flight, &mut |_| {});
             match report.diagnosis.concern() {
-                Concern::Advice | Concern::Clear => candidates.push(Candidate { source, flight, report }),
+                Concern::AutopilotAlarm | Concern::Advice | Concern::Clear
+                    if report.diagnosis.verdict == Status::Healthy =>
+                {
+                    candidates.push(Candidate { source, flight, report })
+                }
                 _ => left_out.push(leave_out(&report, report.diagnosis.headline.clone())),
             }
         }

@@ -24,9 +24,7 @@ pub fn fill(draft: &mut Draft, log: &Recording, vehicle: Vehicle) {
         match id as u8 {
             event::YAW_RESET => draft.step(Context::FilterResets, time_s),
             event::PARACHUTE_RELEASED => draft.say(time_s, Failsafe, "Parachute released"),
-            event::EMERGENCY_STOP => {
-                draft.say(time_s, draft.level_of_kill_switch(time_s), "Motors stopped by the emergency switch")
-            }
+            event::EMERGENCY_STOP => draft.say(time_s, Warning, "Motors stopped by the emergency switch"),
             _ => {}
         }
     }

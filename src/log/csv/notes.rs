@@ -49,7 +49,7 @@ pub fn apply(note: &str, flight: &mut Flight) -> Option<()> {
         ("change", time_s) => {
             let mut words = text.splitn(3, ' ');
             let (from, to) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
-            let time_s = time_s.parse().ok()?;
+            let time_s = time_s.parse().ok().filter(|time_s: &f64| time_s.is_finite())?;
             flight.parameter_changes.push(ParameterChange { time_s, name: words.next()?.into(), from, to });
         }
         (word, time_s) => {

@@ -1,7 +1,7 @@
 //! Adding what the autopilot said, and telling from its words how grave that is.
 
 use super::{Draft, privacy};
-use crate::flight::{Context, Event, EventLevel};
+use crate::flight::{Event, EventLevel};
 use crate::log::record::changes;
 
 /// Kinds of message, each a level and phrases in lower case separated by `|`. A `*` stands for any text.
@@ -41,15 +41,5 @@ impl Draft {
                 self.say(time_s, level, text);
             }
         }
-    }
-
-    /// Whether the autopilot believed that it was in the air, if the log says.
-    pub fn is_flagged_airborne(&self, time_s: f64) -> Option<bool> {
-        Some(self.flight.context(Context::Airborne)?.held_at(time_s)? == 1.0)
-    }
-
-    /// Many pilots stop the motors with the kill switch after every landing.
-    pub fn level_of_kill_switch(&self, time_s: f64) -> EventLevel {
-        if self.is_flagged_airborne(time_s) == Some(false) { EventLevel::Info } else { EventLevel::Error }
     }
 }

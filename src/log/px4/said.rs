@@ -1,13 +1,14 @@
 //! What PX4 said: its texts, and the flags that it raises with no text.
 
 use super::sensors::RECEIVER_IN_USE;
+use crate::flight::Context;
 use crate::flight::EventLevel::{self, Error, Failsafe, Info, Warning};
 use crate::log::draft::{Draft, Kinds, level_by_words};
 use crate::log::record::{Recording, changes, converted};
 
 /// Texts that are more or less grave than the level that they are sent with.
 const KINDS: &Kinds = &[
-    (Warning, "preflight fail|preflight:|arming denied|radio_status timeout"),
+    (Warning, "preflight fail|preflight:|kill* engaged|arming denied|radio_status timeout"),
     (Info, "kill switch off|kill*disengaged|regained"),
     (Error, "land now|not safe to fly|stopping compass use|emergency yaw reset|(filter fault)|critical battery"),
     (Failsafe, "quad-chute|quadchute|flight terminat|parachute"),
@@ -16,13 +17,7 @@ const KINDS: &Kinds = &[
 
 /// Adds a text that was sent with a level, in a ULog or by telemetry.
 pub fn quote(draft: &mut Draft, time_s: f64, sent: EventLevel, text: &str) {
-    let level = level_by_words(text, KINDS).or_else(|| tells_of_kill(text).then(|| draft.level_of_kill_switch(time_s)));
-    draft.quote(time_s, level.unwrap_or(sent), text);
-}
-
-fn tells_of_kill(text: &str) -> bool {
-    let text = text.to_lowercase();
-    text.contains("kill") && text.contains(" engaged")
+    draft.quote(time_s, level_by_words(text, KINDS).unwrap_or(sent), text);
 }
 
 pub fn fill(draft: &mut Draft, log: &Recording) {
@@ -46,7 +41,7 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
         draft.say_on_change(&log.samples("failure_detector_status", field), &[(1, Error, text)]);
     }
     for (time_s, valid) in changes(&log.samples("vehicle_local_position", "xy_valid")) {
-        if valid == 0.0 && draft.is_flagged_airborne(time_s) == Some(true) {
+        if valid == 0.0 && draft.flight.context(Context::Airborne).and_then(|flag| flag.held_at(time_s)) == Some(1.0) {
             draft.say(time_s, Warning, "The autopilot lost its position estimate");
         }
     }
@@ -56,12 +51,12 @@ pub fn fill(draft: &mut Draft, log: &Recording) {
 /// Some releases say it in words too.
 fn kill_switch(draft: &mut Draft, log: &Recording) {
     const SAME_MOMENT_S: f64 = 1.0;
-    let mut told_s: Vec<f64> = log.events.iter().filter(|it| tells_of_kill(&it.text)).map(|it| it.time_s).collect();
+    let mut told_s: Vec<f64> = log.events.iter().filter(|it| it.is_kill_switch()).map(|it| it.time_s).collect();
     tiny_sort::stable::sort_by(&mut told_s, f64::total_cmp);
     for (time_s, engaged) in changes(&log.samples("actuator_armed", "kill|manual_lockdown")) {
         let next_s = told_s.get(told_s.partition_point(|&told_s| told_s < time_s - SAME_MOMENT_S));
         if engaged == 1.0 && next_s.is_none_or(|&told_s| told_s > time_s + SAME_MOMENT_S) {
-            draft.say(time_s, draft.level_of_kill_switch(time_s), "Kill switch engaged");
+            draft.say(time_s, Warning, "Kill switch engaged");
         }
     }
 }

@@ -97,7 +97,7 @@ impl Parser {
             }),
             (b'M', [continued, rest @ ..]) => keyed(rest).map(|(_, name, value)| {
                 if name == "hardfault_plain" && *continued == 0 {
-                    let text = format!("The autopilot crashed and left a dump: {}", input::text(value));
+                    let text = format!("The autopilot crashed and left a dump. {}", input::text(value));
                     recorder.recording().say(self.latest_s, EventLevel::Error, text);
                 }
             }),

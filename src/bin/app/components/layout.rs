@@ -36,7 +36,7 @@ impl From<Concern> for Tone {
     fn from(concern: Concern) -> Self {
         match concern {
             Concern::Crash | Concern::Fault => Self::Bad,
-            Concern::SevereAdvice => Self::Warn,
+            Concern::SevereAdvice | Concern::AutopilotAlarm => Self::Warn,
             Concern::NotChecked => Self::Plain,
             Concern::Advice | Concern::Clear => Self::Good,
         }

@@ -1,9 +1,12 @@
 //! Results as text for a terminal.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use lapwing::diagnose::assess::timeline::{self, Entry};
 use lapwing::diagnose::assess::trend::{self, Trend};
 use lapwing::diagnose::assess::words::{self, count, duration};
+use lapwing::flight::units::clock;
 use lapwing::job::operator::{FlightReport, Trained, Vehicle};
 
 use crate::page::Page;
@@ -45,7 +48,7 @@ fn flight(page: &mut Page, report: &FlightReport) {
     page.paragraph("  ", &diagnosis.headline);
     notes(report).for_each(|note| page.paragraph("  Note: ", &note));
     if diagnosis.airborne.is_empty() && diagnosis.advice.is_empty() {
-        return;
+        return alarms(page, &diagnosis.timeline);
     }
     page.heading("Outcome");
     page.paragraph("  ", &format!("{} Airborne for {}.", diagnosis.outcome.text, duration(diagnosis.airborne_s())));
@@ -63,12 +66,39 @@ fn flight(page: &mut Page, report: &FlightReport) {
     for advice in &diagnosis.advice {
         page.paragraph("  - ", &format!("{}{}", if advice.severe { "Severe: " } else { "" }, advice.text));
     }
+    alarms(page, &diagnosis.timeline);
     page.heading("Sensors");
     let width = diagnosis.sensors.iter().map(|status| words::part(status).chars().count()).max().unwrap_or(0);
     for status in &diagnosis.sensors {
         let visible = diagnosis.visible_bias(status).map(|bias| format!(" A sudden bias of {bias} should show."));
         let columns = format!("  {:width$}  {:16}", words::part(status), diagnosis.result_of(status));
         page.paragraph(&columns, &format!("{}{}", status.reason, visible.unwrap_or_default()));
+    }
+}
+
+/// Each warning, error and failsafe once, at its first time.
+fn alarms(page: &mut Page, timeline: &[Entry]) {
+    const MOST: usize = 10;
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut firsts = Vec::new();
+    for entry in timeline.iter().filter(|entry| entry.is_alarm()) {
+        let count = counts.entry(&entry.text).or_default();
+        *count += 1;
+        firsts.extend((*count == 1).then_some(entry));
+    }
+    if !firsts.is_empty() {
+        page.heading("What the autopilot said");
+    }
+    for entry in timeline::abridged(firsts, MOST) {
+        let times = counts[entry.text.as_str()];
+        let repeats = if times > 1 { format!(" ({times} times)") } else { String::new() };
+        page.paragraph(
+            &format!("  {:>6}  {:10}", clock(entry.time_s), entry.label()),
+            &(entry.text.clone() + &repeats),
+        );
+    }
+    if counts.len() > MOST {
+        page.paragraph("  ", &format!("And {} more, which --json lists.", counts.len() - MOST));
     }
 }
 

@@ -7,9 +7,11 @@ use crate::flight::statistics::{median, quantile};
 use crate::flight::units::clock;
 use crate::flight::{Context, Sensor};
 
-/// In m/s². ArduPilot's guide: below the first is acceptable, and above the second nearly always causes trouble.
+/// In m/s². ArduPilot's guide: below this is acceptable, and above twice this nearly always causes trouble.
 const VIBRATION_LIMIT: f32 = 30.0;
-const SEVERE_VIBRATION: f32 = 60.0;
+/// PX4's level is the change from one sample to the next. Flight Review marks it red from 9.8, but sound vehicles
+/// reach 15, so the limit is twice that mark.
+const PX4_VIBRATION_LIMIT: f32 = 20.0;
 /// Clipped samples a minute. A bump gives a few; steady clipping biases the height estimate.
 const CLIPPING_LIMIT: f32 = 10.0;
 const SEVERE_CLIPPING: f32 = 1000.0;
@@ -22,19 +24,20 @@ const SEVERE_UPSET_DEGREES: f32 = 60.0;
 
 pub fn vibration(case: &Case) -> Option<Advice> {
     let mut levels = case.in_flight(Context::Vibration);
+    let is_px4s = !levels.is_empty() && case.flight.firmware.starts_with("PX4");
+    let limit = if is_px4s { PX4_VIBRATION_LIMIT } else { VIBRATION_LIMIT };
     if levels.is_empty() && !case.is_faulty(Sensor::Accel) {
         levels = logged_vibration(case).collect();
     }
     let (usual, high) = (median(levels.iter().copied())?, quantile(levels, 0.9)?);
-    let severe = usual > SEVERE_VIBRATION;
+    let severe = usual > 2.0 * limit;
     let (level, part) = if severe { (usual, "half") } else { (high, "a tenth") };
     let text = format!(
-        "Vibration is over {} m/s² for {part} of the flight; it should stay below {VIBRATION_LIMIT}. Balance the \
+        "Vibration is over {} m/s² for {part} of the flight; it should stay below {limit}. Balance the \
          propellers, and check the motors and the flight controller's damping.",
         number(level)
     );
-    (level.round() > VIBRATION_LIMIT)
-        .then(|| Advice::new(Topic::Vibration, level, VIBRATION_LIMIT, "m/s²", text).severe_if(severe))
+    (level.round() > limit).then(|| Advice::new(Topic::Vibration, level, limit, "m/s²", text).severe_if(severe))
 }
 
 /// Each second's level, from the accelerometer itself. Logged samples are filtered, so this can only understate it.

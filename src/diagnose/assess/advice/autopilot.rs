@@ -2,15 +2,18 @@
 
 use super::Case;
 use crate::diagnose::assess::words::{self, count};
-use crate::diagnose::assess::{Advice, OutcomeKind, Topic};
+use crate::diagnose::assess::{Advice, OutcomeKind, Topic, flown, timeline};
 use crate::flight::units::clock;
-use crate::flight::{Event, EventLevel, Span};
+use crate::flight::{Context, Event, EventLevel, Span};
 
 const EVENTS_QUOTED: usize = 3;
 /// Messages this close together tell of one thing.
 const SAME_CAUSE_S: f64 = 1.0;
 /// The vehicle is on the ground for this long before its autopilot says so.
 const TOUCHDOWN_S: f64 = 1.5;
+
+/// What an autopilot says of having been reset, once it runs again.
+const RESETS: [&str; 3] = ["watchdog", "WDG:", "left a dump"];
 
 /// A parameter, the value that switches a check off, and the check. PX4's circuit breakers each have a key.
 const SWITCHES: [(&str, f32, &str); 12] = [
@@ -29,7 +32,8 @@ const SWITCHES: [(&str, f32, &str); 12] = [
 ];
 
 pub fn checks_off(case: &Case) -> Option<Advice> {
-    let is_off = |&&(name, off, _): &&(&str, f32, &str)| case.flight.parameters.get(name) == Some(&off);
+    let is_off =
+        |&&(name, off, _): &&(&str, f32, &str)| case.flight.parameter_during(name, flown(case.course)).contains(&off);
     // A rover leaves its crash check off as it comes.
     let switches = SWITCHES.iter().filter(|(name, ..)| !(case.course.is_rover && *name == "FS_CRASH_CHECK"));
     let off: Vec<String> =
@@ -40,32 +44,43 @@ pub fn checks_off(case: &Case) -> Option<Advice> {
 }
 
 pub fn failsafes(case: &Case) -> Option<Advice> {
-    let (number, quoted) = in_flight(case, EventLevel::Failsafe)?;
-    let text = format!(
-        "The autopilot reported {} in flight: {quoted}. Find the cause before the next flight.",
-        count(number, "failsafe")
-    );
-    Some(Advice::new(Topic::Failsafe, number as f32, 0.0, "failsafes", text))
+    // On the bench, switching the transmitter off is a failsafe too.
+    let is_armed = |time_s| case.flight.context(Context::Armed).and_then(|armed| armed.held_at(time_s)) != Some(0.0);
+    let counts = |event: &&Event| event.level == EventLevel::Failsafe && (flew(case) || is_armed(event.time_s));
+    let events = case.flight.events.iter().filter(counts).filter(|event| is_in_flight(case, event.time_s));
+    let mut advice = reported(Topic::Failsafe, "failsafe", flew(case), events.collect())?;
+    advice.text += " Find the cause before the next flight.";
+    Some(advice)
 }
 
 pub fn errors(case: &Case) -> Option<Advice> {
-    let (number, quoted) = in_flight(case, EventLevel::Error)?;
-    let text = format!("The autopilot reported {} in flight: {quoted}.", count(number, "error"));
-    Some(Advice::new(Topic::AutopilotError, number as f32, 0.0, "errors", text))
+    let is_reset = |event: &Event| RESETS.iter().any(|words| event.text.contains(words));
+    let errors = case.flight.events.iter().filter(|event| timeline::level(event, case.course) == EventLevel::Error);
+    let events: Vec<&Event> = errors.filter(|event| is_reset(event) || is_in_flight(case, event.time_s)).collect();
+    let was_reset = events.iter().any(|event| is_reset(event));
+    let mut advice = reported(Topic::AutopilotError, "error", flew(case) && !was_reset, events)?;
+    if was_reset {
+        advice.text += " The flight controller itself stopped and restarted, which in the air would stop the motors.";
+    }
+    Some(advice)
 }
 
-/// How many times an event of a level came in flight and before any crash, and the first few in words.
-fn in_flight(case: &Case, level: EventLevel) -> Option<(usize, String)> {
-    let course = case.course;
-    let counts = |event: &&Event| {
-        let before_crash = !course.outcome.kind.is_bad() || event.time_s <= course.outcome.time_s;
-        let flying = |span: &Span| {
-            span.contains(event.time_s)
-                && (span.end_s - event.time_s > TOUCHDOWN_S || course.outcome.kind != OutcomeKind::Landed)
-        };
-        event.level == level && before_crash && course.airborne.iter().any(flying)
+fn flew(case: &Case) -> bool {
+    !case.course.airborne.is_empty()
+}
+
+/// In the air and before any crash. Where no flight was found, there may have been one at any time.
+fn is_in_flight(case: &Case, time_s: f64) -> bool {
+    let outcome = &case.course.outcome;
+    let before_crash = !outcome.kind.is_bad() || time_s <= outcome.time_s;
+    let flying = |span: &Span| {
+        span.contains(time_s) && (span.end_s - time_s > TOUCHDOWN_S || outcome.kind != OutcomeKind::Landed)
     };
-    let mut events: Vec<&Event> = case.flight.events.iter().filter(counts).collect();
+    !flew(case) || (before_crash && case.course.airborne.iter().any(flying))
+}
+
+/// How many times something was reported, and the first few in words.
+fn reported(topic: Topic, noun: &str, in_flight: bool, mut events: Vec<&Event>) -> Option<Advice> {
     events.dedup_by(|later, first| later.time_s - first.time_s < SAME_CAUSE_S);
     let mut quoted: Vec<&Event> = Vec::new();
     for &event in &events {
@@ -74,12 +89,16 @@ fn in_flight(case: &Case, level: EventLevel) -> Option<(usize, String)> {
         }
     }
     let more = (events.len() > quoted.len()).then(|| format!("{} more", events.len() - quoted.len()));
-    let quotes = quoted.iter().map(|event| format!("“{}” at {}", message(event), clock(event.time_s)));
-    (!events.is_empty()).then(|| (events.len(), words::list(quotes.chain(more))))
-}
-
-/// PX4 starts a message with the module that sent it, such as "[commander]".
-fn message(event: &Event) -> &str {
-    let after_module = event.text.strip_prefix('[').and_then(|rest| rest.split_once("] "));
-    after_module.map_or(event.text.as_str(), |(_, text)| text).trim().trim_end_matches('.')
+    let quote = |event: &&Event| {
+        let message = timeline::message(event);
+        let first_sentence = message.split(". ").next().filter(|first| first.contains(' ')).unwrap_or(&message);
+        format!("“{}” at {}", first_sentence.trim_end_matches('.'), clock(event.time_s))
+    };
+    let text = format!(
+        "The autopilot reported {}{}: {}.",
+        count(events.len(), noun),
+        if in_flight { " in flight" } else { "" },
+        words::list(quoted.iter().map(quote).chain(more))
+    );
+    (!events.is_empty()).then(|| Advice::new(topic, events.len() as f32, 0.0, &format!("{noun}s"), text))
 }

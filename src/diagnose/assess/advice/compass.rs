@@ -2,7 +2,7 @@
 
 use super::Case;
 use crate::diagnose::assess::words::{bracketed, number};
-use crate::diagnose::assess::{Advice, Topic, device};
+use crate::diagnose::assess::{Advice, Topic, device, ignored_by};
 use crate::flight::statistics::{mean, median, quantile};
 use crate::flight::{Channel, Context, Sensor, Span};
 
@@ -43,8 +43,8 @@ pub fn interference(case: &Case) -> Option<Advice> {
         number(idle),
         number(loaded),
     );
-    (percent > LIMIT)
-        .then(|| Advice::new(Topic::CompassInterference, percent, LIMIT, "%", text).severe_if(percent > SEVERE))
+    let severe = percent > SEVERE && ignored_by(flight, case.course, Sensor::Mag).is_none();
+    (percent > LIMIT).then(|| Advice::new(Topic::CompassInterference, percent, LIMIT, "%", text).severe_if(severe))
 }
 
 struct Fit {

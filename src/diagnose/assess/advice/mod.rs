@@ -48,7 +48,8 @@ impl Case<'_> {
     }
 
     fn is_faulty(&self, sensor: Sensor) -> bool {
-        self.check.findings.iter().any(|finding| finding.sensor == sensor)
+        let mut findings = self.check.findings.iter().chain(&self.check.spare_findings);
+        findings.any(|finding| (finding.sensor, finding.instance) == (sensor, 0))
     }
 }
 

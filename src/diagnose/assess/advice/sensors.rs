@@ -2,7 +2,7 @@
 
 use super::Case;
 use crate::diagnose::assess::words::{noun, number, quantity};
-use crate::diagnose::assess::{Advice, Topic, device, explain};
+use crate::diagnose::assess::{Advice, Topic, device, explain, ignored_by};
 use crate::diagnose::sensors::{Finding, Learned};
 use crate::flight::statistics::quantile;
 use crate::flight::{Context, Sensor};
@@ -25,7 +25,8 @@ pub fn silent(case: &Case) -> Vec<Advice> {
         );
         Advice::new(Topic::SilentSensor, 0.0, 1.0, "readings", text).severe_if(flew)
     };
-    case.flight.silent_sensors.iter().map(advice).collect()
+    let is_used = |&&sensor: &&Sensor| ignored_by(case.flight, case.course, sensor).is_none();
+    case.flight.silent_sensors.iter().filter(is_used).map(advice).collect()
 }
 
 /// The first of the receiver's own measures that is poor for a tenth of the flight.
@@ -65,12 +66,17 @@ pub fn spares(case: &Case) -> Vec<Advice> {
     let advice = |finding: &Finding| {
         let device = device(case.flight, finding.sensor, finding.instance);
         let unit = finding.channel.unit();
-        let text = format!(
-            "A spare {} is faulty: {} The autopilot did not fly on it, but could switch to it; repair it or switch it \
-             off.",
-            noun(finding.sensor),
-            explain::sentence(finding, device, case.course.ending())
-        );
+        let (noun, fault) = (noun(finding.sensor), explain::sentence(finding, device, case.course.ending()));
+        let text = match ignored_by(case.flight, case.course, finding.sensor) {
+            Some(parameter) => format!(
+                "The {noun} is faulty: {fault} The autopilot is set to ignore it ({parameter}); repair it before you \
+                 change that."
+            ),
+            None => format!(
+                "A spare {noun} is faulty: {fault} The autopilot did not fly on it, but could switch to it; repair it \
+                 or switch it off."
+            ),
+        };
         let limit = standard_size(finding.channel, true);
         let error = if finding.error_rms.is_finite() { finding.error_rms } else { 0.0 };
         Advice::new(Topic::SpareSensor, error * unit.per_si, limit * unit.per_si, unit.symbol, text)

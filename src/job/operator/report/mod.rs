@@ -6,17 +6,18 @@ use askama::Template;
 use serde::{Deserialize, Serialize};
 
 use super::{FlightReport, attached, base_name, worst_first};
+use crate::diagnose::assess::timeline::{self, Entry};
 use crate::diagnose::assess::{Advice, Concern, Diagnosis, words};
 use crate::diagnose::sensors::{SensorStatus, Status, Trace};
+use crate::flight::EventLevel;
 use crate::flight::units::clock;
-use crate::flight::{Event, EventLevel};
 use crate::job::{JobError, Task};
 use crate::log::LogFile;
 use crate::progress::{OnProgress, Progress};
 use plots::Figures;
 
 /// An autopilot that repeats itself can fill pages.
-const EVENTS_SHOWN: usize = 60;
+const ENTRIES_SHOWN: usize = 60;
 
 /// Flights that carry their evidence get plots. Takes no files but the detached traces of a lone flight.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -45,8 +46,8 @@ struct Section<'a> {
     report: &'a FlightReport,
     concern: Concern,
     figures: Figures,
-    events: Vec<&'a Event>,
-    events_left_out: usize,
+    timeline: Vec<&'a Entry>,
+    entries_left_out: usize,
     settings: String,
 }
 
@@ -87,18 +88,17 @@ impl FlightReport {
 
 impl<'a> Section<'a> {
     fn new(report: &'a FlightReport, detached: &[Trace]) -> Result<Self, JobError> {
-        let mut events: Vec<&Event> = report.evidence.iter().flat_map(|evidence| &evidence.events).collect();
-        let events_left_out = events.len().saturating_sub(EVENTS_SHOWN);
-        tiny_sort::stable::sort_by_key(&mut events, |event| std::cmp::Reverse(event.level));
-        events.truncate(EVENTS_SHOWN);
-        tiny_sort::stable::sort_by(&mut events, |a, b| a.time_s.total_cmp(&b.time_s));
+        // The report of a batch keeps no evidence of its sound flights, and has no room for their routine messages.
+        let entries =
+            report.diagnosis.timeline.iter().filter(|it| report.evidence.is_some() || !it.is_routine_message());
+        let timeline = timeline::abridged(entries, ENTRIES_SHOWN);
         Ok(Self {
             title: report.title(base_name(&report.file)),
             report,
             concern: report.diagnosis.concern(),
             figures: Figures::of(report, detached),
-            events,
-            events_left_out,
+            entries_left_out: report.diagnosis.timeline.len() - timeline.len(),
+            timeline,
             settings: serde_json::to_string(&report.provenance.settings)?,
         })
     }
@@ -106,6 +106,7 @@ impl<'a> Section<'a> {
     fn tone(&self) -> &'static str {
         match self.concern {
             Concern::Crash | Concern::Fault | Concern::SevereAdvice => "bad",
+            Concern::AutopilotAlarm => "warn",
             Concern::NotChecked => "unknown",
             Concern::Advice | Concern::Clear => "good",
         }
@@ -125,12 +126,10 @@ fn advice_tone(advice: &Advice) -> &'static str {
     if advice.severe { "bad" } else { "warn" }
 }
 
-/// A tone and a word.
-fn event_level(event: &Event) -> (&'static str, &'static str) {
-    match event.level {
-        EventLevel::Info => ("unknown", ""),
-        EventLevel::Warning => ("warn", "Warning"),
-        EventLevel::Error => ("bad", "Error"),
-        EventLevel::Failsafe => ("bad", "Failsafe"),
+fn entry_tone(entry: &Entry) -> &'static str {
+    match entry.level {
+        EventLevel::Info => "unknown",
+        EventLevel::Warning => "warn",
+        EventLevel::Error | EventLevel::Failsafe => "bad",
     }
 }

@@ -96,5 +96,12 @@ impl Said {
 fn messages(cell: &str) -> impl Iterator<Item = &str> {
     const MOST: usize = 16;
     let pieces = cell.split(';').flat_map(|piece| piece.split_inclusive("). "));
-    pieces.map(|piece| piece.trim().trim_end_matches('.')).filter(|piece| !piece.is_empty()).take(MOST)
+    pieces.map(|piece| without_title(piece.trim().trim_end_matches('.'))).filter(|piece| !piece.is_empty()).take(MOST)
+}
+
+/// Airdata puts a title before a message, which mostly starts with the same words.
+fn without_title(message: &str) -> &str {
+    const MOST_WORDS: usize = 8;
+    let mut splits = message.match_indices(' ').take(MOST_WORDS).map(|(at, _)| (&message[..at], &message[at + 1..]));
+    splits.find(|(title, rest)| rest.starts_with(title)).map_or(message, |(_, rest)| rest)
 }

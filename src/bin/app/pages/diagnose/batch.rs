@@ -62,7 +62,10 @@ fn shortfall(rows: &[Row], files: usize) -> String {
         rows.iter().flat_map(|row| &row.result).filter(|report| report.diagnosis.concern() == Concern::NotChecked);
     let reached: std::collections::BTreeSet<usize> = rows.iter().map(|row| row.file).collect();
     let passed_over = rows.iter().filter(|row| is_passed_over(row)).count();
+    let alarmed =
+        rows.iter().flat_map(|row| &row.result).filter(|report| report.diagnosis.concern() == Concern::AutopilotAlarm);
     let counts = [
+        (alarmed.count(), "flight", "had an autopilot alarm"),
         (unchecked.count(), "flight", "could not be checked"),
         (rows.iter().filter(|row| row.result.is_err()).count() - passed_over, "file", "could not be read"),
         (passed_over, "file", "of no known log format passed over"),

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use lapwing::diagnose::assess::timeline::Entry;
 use lapwing::diagnose::assess::words;
 use lapwing::diagnose::sensors::{Learned, SensorStatus, Status};
 use lapwing::flight::units::clock;
-use lapwing::flight::{Event, EventLevel};
 use lapwing::job::operator::FlightReport;
 use lapwing::log::Damage;
 use leptos::prelude::*;
@@ -23,15 +23,12 @@ pub fn sections(report: Arc<FlightReport>) -> AnyView {
     let checked = diagnosis.sensors.iter().filter(|status| status.status != Status::NotChecked).count();
     let estimator = estimator_label(report.provenance.settings.sensors.estimator);
     let learner = if diagnosis.self_trained { estimator } else { "Saved vehicle" };
-    let (said, parameters) = report.evidence.as_ref().map_or((&[][..], 0), |all| (&all.events, all.parameters.len()));
-    let troubles = counted(said.iter().filter(|event| event.level > EventLevel::Info).count(), "warning");
-    let messages =
-        counted(said.len(), "message").map(|all| troubles.map_or(all.clone(), |some| format!("{all}, {some}")));
+    let parameters = report.evidence.as_ref().map_or(0, |evidence| evidence.parameters.len());
     let spares = if diagnosis.sensors.iter().any(|status| status.instance > 0) { ", counting spares" } else { "" };
     vec![
         section("What could be checked", Some(format!("{checked} of {}{spares}", diagnosis.sensors.len())), coverage),
         section("What learning added", (!diagnosis.learned.is_empty()).then(|| learner.into()), learned),
-        section("What the autopilot said", messages, events),
+        section("Whole timeline", counted(diagnosis.timeline.len(), "line"), timeline),
         section("Parameters", counted(parameters, "parameter"), parameter_table),
         section("Damage to the file", counted(report.damage.len(), "place"), damage),
     ]
@@ -68,18 +65,18 @@ fn learned(report: &FlightReport) -> AnyView {
     vec![remark(method), table("What learning added", &headings, rows)].into_any()
 }
 
-fn events(report: &FlightReport) -> AnyView {
-    let row = |event: &Event| vec![clock(event.time_s), format!("{:?}", event.level), event.text.clone()];
-    let mut events: Vec<&Event> = report.evidence.iter().flat_map(|evidence| &evidence.events).collect();
-    // A chatty autopilot must not push its own errors off the table.
-    tiny_sort::stable::sort_by_key(&mut events, |event| event.level == EventLevel::Info);
-    search_table("Messages", &["Time", "Level", "Message"], events.into_iter().map(row).collect())
+fn timeline(report: &FlightReport) -> AnyView {
+    let row = |entry: &Entry| vec![clock(entry.time_s), entry.label().into(), entry.text.clone()];
+    search_table(
+        "Whole timeline",
+        &["Time", "Kind", "What happened"],
+        report.diagnosis.timeline.iter().map(row).collect(),
+    )
 }
 
 fn parameter_table(report: &FlightReport) -> AnyView {
-    let parameters = report.evidence.iter().flat_map(|evidence| &evidence.parameters);
-    let rows = parameters.map(|(name, value)| vec![name.clone(), value.to_string()]).collect();
-    search_table("Parameters", &["Name", "Value"], rows)
+    let parameters = report.evidence.iter().flat_map(|evidence| evidence.parameter_table());
+    search_table("Parameters", &["Name", "Value"], parameters.map(|(name, value)| vec![name.into(), value]).collect())
 }
 
 fn damage(report: &FlightReport) -> AnyView {

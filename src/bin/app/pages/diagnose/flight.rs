@@ -91,6 +91,7 @@ fn lower_sections(session: Session, opened: &Opened, report: &Arc<FlightReport>,
             {verdict::advice(report)}
             {plots::track(report, focus)}
         </div>
+        {verdict::timeline(report)}
         {opened.task.options.sample.and_then(fly_on::section)}
         {inject::panel(report, focus)}
         {(!report.diagnosis.outcome.kind.is_bad()).then(|| plots::ending(report, session.view)).flatten()}

@@ -1,15 +1,17 @@
-//! The answer in words: the verdict, a tile for each sensor, the findings and the advice.
+//! The answer in words: the verdict, a tile for each sensor, the findings, the advice and the timeline.
 
 use lapwing::chart::evidence::kind_name;
+use lapwing::diagnose::assess::timeline::{Entry, abridged};
 use lapwing::diagnose::assess::{Advice, Diagnosis, Explained, words};
 use lapwing::diagnose::sensors::{SensorStatus, Status};
+use lapwing::flight::EventLevel;
 use lapwing::flight::units::clock;
 use lapwing::job::operator::FlightReport;
 use leptos::html;
 use leptos::prelude::*;
 
 use super::plots::Focus;
-use crate::components::{Badge, Icon, Tone, notice};
+use crate::components::{Badge, Icon, Tone, cells, notice, remark, table};
 
 pub fn card(report: &FlightReport, buttons: AnyView) -> AnyView {
     let diagnosis = &report.diagnosis;
@@ -60,7 +62,7 @@ fn facts(diagnosis: &Diagnosis) -> [(&'static str, String); 3] {
         true => format!("{} at {}.", outcome.kind.label(), clock(outcome.time_s)),
         false => outcome.text.clone(),
     };
-    let checked = diagnosis.sensors.iter().filter(|status| status.instance == 0 && status.status != Status::NotChecked);
+    let checked = diagnosis.sensors.iter().filter(|status| status.in_use && status.status != Status::NotChecked);
     let checked: Vec<_> = checked.map(|status| status.sensor).collect();
     let coverage = match checked[..] {
         _ if !headline.contains(&diagnosis.coverage) => diagnosis.coverage.clone(),
@@ -71,7 +73,8 @@ fn facts(diagnosis: &Diagnosis) -> [(&'static str, String); 3] {
 }
 
 pub fn badge(diagnosis: &Diagnosis, status: &SensorStatus) -> (Tone, &'static str) {
-    (diagnosis.advice_on(status).map_or(status.status.into(), |_| Tone::Warn), diagnosis.result_of(status))
+    let is_advice = diagnosis.advice_on(status).is_some() || (status.status == Status::Fault && !status.in_use);
+    (if is_advice { Tone::Warn } else { status.status.into() }, diagnosis.result_of(status))
 }
 
 pub fn tiles(report: &FlightReport, focus: Focus) -> AnyView {
@@ -141,9 +144,34 @@ pub fn findings(report: &FlightReport, focus: Focus) -> AnyView {
 pub fn advice(report: &FlightReport) -> Option<AnyView> {
     let item = |advice: &Advice| {
         let (label, text) = (advice.topic.label(), advice.text.clone());
-        let (tone, weight) = if advice.severe { (Tone::Warn, ", severe. ") } else { (Tone::Plain, ". ") };
+        let tone = if advice.severe || advice.topic.is_alarm() { Tone::Warn } else { Tone::Plain };
+        let weight = if advice.severe { ", severe. " } else { ". " };
         notice(tone, view! { <strong>{label} {weight}</strong> {text} }.into_any())
     };
     let items = report.diagnosis.advice.iter().map(item).collect::<Vec<_>>();
     (!items.is_empty()).then(|| view! { <section class="card"><h2>"Advice"</h2> {items}</section> }.into_any())
+}
+
+/// All but the routine messages, which the whole timeline further down has too.
+pub fn timeline(report: &FlightReport) -> Option<AnyView> {
+    const MOST: usize = 30;
+    let notable = report.diagnosis.timeline.iter().filter(|entry| !entry.is_routine_message());
+    let row = |entry: &Entry| {
+        let text = entry.label();
+        let kind = match entry.level {
+            EventLevel::Info => text.into_any(),
+            EventLevel::Warning => view! { <Badge tone=Tone::Warn text /> }.into_any(),
+            EventLevel::Error | EventLevel::Failsafe => view! { <Badge tone=Tone::Bad text /> }.into_any(),
+        };
+        cells([clock(entry.time_s).into_any(), kind, entry.text.clone().into_any()])
+    };
+    let count = notable.clone().count();
+    let rows = table(
+        "Timeline",
+        &["Time", "Kind", "What happened"],
+        abridged(notable, MOST).into_iter().map(row).collect_view(),
+    );
+    let rest =
+        (count > MOST).then(|| remark(&format!("The {MOST} gravest of {count}. The whole timeline is further down.")));
+    (count > 0).then(|| view! { <section class="card"><h2>"Timeline"</h2> {rows} {rest}</section> }.into_any())
 }
