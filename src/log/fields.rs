@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use super::record::{Recording, Storage, Table};
-use super::{LogFile, Origin, ReadError, ReadOptions, source};
+use super::{LogFile, Origin, ReadError, ReadOptions, printable, source};
 use crate::progress::OnProgress;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,7 +80,8 @@ pub fn matches(name: &str, search: &str) -> bool {
 
 /// Text for a cell of a CSV. A spreadsheet would run one that starts like a formula.
 pub fn as_text(text: &str) -> String {
-    format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
+    let text = printable(text);
+    format!("{}{text}", if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" })
 }
 
 /// A column for each field, and a row for each time at which any has a sample.

@@ -35,13 +35,13 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use self::csv::text;
 pub use self::csv::{
-    ColumnSample, ExtraColumn, MappedColumn, Mapping, Proposal, TargetChoice, write_csv, write_csv_with,
+    CSV_VERSION, ColumnSample, ExtraColumn, MappedColumn, Mapping, Proposal, TargetChoice, write_csv, write_csv_with,
 };
 pub use error::ReadError;
 pub use file::{LogFile, MemoryFile, ReadSeek, is_named_as_archive, is_named_as_log};
 pub use format::Format;
 pub use ulog::csv::{Gathered, gather, heading};
-pub use unicode::decoded;
+pub use unicode::{decoded, is_unprintable, printable};
 
 use crate::flight::Flight;
 use crate::progress::OnProgress;

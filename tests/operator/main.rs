@@ -9,6 +9,7 @@ mod airborne;
 mod command;
 mod flights;
 mod model_file;
+mod nothing_lost;
 mod outcome;
 mod outputs;
 mod real_logs;

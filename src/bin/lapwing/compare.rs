@@ -14,8 +14,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::folders;
+use crate::output::{Outputs, together};
 use crate::page::{Page, row};
-use crate::terminal::{DiskFile, UNUSABLE_INPUT, counter, print, print_json, write_bytes};
+use crate::terminal::{DiskFile, UNUSABLE_INPUT, counter, print, print_json};
 
 /// Rerun a published experiment, or compare the estimators
 #[derive(clap::Args)]
@@ -119,9 +120,14 @@ pub fn run_experiment(
         print(text(&report, experiment.seeds))?;
     }
     if let Some(folder) = csv {
-        for table in &report.tables {
-            write_bytes(&folder.join(format!("{}.csv", file_stem(&table.title))), logs, table.csv().as_bytes())?;
-        }
+        together(|drafts| {
+            report.tables.iter().try_for_each(|table| {
+                let path = folder.join(format!("{}.csv", file_stem(&table.title)));
+                // Its columns change with the sweep, and its name is Lapwing's own choice.
+                let output = Outputs::sparing(logs).table(&path, |_| true)?;
+                output.draft(drafts, |file| Ok(file.write_all(table.csv().as_bytes())?))
+            })
+        })?;
     }
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(UNUSABLE_INPUT) })
 }

@@ -10,7 +10,8 @@ use lapwing::export::{DEFAULT_PREFIX, Exported, File, Loss, Memory, Options, Tar
 use lapwing::job::export::Export;
 use serde_json::json;
 
-use crate::terminal::{print, print_json, run_task, write_file};
+use crate::output::{Outputs, together};
+use crate::terminal::{print, print_json, run_task, shown};
 
 const AFTER_HELP: &str = "\
 `lapwing train` saves a vehicle, and `lapwing fleet` and `lapwing link` save their models with --save.
@@ -55,12 +56,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (task, inputs) = (Export(Options { target: to, prefix, int8 }), [model]);
     let exported = run_task(&task, &inputs).with_context(|| format!("cannot export {}", inputs[0].display()))?;
     check_room(&output, &exported.files, &inputs[0], force)?;
-    for file in &exported.files {
-        let path = output.join(&file.path);
-        let folder = path.parent().unwrap_or(&output);
-        fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
-        write_file(&path, &inputs, |writer| Ok(writer.write_all(&file.bytes)?))?;
-    }
+    together(|drafts| {
+        exported.files.iter().try_for_each(|file| {
+            let path = output.join(&file.path);
+            drafts.folder(path.parent().unwrap_or(&output))?;
+            // An earlier export's README and test vectors hold tables.
+            let place = Outputs::default().table(&path, |_| true)?;
+            place.draft(drafts, |writer| Ok(writer.write_all(&file.bytes)?))
+        })
+    })?;
     if json {
         let Exported { summary, files } = &exported;
         print_json(&json!({
@@ -73,7 +77,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Looks at every place before anything is written, so that a refusal leaves the folder as it was.
+/// Refuses a folder that holds something else where a file of the export belongs.
 fn check_room(folder: &Path, files: &[File], model: &Path, force: bool) -> Result<()> {
     for file in files {
         let path = folder.join(&file.path);
@@ -98,7 +102,7 @@ fn text(Exported { summary, files }: &Exported, folder: &Path) -> String {
         "Wrote {} as {} files in {}. Start with its README.md.",
         summary.name,
         files.len(),
-        folder.display()
+        shown(folder)
     )];
     if let Some(Memory { flash, ram, stack }) = summary.memory {
         lines.push(format!(

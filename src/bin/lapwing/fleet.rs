@@ -9,9 +9,10 @@ use lapwing::job::Task;
 use lapwing::job::fleet::{Experiment, combine};
 use lapwing::job::share::overlay;
 
+use crate::output::Outputs;
 use crate::page::{Page, row};
 use crate::simulate::one_of;
-use crate::terminal::{check_outputs, print, print_json, run_task, save_model};
+use crate::terminal::{print, print_json, run_task};
 
 /// Measure event-triggered, collaborative diagnosis in a simulated fleet of quadrotors and rovers
 #[derive(clap::Args)]
@@ -73,10 +74,10 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    check_outputs(&arguments.save, arguments.settings.as_slice())?;
+    let output = arguments.save.as_deref().map(|path| Outputs::sparing(&arguments.settings).file(path)).transpose()?;
     let model = experiment(arguments.to_settings()?, arguments.json)?;
-    if let Some(path) = &arguments.save {
-        save_model(&model, path, arguments.settings.as_slice())?;
+    if let Some(output) = output {
+        output.save_model(&model)?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -11,9 +11,10 @@ use lapwing::link::score::{Gap, Savings};
 use lapwing::link::{Cell, Decoding, Direction, LinkParams, percent};
 
 use crate::folders;
+use crate::output::Outputs;
 use crate::page::{Page, row};
 use crate::simulate::one_of;
-use crate::terminal::{check_outputs, load_model, print, print_json, run_task, save_model, write_bytes};
+use crate::terminal::{load_model, print, print_json, run_task};
 
 const EXAMPLES: &str = "Examples:
   lapwing link                                       simulated flights only
@@ -131,16 +132,18 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (training, test) = (folders::logs(&arguments.train)?, folders::logs(&arguments.test)?);
     let experiment = Experiment { settings: arguments.settings(), test_files: test.len(), model };
     let logs = [training, test].concat();
-    let inputs = [&logs, arguments.model.as_slice()].concat();
-    check_outputs(arguments.save.iter().chain(&arguments.filled), &inputs)?;
+    let mut outputs = Outputs::sparing(logs.iter().chain(&arguments.model));
+    let is_filled = |header: &[&str]| header.starts_with(&["flight", "time_s", "filled"]);
+    let model_file = arguments.save.as_deref().map(|path| outputs.file(path)).transpose()?;
+    let filled_file = arguments.filled.as_deref().map(|path| outputs.table(path, is_filled)).transpose()?;
     let outcome = run_task(&experiment, &logs)?;
     show(&outcome.report, arguments.json)?;
-    if let Some(path) = &arguments.save {
-        save_model(&outcome.model, path, &inputs)?;
+    if let Some(output) = model_file {
+        output.save_model(&outcome.model)?;
     }
-    if let Some(path) = &arguments.filled {
+    if let Some(output) = filled_file {
         let csv = run_task(&Fill { model: outcome.model, flights: outcome.flights }, &[])?;
-        write_bytes(path, &inputs, csv.as_bytes())?;
+        output.write_bytes(csv.as_bytes())?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,19 +1,19 @@
 //! `lapwing inspect`, `convert` and `fields`.
 
 use std::fmt::Write;
-use std::io;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use lapwing::flight::{EventLevel, with_instance};
 use lapwing::job::logs::{Convert, Inspect, Inspection, ListFields, ProposeMapping, ReadFields};
 use lapwing::job::{JobError, Task};
-use lapwing::log::{self, Damage, LogFile, ReadOptions, fields};
+use lapwing::log::{self, Damage, LogFile, ReadOptions, fields, printable};
 use lapwing::progress::OnProgress;
 use lapwing::sim::fault::Fault;
 
+use crate::output::Outputs;
 use crate::terminal;
 
 #[derive(clap::Subcommand)]
@@ -90,12 +90,8 @@ impl Reading {
 }
 
 impl Input {
-    fn paths(&self) -> Vec<PathBuf> {
-        [&self.log].into_iter().chain(&self.reading.mapping).cloned().collect()
-    }
-
-    fn write(&self, path: &Path, write: impl FnOnce(&mut dyn io::Write) -> Result<()>) -> Result<()> {
-        terminal::write_file(path, &self.paths(), write)
+    fn outputs(&self) -> Outputs {
+        Outputs::sparing([&self.log].into_iter().chain(&self.reading.mapping))
     }
 
     fn read<T>(&self, work: impl FnOnce(&dyn LogFile, OnProgress) -> Result<T, JobError>) -> Result<T> {
@@ -110,31 +106,31 @@ impl Input {
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Inspect { input, propose_mapping: Some(path), .. } => {
+            let output = input.outputs().file(&path)?;
             let Some(proposal) = input.run(&ProposeMapping {})? else {
                 bail!("{} is not a CSV whose columns are in doubt; leave out --propose-mapping", input.log.display());
             };
-            input
-                .write(&path, |output| Ok(writeln!(output, "{}", serde_json::to_string_pretty(&proposal.mapping)?)?))?;
-            terminal::print(format!("Check these in {}:\n  {}", path.display(), proposal.doubts.join("\n  ")))?;
+            output.write(|file| Ok(writeln!(file, "{}", serde_json::to_string_pretty(&proposal.mapping)?)?))?;
+            terminal::print(format!("Check these in {}:\n  {}", terminal::shown(&path), proposal.doubts.join("\n  ")))?;
         }
         Command::Inspect { input, json, .. } => {
             let inspection = input.run(&Inspect { read: input.reading.options()? })?;
             if json { terminal::print_json(&inspection) } else { terminal::print(describe(&inspection)?.trim_end()) }?;
         }
         Command::Convert { input, output, inject, flight, seed } => {
-            terminal::check_outputs([&output], &input.paths())?;
+            let output = input.outputs().flight(&output)?;
             let task =
                 Convert { read: input.reading.options()?, flight: flight.map(|it| it.get() - 1), faults: inject, seed };
             let converted = input.read(|file, progress| task.run(file, progress))?;
-            input.write(&output, |output| Ok(log::write_csv(&converted.flight, output)?))?;
-            eprint!("{}", remarks(&converted.damage, &converted.notes)?);
+            output.write(|file| Ok(log::write_csv(&converted.flight, file)?))?;
+            terminal::remark(&remarks(&converted.damage, &converted.notes)?);
         }
         Command::Fields { input, names, output: Some(path), flight, .. } => {
-            terminal::check_outputs([&path], &input.paths())?;
+            let output = input.outputs().table(&path, |header| holds_fields(header, &names))?;
             let task = ReadFields { read: input.reading.options()?, flight: flight.get() - 1, names };
             let (samples, notes) = input.read(|file, progress| task.samples(file, progress))?;
-            input.write(&path, |output| Ok(fields::write_csv(&samples, output)?))?;
-            eprint!("{}", remarks(&[], &notes)?);
+            output.write(|file| Ok(fields::write_csv(&samples, file)?))?;
+            terminal::remark(&remarks(&[], &notes)?);
         }
         Command::Fields { input, names, flight, json, .. } => {
             let found = input.run(&ListFields {
@@ -152,6 +148,12 @@ pub fn run(command: Command) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Whether `fields` wrote this header. It gives names such as `ATT.Roll`, but a CSV's columns keep their own.
+fn holds_fields(header: &[&str], wanted: &[String]) -> bool {
+    let is_field = |name: &&str| name.contains('.') || wanted.iter().any(|wanted| fields::as_text(wanted) == *name);
+    matches!(header, ["time_s", names @ ..] if names.iter().all(is_field))
 }
 
 fn describe(inspection: &Inspection) -> Result<String> {
@@ -203,9 +205,4 @@ fn remarks(damage: &[Damage], notes: &[String]) -> Result<String> {
     }
     notes.iter().try_for_each(|note| writeln!(text, "{}", printable(note)))?;
     Ok(text)
-}
-
-/// A log's own text, with nothing in it that a terminal would obey.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

@@ -12,6 +12,7 @@ mod folders;
 mod link;
 mod logs;
 mod operator;
+mod output;
 mod page;
 mod run;
 mod simulate;
@@ -55,7 +56,16 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Command::parse() {
+    let command = match Command::try_parse() {
+        Ok(command) => command,
+        // It may quote a file's name.
+        Err(error) if error.use_stderr() => {
+            terminal::remark(&error.to_string());
+            return ExitCode::from(terminal::UNUSABLE_INPUT);
+        }
+        Err(help) => help.exit(),
+    };
+    let result = match command {
         Command::Operator(command) => operator::run(command),
         Command::Logs(command) => logs::run(command),
         Command::Simulate(arguments) => simulate::run(arguments),
@@ -68,7 +78,7 @@ fn main() -> ExitCode {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "lapwing", &mut script);
-            terminal::print(String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+            terminal::print_line(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
         }
     };
     result.unwrap_or_else(|error| {

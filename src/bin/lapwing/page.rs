@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use lapwing::log::printable;
+
 const WIDTH: usize = 100;
 
 #[derive(Default)]
@@ -12,7 +14,7 @@ pub struct Page {
 impl Page {
     /// A line break in a file's name must not start a line of its own.
     pub fn line(&mut self, text: &str) {
-        self.lines.push(text.trim_end().replace(char::is_control, " "));
+        self.lines.push(printable(text.trim_end()));
     }
 
     /// An empty line, unless the page starts here.

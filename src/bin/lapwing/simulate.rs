@@ -10,7 +10,8 @@ use lapwing::flight::{Airframe, Span};
 use lapwing::sim::fault::Fault;
 use lapwing::sim::{Noise, Scenario};
 
-use crate::terminal::{check_outputs, write_file};
+use crate::output::Outputs;
+use crate::terminal::{remark, shown};
 
 /// Fly a simulated vehicle and write its log
 #[derive(clap::Args)]
@@ -43,13 +44,13 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { output, seed, seconds, inject, airframe, noise, spare_sensors } = arguments;
     let scenario = Scenario { airframe, seed, seconds, noise, spare_sensors, faults: inject };
     scenario.check()?;
-    check_outputs([&output], &[])?;
+    let output = Outputs::default().flight(&output)?;
     let simulated = lapwing::sim::fly(&scenario);
-    write_file(&output, &[], |file| Ok(lapwing::log::write_csv(&simulated.flight, file)?))?;
+    output.write(|file| Ok(lapwing::log::write_csv(&simulated.flight, file)?))?;
     let logged_s = simulated.flight.span().map_or(0.0, Span::seconds);
-    eprintln!("Wrote {logged_s:.0} s of a simulated {airframe} to {}.", output.display());
+    remark(&format!("Wrote {logged_s:.0} s of a simulated {airframe} to {}.\n", shown(&output.path)));
     if let Some(impact_s) = simulated.truth.impact_s {
-        eprintln!("The vehicle crashed at {impact_s:.1} s, so the log ends early.");
+        remark(&format!("The vehicle crashed at {impact_s:.1} s, so the log ends early.\n"));
     }
     Ok(ExitCode::SUCCESS)
 }

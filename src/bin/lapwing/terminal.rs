@@ -1,15 +1,15 @@
-//! What every command needs of the machine: files, standard output and a progress bar.
+//! What every command needs of the machine: files to read, standard output and a progress bar.
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use lapwing::job::model_file::{self, Model};
 use lapwing::job::{JobError, Task};
-use lapwing::log::{LogFile, ReadSeek};
+use lapwing::log::{LogFile, ReadSeek, is_unprintable, printable};
 use lapwing::progress::OnProgress;
 
 use crate::topics::Topics;
@@ -85,101 +85,53 @@ pub fn counter(count: usize, things: &'static str) -> Result<ProgressBar> {
     Ok(bar)
 }
 
-/// Refuses, before any work is done, outputs that would replace an input or each other, or that have no folder.
-pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: &[PathBuf]) -> Result<()> {
-    let mut places = Vec::new();
-    for path in outputs {
-        refuse_input(path, inputs)?;
-        let (name, folder) = (path.display(), folder_of(path));
-        if path.is_dir() {
-            bail!("{name} is a folder; give the output a file's name");
-        }
-        let Some(found) = folder.canonicalize().ok().filter(|folder| folder.is_dir()) else {
-            bail!("cannot write {name}; make the folder {} first", folder.display());
-        };
-        // Many disks ignore letter case.
-        let place = (found, path.file_name().map(|name| name.to_string_lossy().to_lowercase()));
-        if places.contains(&place) {
-            bail!("{name} is given for two outputs; choose another name for one");
-        }
-        places.push(place);
-    }
-    Ok(())
-}
-
-fn refuse_input(output: &Path, inputs: &[PathBuf]) -> Result<()> {
-    if inputs.iter().any(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
-        bail!("{} is an input; choose another name for the output", output.display());
-    }
-    Ok(())
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub fn write_bytes(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
-    write_file(path, inputs, |file| Ok(file.write_all(bytes)?))
-}
-
-/// Writes a whole file or none of it, and never over one of `inputs`.
-pub fn write_file(path: &Path, inputs: &[PathBuf], write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    refuse_input(path, inputs)?;
-    let attempt = || -> Result<()> {
-        // A device or pipe, such as /dev/stdout, must be written to and not replaced.
-        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return write_buffered(&File::create(path)?, write);
-        }
-        let draft = tempfile::Builder::new().make_in(folder_of(path), |draft| File::create_new(draft))?;
-        write_buffered(draft.as_file(), write)?;
-        draft.persist(path)?;
-        Ok(())
-    };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn write_buffered(file: &File, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut buffered = BufWriter::new(file);
-    write(&mut buffered)?;
-    Ok(buffered.flush()?)
-}
-
 pub fn load_model<M: Model>(path: &Path) -> Result<M> {
     let model = model_file::read(&DiskFile::new(path)?).and_then(|bytes| model_file::load(&bytes));
     model.with_context(|| path.display().to_string())
 }
 
-pub fn save_model(model: &impl Model, path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    write_bytes(path, inputs, &model_file::save(model)?)
-}
-
-/// Prints text for people.
+/// Prints text for people. What a log or a file's name puts into a line must be [`printable`] already.
 pub fn print(text: impl Display) -> Result<()> {
-    print_line(&printable(text))
+    print_line(&printable_lines(&text.to_string()))
 }
 
+/// JSON allows some characters that a terminal obeys, so those are escaped too.
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print_line(&serde_json::to_string(value)?)
+    let mut line = String::new();
+    for letter in serde_json::to_string(value)?.chars() {
+        if is_unprintable(letter) { line += &format!("\\u{:04x}", u32::from(letter)) } else { line.push(letter) }
+    }
+    print_line(&line)
 }
 
-/// Prints an error or a remark to standard error.
+/// Prints to standard error. If that is closed, there is nobody left to tell.
+pub fn remark(text: &str) {
+    _ = io::stderr().write_all(printable_lines(text).as_bytes());
+}
+
+/// Prints an error or a warning. Only an indented item of a list starts a line, so a file's name can forge no message.
 pub fn warn(text: impl Display) {
-    eprintln!("lapwing: {}", printable(text));
+    let lines: Vec<String> = text.to_string().split("\n  ").map(printable).collect();
+    remark(&format!("lapwing: {}\n", lines.join("\n  ")));
 }
 
 /// Says why one file of several is left out, on one line that names it once.
 pub fn warn_of(path: &Path, error: &anyhow::Error) {
     let (file, error) = (path.display().to_string(), format!("{error:#}"));
-    warn(if error.contains(&file) { error } else { format!("{file}: {error}") }.replace('\n', " "));
+    warn(printable(&if error.contains(&file) { error } else { format!("{file}: {error}") }));
 }
 
-/// A log or a file's name must not be able to send commands to the terminal.
-fn printable(text: impl Display) -> String {
-    text.to_string().replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ")
+/// A path, fit to stand in a line of text.
+pub fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
 }
 
-/// A reader that has gone, such as `head`, is not an error.
-fn print_line(line: &str) -> Result<()> {
+fn printable_lines(text: &str) -> String {
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// Prints text as it is. A reader that has gone, such as `head`, is not an error.
+pub fn print_line(line: &str) -> Result<()> {
     match writeln!(io::stdout().lock(), "{line}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => Ok(result?),

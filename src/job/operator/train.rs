@@ -155,6 +155,6 @@ fn leave_out(report: &FlightReport, reason: String) -> LeftOut {
 }
 
 fn nothing_to_learn_from(left_out: &[LeftOut]) -> JobError {
-    let reasons: String = left_out.iter().map(|log| format!("\n{}: {}", log.file, log.reason)).collect();
+    let reasons: String = left_out.iter().map(|log| format!("\n  {}: {}", log.file, log.reason)).collect();
     JobError(format!("there is no healthy flight to learn from; give logs of flights that went well{reasons}"))
 }

@@ -16,6 +16,7 @@ mod write;
 
 pub use fill::fill;
 pub use mapping::{ColumnSample, MappedColumn, Mapping, Proposal, TargetChoice};
+pub use notes::VERSION as CSV_VERSION;
 use table::Head;
 pub use write::{ExtraColumn, write_csv, write_csv_with};
 

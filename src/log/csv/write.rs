@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use super::notes;
 use crate::flight::{Flight, Signal, with_instance};
+use crate::log::printable;
 
 /// A further column, such as `gyro_x_sigma`. Reading a CSV ignores it.
 pub struct ExtraColumn<'a> {
@@ -49,7 +50,7 @@ pub fn write_csv_with(flight: &Flight, extra: &[ExtraColumn], output: &mut dyn W
         for group in &mut groups {
             group.write_row(time_s, &mut writer, &mut cell)?;
         }
-        writer.write_record([note.map(|(_, text)| text).unwrap_or_default()])?;
+        writer.write_record([note.map(|(_, text)| printable(&text)).unwrap_or_default()])?;
     }
 }
 

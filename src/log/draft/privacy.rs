@@ -1,5 +1,7 @@
 //! Keeping places and serial numbers out of a flight, and so out of all that is written from it.
 
+use crate::log::printable;
+
 /// Whether a parameter holds a place or identifies one vehicle.
 pub fn is_private(name: &str) -> bool {
     const ANYWHERE: [&str; 6] = ["LATITUDE", "LONGITUDE", "SERIAL_NUM", "SERIALNUM", "ICAO", "CALLSIGN"];
@@ -25,7 +27,7 @@ pub fn redact(text: &str) -> String {
         if !word.is_empty() {
             follows_place = PLACE_WORDS.iter().any(|name| word.eq_ignore_ascii_case(name));
         }
-        redacted.extend(piece[word.len()..].chars().map(|letter| if letter.is_control() { ' ' } else { letter }));
+        redacted.push_str(&printable(&piece[word.len()..]));
     }
     redacted
 }

@@ -1,31 +1,32 @@
 //! The faulted flights, their splits and their labels as CSV files, for a method from elsewhere.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use lapwing::diagnose::evaluate::{Alarms, Course};
 use lapwing::diagnose::sensors::blocks;
 use lapwing::flight::{Flight, Span};
 use lapwing::log::{fields::as_text, write_csv};
 
 use super::Results;
-use crate::terminal::write_file;
+use crate::output::{Drafts, Outputs};
 
 /// A case's name, and its blocks of judged flight with the fold of each.
 pub type Split = (String, Vec<(Span, usize)>);
 
 pub struct DataSet<'a> {
     folder: &'a Path,
-    logs: &'a [PathBuf],
+    drafts: &'a Drafts,
 }
 
 impl<'a> DataSet<'a> {
-    pub fn new(folder: &'a Path, logs: &'a [PathBuf]) -> Result<Self> {
+    pub fn new(folder: &'a Path, drafts: &'a Drafts) -> Result<Self> {
         if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
             bail!("{} already holds files; choose a new or empty folder", folder.display());
         }
-        let made = std::fs::create_dir_all(folder.join("flights"));
-        made.with_context(|| format!("cannot make the folder {}", folder.display())).map(|()| Self { folder, logs })
+        drafts.folder(&folder.join("flights"))?;
+        Ok(Self { folder, drafts })
     }
 
     /// Written inside a folder of logs, its faulted flights would pass for healthy ones in the next run.
@@ -41,8 +42,7 @@ impl<'a> DataSet<'a> {
     }
 
     pub fn write_flight(&self, case: String, flight: &Flight, judged: &[Span]) -> Result<Split> {
-        let path = self.folder.join("flights").join(format!("{case}.csv"));
-        write_file(&path, self.logs, |output| Ok(write_csv(flight, output)?))?;
+        self.write(&format!("flights/{case}.csv"), |output| Ok(write_csv(flight, output)?))?;
         Ok((case, blocks(flight, judged)))
     }
 
@@ -82,16 +82,20 @@ impl<'a> DataSet<'a> {
                 findings.map(|finding| (&*results.scores.method, &**case, finding))
             })
         });
-        write_file(&self.folder.join("alarms.csv"), self.logs, |output| Ok(Alarms::write(alarms, output)?))
+        self.write("alarms.csv", |output| Ok(Alarms::write(alarms, output)?))
+    }
+
+    fn write(&self, name: &str, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        Outputs::default().file(&self.folder.join(name))?.draft(self.drafts, write)
     }
 
     fn write_table(
         &self,
         name: &str,
         header: &[&str],
-        rows: impl FnOnce(&mut csv::Writer<&mut dyn std::io::Write>) -> csv::Result<()>,
+        rows: impl FnOnce(&mut csv::Writer<&mut dyn Write>) -> csv::Result<()>,
     ) -> Result<()> {
-        write_file(&self.folder.join(name), self.logs, |output| {
+        self.write(name, |output| {
             let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
             writer.write_record(header)?;
             rows(&mut writer)?;

@@ -20,6 +20,7 @@ use serde::Serialize;
 use data_set::DataSet;
 
 use crate::folders;
+use crate::output::together;
 use crate::simulate::one_of;
 use crate::terminal::{DiskFile, UNUSABLE_INPUT, counter, print, print_json, warn_of};
 
@@ -120,8 +121,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         bail!("no fault could be written; give a log with a flight of at least 40 s that has the chosen sensors");
     }
     let alarms = alarms.map(|path| read_alarms(&path, &courses).with_context(|| path.display().to_string()));
-    let data_set = write.as_deref().map(|folder| DataSet::new(folder, &logs)).transpose()?;
-    let methods = attempt(&courses, &settings.methods, &alarms.transpose()?.unwrap_or_default(), data_set.as_ref())?;
+    let alarms = alarms.transpose()?.unwrap_or_default();
+    let methods = together(|drafts| {
+        let data_set = write.as_deref().map(|folder| DataSet::new(folder, drafts)).transpose()?;
+        attempt(&courses, &settings.methods, &alarms, data_set.as_ref())
+    })?;
     match json {
         true => print_json(&Evaluation { provenance: Provenance::new(settings, hashes), methods })?,
         false => print(text::text(&methods))?,

@@ -15,10 +15,8 @@ use rayon::prelude::*;
 use super::{Method, text};
 use crate::folders::{self, Found};
 use crate::logs::Reading;
-use crate::terminal::{
-    DiskFile, UNUSABLE_INPUT, check_outputs, counter, load_model, print, print_json, run_task, save_model, warn,
-    warn_of, write_bytes,
-};
+use crate::output::Outputs;
+use crate::terminal::{DiskFile, UNUSABLE_INPUT, counter, load_model, print, print_json, run_task, warn, warn_of};
 
 const NEEDS_ATTENTION: u8 = 1;
 const NOTHING_CHECKED: u8 = 3;
@@ -81,9 +79,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let vehicle = arguments.model.as_deref().map(load_model).transpose()?;
     let task = Diagnose { options, vehicle, evidence: arguments.report.is_some() };
     let files = folders::find(&arguments.paths);
-    let mut inputs: Vec<_> = files.iter().filter(|found| found.meant_as_log).map(|found| found.path.clone()).collect();
-    inputs.extend(arguments.model.iter().chain(&arguments.reading.mapping).cloned());
-    check_outputs([&arguments.report, &arguments.repaired, &arguments.save].into_iter().flatten(), &inputs)?;
+    // A folder may hold an earlier report beside its logs.
+    let logs = files.iter().filter(|found| found.meant_as_log || files.len() == 1).map(|found| &found.path);
+    let mut outputs = Outputs::sparing(logs.chain(&arguments.model).chain(&arguments.reading.mapping));
+    let report_file = arguments.report.as_deref().map(|path| outputs.file(path)).transpose()?;
+    let repaired_file = arguments.repaired.as_deref().map(|path| outputs.flight(path)).transpose()?;
+    let vehicle_file = arguments.save.as_deref().map(|path| outputs.file(path)).transpose()?;
 
     let mut repaired = None;
     let results = match &files[..] {
@@ -96,9 +97,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         [_, _, ..] if arguments.repaired.is_some() => bail!("--repaired takes one log; give that log alone"),
         _ => diagnose_each(&task, &files)?,
     };
-    // A file with any name is an input, once it has turned out to be a log.
-    let read = files.iter().zip(&results).filter(|(found, result)| !found.meant_as_log && result.is_ok());
-    inputs.extend(read.map(|(found, _)| found.path.clone()));
     let results = sort_out(&files, results);
     if results.flights.is_empty() {
         return if results.unreadable.is_empty() { Err(anyhow!(folders::NO_LOGS)) } else { Ok(UNUSABLE_INPUT.into()) };
@@ -108,17 +106,17 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     if let Some(vehicle) = &mut vehicle {
         results.flights.iter().for_each(|report| _ = vehicle.remember(report));
     }
-    if let Some(path) = &arguments.report {
-        write_bytes(path, &inputs, run_task(&results, &[])?.as_bytes())?;
+    if let Some(output) = report_file {
+        output.write_bytes(run_task(&results, &[])?.as_bytes())?;
     }
-    if let (Some(path), Some((csv, flight))) = (&arguments.repaired, repaired) {
-        write_bytes(path, &inputs, csv.as_bytes())?;
+    if let (Some(output), Some((csv, flight))) = (repaired_file, repaired) {
+        output.write_bytes(csv.as_bytes())?;
         if results.flights.len() > 1 {
-            warn(format!("{} holds flight {flight}; choose another with --flight", path.display()));
+            warn(format!("{} holds flight {flight}; choose another with --flight", output.path.display()));
         }
     }
-    if let (Some(path), Some(vehicle)) = (&arguments.save, &vehicle) {
-        save_model(vehicle, path, &inputs)?;
+    if let (Some(output), Some(vehicle)) = (vehicle_file, &vehicle) {
+        output.save_model(vehicle)?;
     }
     show(results, vehicle.as_ref(), arguments.save.as_deref(), arguments.json)
 }

@@ -10,7 +10,8 @@ use serde_json::json;
 use super::{Method, text};
 use crate::folders;
 use crate::logs::Reading;
-use crate::terminal::{check_outputs, print, print_json, run_task, save_model};
+use crate::output::Outputs;
+use crate::terminal::{print, print_json, run_task};
 
 const AFTER_HELP: &str = "\
 Each flight is diagnosed first. One with a fault, a crash or severe advice is left out, with the reason.
@@ -46,11 +47,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let name = name.unwrap_or_else(|| output.file_stem().unwrap_or_default().to_string_lossy().into());
     let task = Train { name, read: reading.options()?, sensors: method.settings()? };
     let logs = folders::logs(&paths)?;
-    let inputs = [&logs, reading.mapping.as_slice()].concat();
-    check_outputs([&output], &inputs)?;
+    let output = Outputs::sparing(logs.iter().chain(&reading.mapping)).file(&output)?;
     let trained = run_task(&task, &logs)?;
-    save_model(&trained.vehicle, &output, &inputs)?;
-    show(trained, Some(&output), json)?;
+    output.save_model(&trained.vehicle)?;
+    show(trained, Some(&output.path), json)?;
     Ok(ExitCode::SUCCESS)
 }
 
