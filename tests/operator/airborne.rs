@@ -109,3 +109,18 @@ fn a_vast_gap_in_the_log_costs_no_time() {
     assert_eq!(flight.airborne(), wanted);
     assert_eq!(Flight::default().airborne(), []);
 }
+
+#[test]
+fn a_flight_past_ten_hours_is_told_how_much_was_judged() {
+    const HOUR_S: f64 = 3600.0;
+    let mut baro = lapwing::flight::Stream::new(lapwing::flight::Sensor::Baro, 0);
+    // The hours in which nothing was logged do not count.
+    let seconds = (0..3600).chain(3 * 3600..13 * 3600).map(f64::from);
+    seconds.for_each(|time_s| baro.push(time_s, &[50.0 + (time_s / 7.0).sin() as f32]));
+    let mut flight = lapwing::flight::Flight { streams: vec![baro], ..Default::default() };
+    set(&mut flight, Context::Airborne, [(0.0, 1.0)]);
+    let (diagnosis, _) = lapwing::diagnose::assess::diagnose(&flight, &Default::default(), None, &mut |_| {});
+    assert!(diagnosis.airborne.last().unwrap().end_s > 12.9 * HOUR_S);
+    assert!((diagnosis.judged.last().unwrap().end_s - 12.0 * HOUR_S).abs() < 10.0, "{:?}", diagnosis.judged);
+    assert!(diagnosis.headline.contains("ten hours") && diagnosis.coverage.contains("ten hours"));
+}

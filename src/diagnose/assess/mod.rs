@@ -9,7 +9,8 @@ pub mod timeline;
 pub mod trend;
 pub mod words;
 
-use super::sensors::{SensorCheck, SensorStatus, Settings, Status, Trace, VehicleModel, check_sensors};
+use super::sensors::{SensorCheck, SensorStatus, Settings, Status, Trace, VehicleModel, check_sensors, cut_to_limit};
+use crate::flight::units::clock;
 use crate::flight::{Airframe, Flight, Sensor, Span};
 use crate::progress::OnProgress;
 use outcome::Course;
@@ -17,7 +18,9 @@ pub use result::*;
 
 /// The stretches in which sensors are judged: in the air, and before any impact or loss of control.
 pub fn judged(flight: &Flight) -> Vec<Span> {
-    Course::of(flight).judged
+    let mut judged = Course::of(flight).judged;
+    cut_to_limit(flight, &mut judged);
+    judged
 }
 
 /// How the flight ended. It takes no model and no training.
@@ -33,7 +36,9 @@ pub fn diagnose(
     progress: OnProgress,
 ) -> (Diagnosis, Vec<Trace>) {
     let course = Course::of(flight);
-    let (mut check, traces) = check_sensors(flight, &course.judged, settings, model, progress);
+    let mut judged = course.judged.clone();
+    let limit = cut_to_limit(flight, &mut judged).map(past_limit).unwrap_or_default();
+    let (mut check, traces) = check_sensors(flight, &judged, settings, model, progress);
     set_ignored_aside(flight, &course, &mut check);
     let advice = advice::advise(flight, &course, &check);
     let sensors = with_absent(flight, &course, check.sensors);
@@ -45,9 +50,9 @@ pub fn diagnose(
         .collect();
     let (verdict, coverage) = verdict(&course, &sensors, !findings.is_empty());
     let diagnosis = Diagnosis {
-        headline: headline(&course.outcome, &findings, &advice, &coverage),
+        headline: headline(&course.outcome, &findings, &advice, &coverage) + &limit,
         verdict,
-        coverage,
+        coverage: coverage + &limit,
         timeline: timeline::of(flight, &course, &findings),
         self_trained: check.self_trained,
         outcome: course.outcome,
@@ -55,7 +60,7 @@ pub fn diagnose(
         sensors,
         findings,
         airborne: course.airborne,
-        judged: course.judged,
+        judged,
         learned: check.learned,
         levels: check.levels,
         dismissed_alarms: check.dismissed_alarms,
@@ -83,6 +88,13 @@ fn ignored_by(flight: &Flight, course: &Course, sensor: Sensor) -> Option<&'stat
 fn flown(course: &Course) -> Span {
     let ends = course.airborne.first().zip(course.airborne.last());
     ends.map_or(Span::new(f64::NEG_INFINITY, f64::INFINITY), |(first, last)| Span::new(first.start_s, last.end_s))
+}
+
+fn past_limit(limit_s: f64) -> String {
+    format!(
+        " Sensors are checked for ten hours of a log, so not after {}. Split the log to check the rest.",
+        clock(limit_s)
+    )
 }
 
 /// The autopilot's own name for a part, where the vehicle has several that could be mixed up.

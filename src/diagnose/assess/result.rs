@@ -24,7 +24,7 @@ pub struct Diagnosis {
     pub findings: Vec<Explained>,
     pub timeline: Vec<timeline::Entry>,
     pub airborne: Vec<Span>,
-    /// The part of `airborne` before any impact or loss of control.
+    /// The part of `airborne` before any impact or loss of control, and within the first ten hours of the log.
     pub judged: Vec<Span>,
     pub learned: Vec<Learned>,
     pub levels: Vec<Level>,

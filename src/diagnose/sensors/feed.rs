@@ -49,6 +49,10 @@ impl From<Airframe> for Phase {
 }
 
 impl Recording {
+    pub fn is_full(&self) -> bool {
+        self.frames.len() >= MOST_FRAMES
+    }
+
     /// For each tick, an empty set of distrusted sources.
     pub fn all_trusted(&self) -> Vec<u16> {
         vec![0; self.frames.len()]
@@ -160,12 +164,21 @@ impl<'a> Feed<'a> {
         }
     }
 
+    /// When the frames run out, if that is before the log ends.
+    pub fn limit_s(&self) -> Option<f64> {
+        self.flight.span().filter(|span| span.seconds() > MOST_FRAMES as f64 * f64::from(TICK_US) * 1e-6)?;
+        // Gaps in a log take no frames, so only playing it tells.
+        let mut recording = Recording::default();
+        self.record(&self.timing(), &mut recording);
+        recording.time_s.last().copied().filter(|_| recording.is_full())
+    }
+
     /// Appends this flight's frames.
     pub fn record(&self, timing: &Timing, recording: &mut Recording) {
         let mut intake = Intake::NEW;
         self.play(timing, |now_s, now_us, input| {
             intake.push(timing, now_us, input, |frame| {
-                if recording.frames.len() >= MOST_FRAMES {
+                if recording.is_full() {
                     return;
                 }
                 recording.frames.push(*frame);

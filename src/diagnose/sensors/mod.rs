@@ -47,6 +47,15 @@ pub(super) use training::line_up;
 use trial::{Raised, Trial};
 pub use vehicle::VehicleModel;
 
+/// Cuts `judged` to the first ten hours that were logged, and gives the time of the cut if any flight lies past it.
+pub fn cut_to_limit(flight: &Flight, judged: &mut Vec<Span>) -> Option<f64> {
+    let limit_s =
+        Feed::new(flight, judged).limit_s().filter(|&limit_s| judged.iter().any(|span| span.end_s > limit_s))?;
+    judged.retain(|span| span.start_s < limit_s);
+    judged.iter_mut().for_each(|span| span.end_s = span.end_s.min(limit_s));
+    Some(limit_s)
+}
+
 /// Judges the sensors during `judged`, the stretches of flight before any loss of control.
 pub fn check_sensors(
     flight: &Flight,

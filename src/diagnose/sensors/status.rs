@@ -97,7 +97,9 @@ fn why_not(examination: &Examination, source: Source, judged_s: f64, flown_s: f6
     let is_lost = examination.episodes.iter().any(|(_, episode)| !episode.source.spare);
     let period_s = timing.period_s[source.index()];
     let has_tilt = feed.flight.channel(Channel::Roll, 0).is_some() && feed.flight.channel(Channel::Pitch, 0).is_some();
-    if feed.judged.is_empty() {
+    if feed.judged.is_empty() && examination.recording.is_full() {
+        "The first ten hours of the log have no flight to judge it in.".into()
+    } else if feed.judged.is_empty() {
         "The log has no flight to judge it in.".into()
     } else if flown_s < SHORTEST_S + 3.0 {
         format!("The flight lasts only {flown_s:.0} s, which is too short to judge it.")
