@@ -10,6 +10,7 @@ mod blackbox;
 mod build;
 mod commands;
 mod csv;
+mod csv_units;
 mod dataflash;
 mod dialects;
 mod dji;

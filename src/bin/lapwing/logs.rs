@@ -2,18 +2,19 @@
 
 use std::fmt::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use lapwing::flight::{EventLevel, with_instance};
 use lapwing::job::logs::{Convert, Inspect, Inspection, ListFields, ProposeMapping, ReadFields};
 use lapwing::job::{JobError, Task};
-use lapwing::log::{self, Damage, LogFile, ReadOptions, fields, printable};
+use lapwing::log::{self, ColumnSample, Damage, LogFile, Proposal, ReadOptions, fields, printable};
 use lapwing::progress::OnProgress;
 use lapwing::sim::fault::Fault;
 
 use crate::output::Outputs;
+use crate::page::{Page, row};
 use crate::terminal;
 
 #[derive(clap::Subcommand)]
@@ -25,7 +26,7 @@ pub enum Command {
         /// Print JSON
         #[arg(long)]
         json: bool,
-        /// Save the mapping that is proposed for an ambiguous CSV, to check and pass to --mapping
+        /// Save the mapping that is proposed for a CSV, to check and pass to --mapping
         #[arg(long, value_name = "FILE.json", conflicts_with_all = ["json", "mapping"])]
         propose_mapping: Option<PathBuf>,
     },
@@ -108,10 +109,10 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Inspect { input, propose_mapping: Some(path), .. } => {
             let output = input.outputs().file(&path)?;
             let Some(proposal) = input.run(&ProposeMapping {})? else {
-                bail!("{} is not a CSV whose columns are in doubt; leave out --propose-mapping", input.log.display());
+                bail!("{} is not a CSV that Lapwing can read; leave out --propose-mapping", input.log.display());
             };
             output.write(|file| Ok(writeln!(file, "{}", serde_json::to_string_pretty(&proposal.mapping)?)?))?;
-            terminal::print(format!("Check these in {}:\n  {}", terminal::shown(&path), proposal.doubts.join("\n  ")))?;
+            terminal::print(proposed(&proposal, &path))?;
         }
         Command::Inspect { input, json, .. } => {
             let inspection = input.run(&Inspect { read: input.reading.options()? })?;
@@ -154,6 +155,23 @@ pub fn run(command: Command) -> Result<ExitCode> {
 fn holds_fields(header: &[&str], wanted: &[String]) -> bool {
     let is_field = |name: &&str| name.contains('.') || wanted.iter().any(|wanted| fields::as_text(wanted) == *name);
     matches!(header, ["time_s", names @ ..] if names.iter().all(is_field))
+}
+
+fn proposed(Proposal { doubts, columns, mapping, .. }: &Proposal, path: &Path) -> Page {
+    let mut page = Page::default();
+    page.heading(&format!("Check these in {}:", path.display()));
+    doubts.iter().for_each(|doubt| page.paragraph("  - ", doubt));
+    page.gap();
+    let line = |column: &ColumnSample| {
+        let mapped = mapping.columns.iter().find(|mapped| mapped.column == column.name).cloned().unwrap_or_default();
+        row(
+            &column.name,
+            [column.range.as_str(), &mapped.channel, &mapped.unit, if mapped.reversed { "reversed" } else { "" }],
+        )
+    };
+    let heading = row("column", ["range", "channel", "unit", ""]);
+    page.table(heading.len(), &[heading].into_iter().chain(columns.iter().map(line)).collect::<Vec<_>>());
+    page
 }
 
 fn describe(inspection: &Inspection) -> Result<String> {

@@ -6,7 +6,7 @@ use super::{about, only};
 use crate::flight::{Channel, Event, Flight, Sensor, Signal, Span};
 use crate::job::operator::provenance::{LogHash, Provenance};
 use crate::job::{JobError, Task};
-use crate::log::{self, Damage, Format, LogFile, Proposal, ReadError, ReadOptions};
+use crate::log::{self, Damage, Format, LogFile, Mapping, Proposal, ReadError, ReadOptions};
 use crate::progress::OnProgress;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -109,7 +109,7 @@ impl ChannelSummary {
     }
 }
 
-/// Gives what to confirm if a file is a CSV whose columns are in doubt, and `None` for any other file.
+/// Gives the mapping to confirm or correct for a CSV, and `None` for any other file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ProposeMapping {}
 
@@ -117,7 +117,7 @@ impl Task for ProposeMapping {
     type Output = Option<Proposal>;
 
     fn run(&self, files: &[&dyn LogFile], progress: OnProgress) -> Result<Option<Proposal>, JobError> {
-        Ok(match log::read_unhashed(only(files)?, &ReadOptions::default(), progress) {
+        Ok(match log::read_unhashed(only(files)?, &ReadOptions { mapping: Some(Mapping::EMPTY) }, progress) {
             Err(ReadError::NeedsMapping(proposal)) => Some(*proposal),
             _ => None,
         })

@@ -1,19 +1,17 @@
 //! Mapping a CSV that came without a mapping, and saying what is in doubt.
 
+use super::fit::{Basis, Fit, Misfit, POINTS_UP};
 use super::mapping::Binding;
 use super::names::{self, Match, Stated};
+use super::survey::Survey;
 use super::table::Head;
 use super::target::{CLOCK, DAYS, Other, TIME, Target, Unit, plain};
 use super::{cell, notes};
-use crate::flight::statistics::{median, quantile};
+use crate::flight::statistics::median;
 use crate::flight::{Channel, Context, Sensor};
-use crate::log::record::Recording;
 
 /// Times between rows that a flight log can have.
 const PLAUSIBLE_STEP_S: std::ops::RangeInclusive<f64> = 2e-4..=2.0;
-
-/// A little over a full turn.
-const WILDEST_RADIANS: f32 = 7.0;
 
 /// From 2009 to 2064, in days since 1900.
 const SPREADSHEET_DATES: std::ops::Range<f64> = 40_000.0..60_000.0;
@@ -25,8 +23,10 @@ pub struct Guess {
     pub doubts: Vec<String>,
     /// How columns of other names than Lapwing's were read.
     pub readings: Vec<String>,
-    /// The columns whose unit is in doubt, in quotes.
-    without_unit: Vec<String>,
+    /// The columns whose unit is in doubt.
+    unsure: Vec<usize>,
+    /// The columns whose header gives their unit.
+    stated: Vec<usize>,
 }
 
 pub fn is_written_by_lapwing(head: &Head) -> bool {
@@ -36,7 +36,26 @@ pub fn is_written_by_lapwing(head: &Head) -> bool {
     })
 }
 
-pub fn by_name(head: &Head) -> Guess {
+/// Going by the header and the first rows, which is all that is known before the table is read.
+pub fn at_first_sight(head: &Head) -> Guess {
+    by_name(head, &|column| head.numbers(column).into_iter().map(f64::abs).fold(0.0, f64::max))
+}
+
+/// Going by whole columns. Many a log starts with minutes of zeros on the ground.
+pub fn on_the_whole(head: &Head, survey: &Survey) -> Guess {
+    let mut guess = by_name(head, &|column| survey.columns[column].peak());
+    guess.fit_units(head, survey);
+    if (Fit { head, survey, bindings: &guess.bindings }).points_up() {
+        guess.doubts.push(POINTS_UP.into());
+        for binding in &mut guess.bindings {
+            binding.reversed = matches!(binding.target, Target::Channel(channel, _)
+                if channel.sensor() <= Sensor::Mag && channel.axis() > 0);
+        }
+    }
+    guess
+}
+
+fn by_name(head: &Head, size_of: &dyn Fn(usize) -> f64) -> Guess {
     let found = head.names.iter().enumerate().filter_map(|(column, name)| Some((column, names::find(name)?)));
     let (times, mut others): (Vec<_>, Vec<_>) = found.partition(|(_, found)| found.target == Target::TIME);
     let mut guess = Guess::default();
@@ -65,10 +84,11 @@ pub fn by_name(head: &Head) -> Guess {
             }
             _ => {}
         }
-        guess.column(head, column, found, follows_own);
+        guess.column(head, column, found, follows_own, size_of(column));
     }
-    if !guess.without_unit.is_empty() {
-        guess.doubts.insert(0, format!("the unit of {} is not stated or not known", listed(&guess.without_unit)));
+    let unsure: Vec<String> = guess.unsure.iter().map(|&column| format!("{:?}", head.names[column])).collect();
+    if !unsure.is_empty() {
+        guess.doubts.insert(0, format!("the unit of {} is not stated or not known", listed(&unsure)));
     }
     if guess.bindings.iter().all(|binding| binding.target.stream().is_none()) && !is_written_by_lapwing(head) {
         guess.doubts.push("no column's name is that of a sensor".into());
@@ -102,19 +122,21 @@ impl Guess {
         self.bindings.push(Binding { column, target: Target::TIME, unit: Some(unit), reversed: false });
     }
 
-    fn column(&mut self, head: &Head, column: usize, found: Match, follows_own: bool) {
+    fn column(&mut self, head: &Head, column: usize, found: Match, follows_own: bool, size: f64) {
         let (name, target) = (&head.names[column], found.target);
         if let Some(rival) = self.bindings.iter().find(|binding| binding.target == target) {
             return self.doubts.push(format!("both {:?} and {name:?} could be {target}", head.names[rival.column]));
         }
         let unit = match found.unit {
-            Stated::Unit(unit) => Some(unit),
+            Stated::Unit(unit) => {
+                self.stated.push(column);
+                Some(unit)
+            }
             Stated::Nothing if found.is_own && follows_own => target.units().first().copied(),
             unstated => {
-                let (unit, is_certain) =
-                    unit_by_size(target, head.numbers(column).into_iter().map(f64::abs).fold(0.0, f64::max));
+                let (unit, is_certain) = unit_by_size(target, size);
                 if !is_certain || unstated == Stated::Unknown {
-                    self.without_unit.push(format!("{name:?}"));
+                    self.unsure.push(column);
                 }
                 unit
             }
@@ -126,40 +148,44 @@ impl Guess {
         self.bindings.push(Binding { column, target, unit, reversed: false });
     }
 
-    /// Doubts the units and axes if the whole file's values do not fit them, and proposes ones that do.
-    pub fn check_values(&mut self, log: &Recording) {
-        const STRONGEST_GAUSS: f32 = 5.0;
-        let size = |sensor: Sensor, channel: Channel, share: f32| {
-            quantile(log.table(sensor.name())?.scaled(channel.name(), 1.0)?.into_iter().map(f32::abs), share)
+    /// Replaces each unit that the values rule out. A sensor's axes share their unit, so one settles it for all.
+    fn fit_units(&mut self, head: &Head, survey: &Survey) {
+        let stated: Vec<Binding> =
+            self.bindings.iter().filter(|it| self.stated.contains(&it.column)).copied().collect();
+        for binding in self.bindings.iter_mut().filter(|it| self.unsure.contains(&it.column)) {
+            let is_kin = |axis: &&Binding| are_axes(head, axis, binding);
+            binding.unit = stated.iter().find(is_kin).map_or(binding.unit, |axis| axis.unit);
+        }
+        let mut order: Vec<usize> = (0..self.bindings.len()).collect();
+        // The gyro is judged by the attitude, whose unit must be right first.
+        tiny_sort::stable::sort_by_key(&mut order, |&place| self.bindings[place].target.stream());
+        let basis = |binding: &Binding| match binding.column {
+            column if self.stated.contains(&column) => Basis::Stated,
+            column if self.unsure.contains(&column) => Basis::Guessed,
+            _ => Basis::Implied,
         };
-        let tilt = [Channel::Roll, Channel::Pitch].map(|channel| size(Sensor::Attitude, channel, 0.99));
-        // A yaw in radians may have been unwrapped over several turns.
-        let yaw = size(Sensor::Attitude, Channel::Yaw, 0.5).map(|yaw| yaw / 5.0);
-        if tilt.into_iter().chain([yaw]).flatten().any(|angle| angle > WILDEST_RADIANS) {
-            self.propose(Sensor::Attitude, "deg", "the attitude is too large to be in radians");
-        }
-        if size(Sensor::Mag, Channel::MagZ, 0.5).is_some_and(|field| field > STRONGEST_GAUSS) {
-            self.propose(Sensor::Mag, "uT", "the magnetic field is too strong to be in gauss");
-        }
-        let down = log.table(Sensor::Accel.name()).and_then(|table| median(table.scaled(Channel::AccelZ.name(), 1.0)?));
-        if down.is_some_and(|down| (0.7..1.3).contains(&down.abs())) {
-            self.propose(Sensor::Accel, "g", "gravity reads about 1, not 9.8 m/s²");
-        }
-        if down.is_some_and(|down| down > 0.7) {
-            self.doubts.push("the accelerometer's Z axis seems to point up, not down".into());
-            for binding in &mut self.bindings {
-                binding.reversed = matches!(binding.target, Target::Channel(channel, _)
-                    if channel.sensor() <= Sensor::Mag && channel.axis() > 0);
+        for place in order {
+            let (binding, fit) = (self.bindings[place], Fit { head, survey, bindings: &self.bindings });
+            let Some(Misfit { doubt, better_unit }) = fit.misfit(&binding, basis(&binding)) else { continue };
+            self.doubts.push(doubt);
+            let is_alike = |axis: &Binding| axis.unit == binding.unit && basis(axis) == basis(&binding);
+            for axis in self.bindings.iter_mut().filter(|axis| is_alike(axis) && are_axes(head, axis, &binding)) {
+                axis.unit = better_unit.or(axis.unit);
             }
         }
     }
 
-    fn propose(&mut self, sensor: Sensor, unit: &str, doubt: &str) {
-        self.doubts.push(doubt.into());
-        for binding in self.bindings.iter_mut().filter(|it| it.target.stream().is_some_and(|it| it.0 == sensor)) {
-            binding.unit = binding.target.unit(unit);
-        }
+    /// Why it must be confirmed, in clauses.
+    pub fn all_doubts(&self) -> Vec<String> {
+        self.time_doubt.iter().chain(&self.doubts).cloned().collect()
     }
+}
+
+/// Whether two columns measure the same along different axes. A heading is in degrees even beside a roll in radians.
+fn are_axes(head: &Head, one: &Binding, other: &Binding) -> bool {
+    let is_heading = |binding: &Binding| plain(&head.names[binding.column]).contains("heading");
+    let kind = |binding: &Binding| (binding.target.stream(), binding.target.units(), is_heading(binding));
+    one.target.stream().is_some() && kind(one) == kind(other)
 }
 
 /// The first few names, as a sentence lists them.
@@ -199,7 +225,7 @@ fn unit_by_size(target: Target, largest: f64) -> (Option<Unit>, bool) {
         Target::Other(Other::Pressure) => ("hPa", (200.0..1200.0).contains(&largest)),
         Target::Context(Context::Voltage | Context::Current) => ("", largest < 200.0),
         Target::Context(Context::Motor(_)) => ("", largest <= 1.0),
-        _ if target.unit("deg").is_some() && largest > WILDEST_RADIANS.into() => ("deg", false),
+        Target::Other(Other::Course) if largest > 7.0 => ("deg", false),
         _ => ("", target.units().is_empty()),
     };
     (target.unit(symbol).or(target.units().first().copied()), is_certain)

@@ -4,6 +4,7 @@ use std::io::{BufReader, Read};
 
 use serde::{Deserialize, Serialize};
 
+use super::survey::Survey;
 use super::table::Head;
 use super::target::{Target, Unit};
 use crate::flight::Context;
@@ -15,7 +16,7 @@ const VERSION: u32 = 1;
 #[serde(deny_unknown_fields)]
 pub struct Mapping {
     pub version: u32,
-    /// Columns that are not listed are ignored.
+    /// Columns that are not listed are ignored. With none listed, reading a CSV gives its [`Proposal`].
     pub columns: Vec<MappedColumn>,
 }
 
@@ -34,10 +35,10 @@ pub struct MappedColumn {
     pub reversed: bool,
 }
 
-/// What the user is asked to confirm when a CSV's columns are in doubt.
+/// How Lapwing would read a CSV, for the user to confirm or correct.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {
-    /// Why it is asked, in clauses.
+    /// Why it must be confirmed, in clauses. With none, the CSV is read in this way unasked.
     pub doubts: Vec<String>,
     pub columns: Vec<ColumnSample>,
     pub targets: Vec<TargetChoice>,
@@ -49,6 +50,8 @@ pub struct Proposal {
 pub struct ColumnSample {
     pub name: String,
     pub values: Vec<String>,
+    /// Over the whole file, such as "-35.21 to 31.6". Empty for a column of text.
+    pub range: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,7 +61,7 @@ pub struct TargetChoice {
 }
 
 /// One column's part in the flight.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Binding {
     pub column: usize,
     pub target: Target,
@@ -78,6 +81,8 @@ impl Binding {
 }
 
 impl Mapping {
+    pub const EMPTY: Self = Self { version: VERSION, columns: Vec::new() };
+
     /// Reads a mapping file.
     pub fn from_json(file: impl Read) -> serde_json::Result<Self> {
         const MOST_BYTES: u64 = 4 << 20;
@@ -113,10 +118,11 @@ impl Mapping {
 }
 
 /// The error that asks the user to confirm these bindings.
-pub fn ask(head: &Head, bindings: &[Binding], doubts: Vec<String>) -> ReadError {
+pub fn ask(head: &Head, survey: &Survey, bindings: &[Binding], doubts: Vec<String>) -> ReadError {
     const EXAMPLES: usize = 3;
     let sample = |(column, name): (usize, &String)| ColumnSample {
         name: name.clone(),
+        range: survey.columns[column].range(),
         values: head
             .cells(column)
             .into_iter()

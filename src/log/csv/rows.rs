@@ -21,6 +21,7 @@ pub fn read(
     bindings: &[Binding],
     source: Source,
     recorder: &mut Recorder,
+    on_row: &mut dyn FnMut(&ByteRecord),
 ) -> Result<(), ReadError> {
     input.advance(head.body_offset);
     let start = input.offset();
@@ -31,6 +32,7 @@ pub fn read(
         |_| ReadError::PastLimit { limit: limits::LINE_BYTES as u64 >> 10, of: "KB in a row, or a quote is left open" };
     while reader.read_byte_record(&mut row).map_err(too_long)? {
         reader.get_mut().since_row = 0;
+        on_row(&row);
         let (from, to) = (row.position().map_or(0, csv::Position::byte), reader.position().byte());
         let is_cut = row.len() < head.names.len() && reader.get_ref().ends_inside_line();
         if let Some(reason) = if is_cut { Some(CUT_SHORT) } else { rows.take(&row, recorder)? } {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::cell::{self, DAY_S};
 use super::mapping::Binding;
 use super::table::Head;
-use super::target::CLOCK;
+use super::target::{CLOCK, Target};
 use crate::log::clock::{Clock, Tick};
 
 /// Times past this many seconds count from 1970, and are moved to start at zero.
@@ -23,6 +23,13 @@ pub struct Time {
     last: f64,
 }
 
+/// The mean time between the first rows.
+pub fn row_period_s(head: &Head, bindings: &[Binding]) -> Option<f64> {
+    let binding = *bindings.iter().find(|binding| binding.target == Target::TIME)?;
+    let times = Time::new(head, binding).first_times(head);
+    Some((times.last()? - times[0]).abs() / (times.len() - 1) as f64).filter(|&period_s| period_s > 0.0)
+}
+
 impl Time {
     pub fn new(head: &Head, binding: Binding) -> Self {
         let new = |direction| Self {
@@ -33,12 +40,14 @@ impl Time {
             shift: None,
             last: 0.0,
         };
-        let mut trial = new(1.0);
-        let times: Vec<f64> =
-            head.cells(binding.column).into_iter().filter_map(|cell| trial.read(head, cell)).collect();
+        let times = new(1.0).first_times(head);
         let steps = |order| times.windows(2).filter(|pair| pair[0].partial_cmp(&pair[1]) == Some(order)).count();
         // A few steps back are damage or a new flight. Newest first, nearly all go back.
         new(if steps(Ordering::Greater) > 4 * steps(Ordering::Less) + 1 { -1.0 } else { 1.0 })
+    }
+
+    fn first_times(mut self, head: &Head) -> Vec<f64> {
+        head.cells(self.binding.column).into_iter().filter_map(|cell| self.read(head, cell)).collect()
     }
 
     pub fn read(&mut self, head: &Head, cell: &[u8]) -> Option<f64> {
