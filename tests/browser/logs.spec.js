@@ -105,3 +105,20 @@ test("a long flight's traces and its repaired CSV stay out of the page's own mem
   // The traces alone are 6 MB.
   expect((await memoryBytes()) - before).toBeLessThan(5e6);
 });
+
+test("the report of a cancelled batch names what it left out, and the batch can go on", async ({ page }) => {
+  const log = readFileSync(written("log.csv", "simulate"));
+  await drop(page, ...Array.from({ length: 14 }, (_, number) => saved(`log-${10 + number}.csv`, log)));
+  const rows = page.locator(".batch tbody tr");
+  await expect(rows.first()).toBeVisible();
+  await page.getByRole("button", { name: "Cancel" }).click();
+  const leftOut = 14 - (await rows.count());
+  await expect(page.getByText(`${leftOut} files not yet diagnosed`)).toBeVisible();
+  const { text } = await download(page, "Report");
+  expect(text).toContain(`leaves out ${leftOut} files`);
+  expect(text).toMatch(/log-23\.csv.*Not diagnosed/);
+
+  await page.getByRole("button", { name: "Diagnose the rest" }).click();
+  await expect(rows).toHaveCount(14);
+  expect((await download(page, "Report")).text).not.toContain("Not diagnosed");
+});

@@ -102,7 +102,7 @@ fn the_report_stands_alone_and_keeps_a_logs_text_as_text() {
     flight.parameters.insert(MARKUP.into(), 1.0);
     let task = Diagnose { evidence: true, ..Diagnose::default() };
     let log = as_file("/home/pilot/<b>.csv", &flight);
-    let report = |flights, traces| Report { flights, unreadable: Vec::new() }.run(traces, &mut |_| {}).unwrap();
+    let report = |flights, traces| Report { flights, ..Report::default() }.run(traces, &mut |_| {}).unwrap();
     let html = report(task.run(&[&log], &mut |_| {}).unwrap(), &[]);
     let (flights, traces) = on_the_page(task, &[&log]);
     assert!(report(flights, &lent(&traces)) == html, "the page and the command line write different reports");

@@ -23,6 +23,7 @@ pub fn page_is_showing() -> Signal<bool> {
 #[component]
 pub fn Shell() -> impl IntoView {
     provide_context(Hangar::open());
+    provide_context(pages::mapping::Mappings::default());
     let links = Links::start();
     provide_context(links);
     let (current, main) = (links.page, NodeRef::<html::Main>::new());

@@ -62,15 +62,17 @@ pub fn run(Arguments { source, paths, json, link }: Arguments) -> Result<ExitCod
                     "this link uses no saved vehicle; leave the .lapwing file out, or use `lapwing diagnose --model`"
                 );
             }
+            let mappings = state.mappings_in_order();
             return operator::diagnose::repeat(
                 Diagnose { options: state.options, vehicle, evidence: false },
                 &logs,
+                &mappings,
                 json,
             );
         }
         State::Vehicles(_) if logs.is_empty() => bail!("this link names no log to learn from; give the vehicle's logs"),
         State::Vehicles(state) => {
-            let task = Train { name: Vehicle::UNNAMED.into(), sensors: state.sensors, ..Train::default() };
+            let task = Train { name: Vehicle::UNNAMED.into(), read: state.read, sensors: state.sensors };
             operator::train::show(run_task(&task, &logs)?, None, json)?;
         }
         State::Fleet(_) if !paths.is_empty() => bail!("the fleet is simulated and takes no files; give the link alone"),

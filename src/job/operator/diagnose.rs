@@ -9,7 +9,7 @@ use crate::diagnose::sensors::{Settings, Trace};
 use crate::flight::{Channel, Flight};
 use crate::job::model_file::Model;
 use crate::job::{JobError, Task};
-use crate::log::{self, Damage, Log, LogFile, Origin, ReadOptions};
+use crate::log::{self, Damage, Format, Log, LogFile, Origin, ReadOptions};
 use crate::progress::OnProgress;
 use crate::sim::fault::Fault;
 use crate::sim::{self, Sample};
@@ -48,6 +48,8 @@ pub struct FlightReport {
     pub flights: usize,
     #[serde(flatten)]
     pub diagnosis: Diagnosis,
+    /// `None` for a sample.
+    pub format: Option<Format>,
     pub firmware: String,
     /// The parts of the file that could not be read.
     pub damage: Vec<Damage>,
@@ -65,6 +67,7 @@ crate::wire::in_order!(FlightReport {
     flight,
     flights,
     diagnosis,
+    format,
     firmware,
     damage,
     notes,
@@ -79,6 +82,7 @@ pub(super) struct Source {
     pub file: String,
     /// Empty for a sample.
     pub logs: Vec<LogHash>,
+    format: Option<Format>,
     origins: Vec<Origin>,
     /// How many flights the log holds.
     pub count: usize,
@@ -114,9 +118,9 @@ impl Diagnose {
         sensors.check().and_then(|()| self.vehicle.as_ref().map_or(Ok(()), Vehicle::check)).map_err(JobError)?;
         let (source, flights) = match (files, sample) {
             (&[file], None) => {
-                let Log { flights, origins, sha256, .. } = log::read(file, read, progress)?;
+                let Log { format, flights, origins, sha256, .. } = log::read(file, read, progress)?;
                 let logs = vec![LogHash::new(file.name(), sha256)];
-                (Source { file: file.name().into(), logs, origins, ..Source::default() }, flights)
+                (Source { file: file.name().into(), logs, format: Some(format), origins, ..Source::default() }, flights)
             }
             ([], Some(sample)) => {
                 let file = format!("{} (simulated)", sample.title());
@@ -166,6 +170,7 @@ impl Diagnose {
             flights: source.count,
             evidence: self.evidence.then(|| Evidence::gather(flight, &diagnosis, std::mem::take(&mut traces))),
             diagnosis,
+            format: source.format,
             firmware: flight.firmware.clone(),
             notes: damage_text(&damage).into_iter().chain(notes).collect(),
             damage,

@@ -15,7 +15,7 @@ pub use compare::CompareState;
 pub use files::{Fingerprint, Identify};
 pub use fleet::{FleetState, FleetView, Injection};
 pub use json::{JSON_LIMIT, overlay};
-pub use state::{DiagnoseState, DiagnoseView, LinkState, LinkView, Page, State, VehiclesState};
+pub use state::{DiagnoseState, DiagnoseView, LinkState, LinkView, Page, State, TableMapping, VehiclesState};
 
 tasks!(Share: ShareJob { Identify(Identify) });
 

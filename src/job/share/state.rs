@@ -8,6 +8,7 @@ use crate::flight::{Channel, Span};
 use crate::job::compare::cost;
 use crate::job::link;
 use crate::job::operator::Options;
+use crate::log::{Mapping, ReadOptions};
 use crate::sim::Scenario;
 
 const MOST_LOGS: usize = 2000;
@@ -53,8 +54,16 @@ pub struct DiagnoseState {
     pub options: Options,
     /// One log, or those of a table.
     pub logs: Vec<Fingerprint>,
+    /// For the CSVs of a table. One log has its mapping in `options`.
+    pub mappings: Vec<TableMapping>,
     pub vehicle: Option<Fingerprint>,
     pub view: DiagnoseView,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TableMapping {
+    pub logs: Vec<Fingerprint>,
+    pub mapping: Mapping,
 }
 
 /// `None` leaves the choice to the page.
@@ -74,6 +83,7 @@ pub struct DiagnoseView {
 /// Either the vehicle or the logs that it learned from will do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct VehiclesState {
+    pub read: ReadOptions,
     pub sensors: sensors::Settings,
     pub logs: Vec<Fingerprint>,
     pub vehicle: Option<Fingerprint>,
@@ -143,6 +153,13 @@ impl State {
             Self::Link(LinkState { logs, .. }) | Self::Compare(CompareState { logs, .. }) => *logs = other_logs,
             Self::Fleet(_) => {}
         }
+        if let Self::Diagnose(state) = &mut self
+            && state.logs.len() <= 1
+            && !state.mappings.is_empty()
+        {
+            state.options.read.mapping = state.mappings_in_order().pop().flatten();
+            state.mappings.clear();
+        }
         self
     }
 
@@ -191,6 +208,12 @@ impl State {
 }
 
 impl DiagnoseState {
+    /// The mapping of each of its logs.
+    pub fn mappings_in_order(&self) -> Vec<Option<Mapping>> {
+        let shared_by = |log| self.mappings.iter().find(|shared| shared.logs.contains(log));
+        self.logs.iter().map(|log| shared_by(log).map(|shared| shared.mapping.clone())).collect()
+    }
+
     fn check(&self) -> Result<(), String> {
         let (Options { sample, read, flight, faults, sensors }, view) = (&self.options, &self.view);
         sensors.check()?;
@@ -201,6 +224,8 @@ impl DiagnoseState {
             return Err("give either logs or a sample flight".into());
         } else if self.logs.len() > 1 && (read.mapping.is_some() || flight.is_some() || !faults.is_empty()) {
             return Err("faults, a flight and a mapping are for one log; name that log alone".into());
+        } else if self.logs.len() <= 1 && !self.mappings.is_empty() {
+            return Err("mappings are for a table of logs; give one log's mapping in options.read".into());
         }
         [view.zoom, view.ending_zoom, view.fields_zoom].into_iter().try_for_each(check_zoom)
     }

@@ -5,6 +5,7 @@ mod diagnose;
 mod export;
 mod fleet;
 mod link;
+pub mod mapping;
 mod sensor_settings;
 mod vehicles;
 

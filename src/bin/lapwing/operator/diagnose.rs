@@ -9,6 +9,7 @@ use lapwing::diagnose::assess::words::count;
 use lapwing::diagnose::sensors::Status;
 use lapwing::job::Task;
 use lapwing::job::operator::{Diagnose, FlightReport, Options, Repair, Report, Unreadable, Vehicle, worst_first};
+use lapwing::log::Mapping;
 use lapwing::sim::fault::Fault;
 use rayon::prelude::*;
 
@@ -95,7 +96,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             })]
         }
         [_, _, ..] if arguments.repaired.is_some() => bail!("--repaired takes one log; give that log alone"),
-        _ => diagnose_each(&task, &files)?,
+        _ => diagnose_each(&task, &files, &[])?,
     };
     let results = sort_out(&files, results);
     if results.flights.is_empty() {
@@ -122,12 +123,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 }
 
 /// Diagnoses the logs, or with none the task's sample, and writes no file.
-pub fn repeat(task: Diagnose, logs: &[PathBuf], json: bool) -> Result<ExitCode> {
+pub fn repeat(task: Diagnose, logs: &[PathBuf], mappings: &[Option<Mapping>], json: bool) -> Result<ExitCode> {
     let results = if logs.len() <= 1 {
-        Report { flights: run_task(&task, logs)?, unreadable: Vec::new() }
+        Report { flights: run_task(&task, logs)?, ..Report::default() }
     } else {
         let files = folders::find(logs);
-        sort_out(&files, diagnose_each(&task, &files)?)
+        sort_out(&files, diagnose_each(&task, &files, mappings)?)
     };
     show(results, task.vehicle.as_ref(), None, json)
 }
@@ -143,19 +144,25 @@ fn show(mut results: Report, vehicle: Option<&Vehicle>, saved: Option<&Path>, js
     Ok(status)
 }
 
-/// One file gets a bar of its own progress, and several get all the cores.
-fn diagnose_each(task: &Diagnose, files: &[Found]) -> Result<Vec<Result<Vec<FlightReport>>>> {
+/// One file gets a bar of its own progress, and several get all the cores. Each may have a mapping of its own.
+fn diagnose_each(
+    task: &Diagnose,
+    files: &[Found],
+    mappings: &[Option<Mapping>],
+) -> Result<Vec<Result<Vec<FlightReport>>>> {
     if let [only] = files {
         return Ok(vec![run_task(task, slice::from_ref(&only.path))]);
     }
     let bar = counter(files.len(), "files")?;
-    let diagnose = |found: &Found| {
+    let diagnose = |(place, found): (usize, &Found)| {
+        let mut task = task.clone();
+        task.options.read.mapping = mappings.get(place).cloned().flatten().or(task.options.read.mapping);
         let mut reports = task.run(&[&DiskFile::new(&found.path)?], &mut |_| {}).map_err(|error| anyhow!(error))?;
         reports.iter_mut().for_each(FlightReport::slim);
         Ok(reports)
     };
     // Logs differ a hundredfold in size, so they are handed out one at a time.
-    Ok(files.par_iter().with_max_len(1).map(diagnose).inspect(|_| bar.inc(1)).collect())
+    Ok(files.par_iter().enumerate().with_max_len(1).map(diagnose).inspect(|_| bar.inc(1)).collect())
 }
 
 /// Gathers the flights, and reports each file that could not be read.

@@ -24,6 +24,8 @@ const ENTRIES_SHOWN: usize = 60;
 pub struct Report {
     pub flights: Vec<FlightReport>,
     pub unreadable: Vec<Unreadable>,
+    /// The files that a cancelled batch did not reach.
+    pub left_out: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +41,7 @@ struct Page<'a> {
     is_batch: bool,
     sections: Vec<Section<'a>>,
     unreadable: Vec<(&'a str, String)>,
+    left_out: Vec<&'a str>,
 }
 
 struct Section<'a> {
@@ -65,11 +68,12 @@ impl Task for Report {
         let unreadable: Vec<_> = (self.unreadable.iter())
             .map(|Unreadable { file, error }| (base_name(file), error.replace(file, base_name(file))))
             .collect();
+        let left_out: Vec<_> = self.left_out.iter().map(|file| base_name(file)).collect();
         let (title, is_batch) = match &sections[..] {
-            [only] if unreadable.is_empty() => (only.title.clone(), false),
+            [only] if unreadable.is_empty() && left_out.is_empty() => (only.title.clone(), false),
             _ => (words::count(sections.len(), "flight"), true),
         };
-        Ok(Page { title, is_batch, sections, unreadable }.render()?)
+        Ok(Page { title, is_batch, sections, unreadable, left_out }.render()?)
     }
 }
 

@@ -8,7 +8,8 @@ use lapwing::log::{is_named_as_archive, is_named_as_log};
 use leptos::prelude::*;
 
 use super::save;
-use super::session::{Row, Session};
+use super::session::Session;
+use super::table::Row;
 use crate::components::{Badge, Tone, activity_panel, live, sentence, table, when};
 
 #[component]
@@ -26,8 +27,8 @@ pub fn Batch() -> impl IntoView {
         {activity_panel(session.batch_activity)}
         <section class="card batch">
             <h1>{live(move || summary(&session.rows.read()))}</h1>
-            <p class="muted">{live(move || shortfall(&session.rows.read(), session.batch.read().len()))}</p>
-            {when(move || !session.batch_activity.is_running(), move || buttons(session.rows.get()))}
+            <p class="muted">{live(move || shortfall(&session.rows.read(), session.rest().len()))}</p>
+            {when(move || !session.batch_activity.is_running(), move || buttons(session))}
             {table("Flights, the worst first", &["Log", "Result", "In the air", "What was found"], lines)}
         </section>
     }
@@ -35,7 +36,7 @@ pub fn Batch() -> impl IntoView {
 
 fn is_passed_over(row: &Row) -> bool {
     let path = row.result.as_ref().err().map(|unreadable| unreadable.file.as_ref());
-    path.is_some_and(|path| !is_named_as_log(path) && !is_named_as_archive(path))
+    !row.needs_mapping && path.is_some_and(|path| !is_named_as_log(path) && !is_named_as_archive(path))
 }
 
 /// Files that could not be read come last.
@@ -57,33 +58,38 @@ fn summary(rows: &[Row]) -> String {
 }
 
 /// What the summary does not cover, so that it gives no false comfort.
-fn shortfall(rows: &[Row], files: usize) -> String {
+fn shortfall(rows: &[Row], rest: usize) -> String {
     let unchecked =
         rows.iter().flat_map(|row| &row.result).filter(|report| report.diagnosis.concern() == Concern::NotChecked);
-    let reached: std::collections::BTreeSet<usize> = rows.iter().map(|row| row.file).collect();
     let passed_over = rows.iter().filter(|row| is_passed_over(row)).count();
     let alarmed =
         rows.iter().flat_map(|row| &row.result).filter(|report| report.diagnosis.concern() == Concern::AutopilotAlarm);
+    let unmapped = rows.iter().filter(|row| row.needs_mapping).count();
     let counts = [
         (alarmed.count(), "flight", "had an autopilot alarm"),
         (unchecked.count(), "flight", "could not be checked"),
-        (rows.iter().filter(|row| row.result.is_err()).count() - passed_over, "file", "could not be read"),
+        (rows.iter().filter(|row| row.result.is_err()).count() - passed_over - unmapped, "file", "could not be read"),
+        (unmapped, "file", "waiting for a column mapping"),
         (passed_over, "file", "of no known log format passed over"),
-        (files.saturating_sub(reached.len()), "file", "not yet diagnosed"),
+        (rest, "file", "not yet diagnosed"),
     ];
     let sentences = counts.into_iter().filter(|&(count, ..)| count > 0);
     sentences.map(|(count, noun, what)| format!("{} {what}. ", words::count(count, noun))).collect()
 }
 
-fn buttons(mut rows: Vec<Row>) -> AnyView {
+fn buttons(session: Session) -> AnyView {
+    let (mut rows, rest) = (session.rows.get(), session.rest());
     rows.retain(|row| !is_passed_over(row));
     tiny_sort::stable::sort_by_key(&mut rows, |row| row.file);
     let flights = rows.iter().filter_map(|row| row.result.clone().ok()).collect();
     let unreadable = rows.into_iter().filter_map(|row| row.result.err()).collect();
-    save::batch_buttons(flights, unreadable)
+    let go_on = (!rest.is_empty()).then(
+        || view! { <button class="primary" on:click=move |_| session.diagnose_rest()>"Diagnose the rest"</button> },
+    );
+    save::batch_buttons(flights, unreadable, rest.iter().map(|(_, file)| file.name()).collect(), go_on.into_any())
 }
 
-fn line(session: Session, Row { file, result }: Row) -> AnyView {
+fn line(session: Session, Row { file, result, needs_mapping }: Row) -> AnyView {
     let flight = result.as_ref().ok().map(|report| report.flight);
     let word = result.as_ref().ok().map(|report| <&str>::from(report.diagnosis.verdict));
     let (title, tone, label, airborne, text) = match result {
@@ -98,6 +104,10 @@ fn line(session: Session, Row { file, result }: Row) -> AnyView {
                 airborne,
                 diagnosis.headline.clone() + &advice,
             )
+        }
+        Err(unreadable) if needs_mapping => {
+            let text = "Open it to confirm which column is which. Files with the same columns will follow.";
+            (unreadable.file, Tone::Warn, "Needs a mapping", String::new(), text.into())
         }
         Err(unreadable) => (unreadable.file, Tone::Plain, "Not read", String::new(), sentence(&unreadable.error)),
     };

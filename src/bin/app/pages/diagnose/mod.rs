@@ -1,16 +1,17 @@
 //! The Diagnose page: logs in, a verdict with its evidence out.
 
 mod batch;
+mod columns;
 mod details;
 mod explorer;
 mod flight;
 mod fly_on;
 mod inject;
-mod mapping;
 mod plots;
 mod save;
 mod session;
 mod shared;
+mod table;
 mod verdict;
 
 use lapwing::job::share::Page;
@@ -69,7 +70,7 @@ pub fn DiagnosePage() -> impl IntoView {
         {when(move || has_batch.get() && has_file.get(), BackToBatch)}
         {activity_panel(session.activity)}
         <div class="stack result" inert=move || session.activity.is_running()>{live(log)}</div>
-        {live(move || session.proposal.get().map(|proposal| untrack(|| mapping::section(proposal))))}
+        {columns::section(session)}
         {when(move || has_batch.get() && !has_file.get(), batch::Batch)}
         {when(move || !in_use.get(), SampleCards)}
         <Settings />

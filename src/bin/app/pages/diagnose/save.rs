@@ -20,7 +20,7 @@ pub fn flight_buttons(opened: Arc<Opened>, report: Arc<FlightReport>) -> AnyView
     let (log, number) = (opened.file.clone(), report.flight);
     let traces = move || opened.trace_files(number);
     let report_button =
-        report_button(activity, report_name, vec![report.clone()], Vec::new(), Box::new(traces.clone()));
+        report_button(activity, report_name, vec![report.clone()], Report::default(), Box::new(traces.clone()));
     let save_csv = move || {
         activity.download(csv_name.clone(), Rewrite::of(&shown), log.iter().cloned().chain(traces()).collect());
     };
@@ -28,22 +28,28 @@ pub fn flight_buttons(opened: Arc<Opened>, report: Arc<FlightReport>) -> AnyView
 }
 
 /// `flights` are oldest first.
-pub fn batch_buttons(flights: Vec<Arc<FlightReport>>, unreadable: Vec<Unreadable>) -> AnyView {
-    let activity = Activity::default();
-    let report = report_button(activity, "lapwing-report.html".into(), flights.clone(), unreadable, Box::new(Vec::new));
-    buttons(activity, flights, vec![report])
+pub fn batch_buttons(
+    flights: Vec<Arc<FlightReport>>,
+    unreadable: Vec<Unreadable>,
+    left_out: Vec<String>,
+    go_on: AnyView,
+) -> AnyView {
+    let (activity, others) = (Activity::default(), Report { flights: Vec::new(), unreadable, left_out });
+    let report = report_button(activity, "lapwing-report.html".into(), flights.clone(), others, Box::new(Vec::new));
+    buttons(activity, flights, vec![go_on, report])
 }
 
+/// `others` names the files that gave no flight.
 fn report_button(
     activity: Activity,
     name: String,
     flights: Vec<Arc<FlightReport>>,
-    unreadable: Vec<Unreadable>,
+    others: Report,
     traces: Box<dyn Fn() -> Vec<File>>,
 ) -> AnyView {
     download_button("Report", move || {
         let flights = flights.iter().map(|flight| FlightReport::clone(flight)).collect();
-        activity.download(name.clone(), Report { flights, unreadable: unreadable.clone() }, traces());
+        activity.download(name.clone(), Report { flights, ..others.clone() }, traces());
     })
 }
 

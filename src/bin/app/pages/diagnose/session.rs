@@ -7,7 +7,7 @@ use lapwing::diagnose::sensors::Trace;
 use lapwing::flight::Channel;
 use lapwing::job::JobError;
 use lapwing::job::logs::ProposeMapping;
-use lapwing::job::operator::{Diagnose, FlightReport, Options, Unreadable, worst_first};
+use lapwing::job::operator::{Diagnose, FlightReport, Options, worst_first};
 use lapwing::job::share::Fingerprint;
 use lapwing::log::Proposal;
 use lapwing::sim::Sample;
@@ -15,11 +15,13 @@ use leptos::prelude::*;
 use web_sys::File;
 
 use super::shared::View;
+use super::table::Row;
 use crate::browser::scroll_to_top;
 use crate::components::Activity;
 use crate::hangar::Hangar;
 use crate::links::Links;
-use crate::workers::{self, Parcel};
+use crate::pages::mapping::Mappings;
+use crate::workers::Parcel;
 
 /// Everything but the files that decides what the page shows.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,14 +42,6 @@ pub struct Opened {
     traces: Vec<((usize, Channel), Parcel)>,
 }
 
-/// One line of the table of many logs.
-#[derive(Clone)]
-pub struct Row {
-    /// The file's place in [`Session::batch`].
-    pub file: usize,
-    pub result: Result<Arc<FlightReport>, Unreadable>,
-}
-
 #[derive(Clone, Copy)]
 pub struct Session {
     pub request: RwSignal<Request>,
@@ -55,13 +49,14 @@ pub struct Session {
     pub file: RwSignal<Option<File>>,
     pub opened: RwSignal<Option<Arc<Opened>>>,
     pub view: View,
-    /// Set if that log is a CSV whose columns are in doubt.
+    /// Set while that log is a CSV that cannot be read until its mapping is confirmed.
     pub proposal: RwSignal<Option<Arc<Proposal>>>,
     pub activity: Activity,
     /// The logs of the table; empty unless several were given.
     pub batch: RwSignal<Vec<File>>,
     pub rows: RwSignal<Vec<Row>>,
     pub batch_activity: Activity,
+    pub mappings: Mappings,
     pub hangar: Hangar,
     pub links: Links,
 }
@@ -78,6 +73,7 @@ impl Session {
             batch: RwSignal::default(),
             rows: RwSignal::default(),
             batch_activity: Activity::default(),
+            mappings: expect_context(),
             hangar: expect_context(),
             links: expect_context(),
         }
@@ -95,6 +91,7 @@ impl Session {
 
     pub fn open_file(self, file: File, flight: Option<usize>) {
         self.close_log();
+        self.request.write().options.read.mapping = self.mappings.confirmed(&file);
         self.file.set(Some(file));
         self.view.show_flight(flight);
         self.diagnose_log();
@@ -108,7 +105,7 @@ impl Session {
 
     /// Changes the settings, and answers again whatever is open.
     pub fn change_settings(self, change: impl FnOnce(&mut Request)) {
-        self.forget_refused_faults();
+        self.forget_refused();
         self.request.update(change);
         self.diagnose_log();
         self.diagnose_batch();
@@ -116,7 +113,7 @@ impl Session {
 
     /// Changes how the open log is read or what is written into it.
     pub fn change_log(self, change: impl FnOnce(&mut Options)) {
-        self.forget_refused_faults();
+        self.forget_refused();
         change(&mut self.request.write().options);
         self.view.show_flight(self.view.flight.get_untracked());
         self.diagnose_log();
@@ -140,7 +137,7 @@ impl Session {
         self.rows.set(Vec::new());
     }
 
-    fn task(self, evidence: bool) -> Result<Diagnose, JobError> {
+    pub fn task(self, evidence: bool) -> Result<Diagnose, JobError> {
         let Request { options, vehicle } = self.request.get_untracked();
         Ok(Diagnose { options, vehicle: vehicle.map(|name| self.hangar.vehicle(&name)).transpose()?, evidence })
     }
@@ -163,59 +160,42 @@ impl Session {
                     let traces = traced.zip(answer.attachments).collect();
                     let flights = flights.into_iter().map(Arc::new).collect();
                     let vehicle = task.vehicle.as_ref().map(Fingerprint::of_vehicle);
+                    if let (Some(file), Some(mapping)) = (&file, &task.options.read.mapping) {
+                        self.share_mapping(file, mapping);
+                    }
+                    self.proposal.set(None);
                     self.opened.set(Some(Arc::new(Opened { task, vehicle, file, flights, traces })));
                 }
                 Err(error) => {
-                    let Some(proposal) = self.propose_mapping(&file).await else { return Err(named(&file, error)) };
-                    self.proposal.set(Some(Arc::new(proposal)));
+                    let is_mapped = task.options.read.mapping.is_some();
+                    let is_asked = self.ask_for_mapping(&file, is_mapped).await.is_some();
+                    if is_mapped || !is_asked {
+                        return Err(named(&file, error));
+                    }
                 }
             }
             Ok(())
         });
     }
 
-    /// What to ask, if a file failed because its columns are in doubt and the user has not yet answered.
-    async fn propose_mapping(self, file: &Option<File>) -> Option<Proposal> {
-        let asked =
-            self.request.read_untracked().options.read.mapping.is_some() || self.opened.read_untracked().is_some();
-        let file = file.clone().filter(|_| !asked)?;
-        self.activity.run(ProposeMapping {}, &[file]).await.ok()?
-    }
-
-    /// Faults whose run failed or was cancelled are not on screen, so they must not come back with the next change.
-    fn forget_refused_faults(self) {
-        let accepted = self.opened.get_untracked().map(|opened| opened.task.options.faults.clone());
-        self.request.write().options.faults = accepted.unwrap_or_default();
-    }
-
-    pub fn diagnose_batch(self) {
-        let files = self.batch.get_untracked();
-        if files.is_empty() {
-            return;
+    /// Shows the form, if it is not there yet and a file may have failed for want of the right mapping.
+    async fn ask_for_mapping(self, file: &Option<File>, is_mapped: bool) -> Option<()> {
+        let is_shown = self.proposal.read_untracked().is_some() || self.opened.read_untracked().is_some();
+        if is_shown {
+            return self.proposal.get_untracked().map(drop);
         }
-        self.rows.set(Vec::new());
-        self.batch_activity.start(async move {
-            let mut task = self.task(false)?;
-            task.options = Options { sensors: task.options.sensors, ..Options::default() };
-            let stage = format!("Diagnosing {} logs", files.len());
-            let results = files.into_iter().enumerate().map(|(index, file)| {
-                let task = task.clone();
-                async move {
-                    let result = workers::run(task, std::slice::from_ref(&file), drop).await;
-                    self.links.recognise(Some(&file), result.as_deref().unwrap_or_default());
-                    (index, file.name(), result)
-                }
-            });
-            let add_rows = |(file, name, result): (_, _, Result<Vec<_>, _>)| {
-                let results = match result {
-                    Ok(flights) => flights.into_iter().map(Arc::new).map(Ok).collect(),
-                    Err(JobError(error)) => vec![Err(Unreadable { file: name, error })],
-                };
-                self.rows.write().extend(results.into_iter().map(|result| Row { file, result }));
-            };
-            self.batch_activity.run_all(&stage, 0, results, add_rows).await;
-            Ok(())
-        });
+        let proposal = self.activity.run(ProposeMapping {}, &[file.clone()?]).await.ok()??;
+        (is_mapped || !proposal.doubts.is_empty()).then(|| self.proposal.set(Some(Arc::new(proposal))))
+    }
+
+    /// Faults or a mapping whose run failed or was cancelled are not on screen, so the next change must not use them.
+    fn forget_refused(self) {
+        let accepted = self.opened.get_untracked().map(|opened| opened.task.options.clone()).unwrap_or_default();
+        let options = &mut self.request.write().options;
+        options.faults = accepted.faults;
+        if self.opened.read_untracked().is_some() {
+            options.read = accepted.read;
+        }
     }
 }
 

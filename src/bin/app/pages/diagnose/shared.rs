@@ -1,7 +1,7 @@
 //! The page as a link holds it.
 
 use lapwing::flight::{Channel, Span};
-use lapwing::job::share::{DiagnoseState, DiagnoseView, Page, State};
+use lapwing::job::share::{DiagnoseState, DiagnoseView, Fingerprint, Page, State, TableMapping};
 use leptos::prelude::*;
 use web_sys::File;
 
@@ -51,44 +51,74 @@ pub fn attach(session: Session) {
             restore(session, state, files);
         }
     };
-    session.links.attach(Page::Diagnose, move || state(session).map(State::Diagnose), restore);
+    session.links.attach(Page::Diagnose, move || state(session), restore);
 }
 
 /// What is on screen, or on its way there. A log's hash is known once it has been read.
-fn state(session: Session) -> Option<DiagnoseState> {
+fn state(session: Session) -> Option<State> {
     let Request { options, vehicle } = session.request.get();
     let (options, vehicle) = match session.opened.get().filter(|_| !session.activity.is_running()) {
         Some(opened) => (opened.task.options.clone(), opened.vehicle),
         None => (options, vehicle.and_then(|name| session.hangar.fingerprint_of(&name))),
     };
-    let files = match session.file.get() {
-        Some(file) => vec![file],
-        None if session.batch_activity.is_running() => return None,
-        None => in_table(session),
-    };
-    Some(DiagnoseState { options, logs: session.links.fingerprints(&files)?, vehicle, view: session.view.get() })
+    let view = session.view.get();
+    match session.file.get() {
+        // The question is no step to go back to, once it has been answered.
+        Some(file) if session.opened.read().is_none() && session.mappings.of(&file).is_some() => None,
+        Some(file) => {
+            let logs = session.links.fingerprints(&[file])?;
+            Some(State::Diagnose(DiagnoseState { options, logs, mappings: Vec::new(), vehicle, view }))
+        }
+        None if session.batch_activity.is_running() => None,
+        None => {
+            let files = in_table(session);
+            let logs = session.links.fingerprints(&files)?;
+            let mappings = table_mappings(session, &files, &logs);
+            let state = DiagnoseState { options, logs: Vec::new(), mappings, vehicle, view };
+            Some(State::Diagnose(state).with_files(logs, vehicle))
+        }
+    }
 }
 
-/// The logs of the table that could be read.
+/// The logs of the table that could be read, or can be with a mapping.
 fn in_table(session: Session) -> Vec<File> {
     let rows = session.rows.read();
-    let was_read = |(place, _): &(usize, File)| rows.iter().any(|row| row.file == *place && row.result.is_ok());
-    session.batch.get().into_iter().enumerate().filter(was_read).map(|(_, file)| file).collect()
+    let counts = |place| rows.iter().any(|row| row.file == place && (row.result.is_ok() || row.needs_mapping));
+    session.batch.get().into_iter().enumerate().filter(|&(place, _)| counts(place)).map(|(_, file)| file).collect()
+}
+
+fn table_mappings(session: Session, files: &[File], logs: &[Fingerprint]) -> Vec<TableMapping> {
+    let mut all: Vec<TableMapping> = Vec::new();
+    for (mapping, &log) in
+        files.iter().zip(logs).filter_map(|(file, log)| Some((session.mappings.confirmed(file)?, log)))
+    {
+        match all.iter_mut().find(|shared| shared.mapping == mapping) {
+            Some(shared) => shared.logs.push(log),
+            None => all.push(TableMapping { logs: vec![log], mapping }),
+        }
+    }
+    all
 }
 
 /// Diagnoses again only what is not there already.
 fn restore(session: Session, wanted: DiagnoseState, files: Vec<File>) {
-    let is_same = |now: DiagnoseState| DiagnoseState { view: wanted.view.clone(), ..now } == wanted;
+    let is_same = |now: State| now.without_view() == State::Diagnose(wanted.clone()).without_view();
     let has_answer = session.opened.read().is_some() || session.activity.is_running();
     if !(has_answer && state(session).is_some_and(is_same)) {
         let vehicle = wanted.vehicle.and_then(|vehicle| session.hangar.name_of(vehicle));
         let (before, table) = (session.request.get(), session.links.fingerprints(&in_table(session)));
-        let keeps_table = before.vehicle == vehicle
+        // A mapping that was confirmed since then is kept, unless the link has another.
+        let mappings = files.iter().zip(wanted.mappings_in_order()).filter_map(|(file, it)| Some((file, it?)));
+        let news: Vec<_> =
+            mappings.filter(|(file, it)| session.mappings.confirmed(file).as_ref() != Some(it)).collect();
+        let keeps_table = news.is_empty()
+            && before.vehicle == vehicle
             && before.options.sensors == wanted.options.sensors
             && table.is_some_and(|table| match &wanted.logs[..] {
                 [log] => table.contains(log),
                 logs => !logs.is_empty() && table == logs,
             });
+        news.into_iter().for_each(|(file, mapping)| session.mappings.confirm(file, mapping));
         if keeps_table {
             session.close_log()
         } else {
