@@ -104,6 +104,7 @@ fn units_are_judged_on_whole_columns_and_a_sensors_axes_together() {
     ] {
         assert_eq!(units(&swinging(header, sizes)), expected, "{header}: {sizes:?}");
     }
+    assert_eq!(units("t,roll,yaw\n0,1,12.9\n1,1,12.91\n"), "deg deg", "a yaw that never comes within a turn");
     for late in [swinging("time_s,pitch", &[5.0]), swinging("time_s,lat,lon", &[45e7, 7e7])] {
         assert!(matches!(read_bytes(late), Err(ReadError::NeedsMapping(_))));
     }

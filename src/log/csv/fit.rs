@@ -82,10 +82,10 @@ impl Fit<'_> {
         match binding.target {
             Target::Channel(Channel::Roll, _) => up_to(angle_limit(PI)),
             Target::Channel(Channel::Pitch, _) => up_to(angle_limit(FRAC_PI_2)),
-            // A yaw may have been unwrapped over many turns, but then it changes slowly.
+            // A yaw may have been unwrapped over many turns, but then it starts within one and changes slowly.
             Target::Channel(Channel::Yaw, _) => bounded(&|factor| {
                 let is_fast = self.rate(binding).is_none_or(|rate| rate * factor > BRISK_RATE);
-                let is_far = column.size(0.5) * factor > 5.0 * TAU || factor < 1.0;
+                let is_far = column.size(0.0) * factor > TAU || column.size(0.5) * factor > 5.0 * TAU || factor < 1.0;
                 column.peak() * factor > SLACK * TAU && (is_fast || (is_far && basis != Basis::Stated))
             }),
             Target::Channel(channel, _) if channel.sensor() == Sensor::Gyro => up_to(self.fastest_rate(basis)),
