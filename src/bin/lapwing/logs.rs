@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use lapwing::flight::{EventLevel, with_instance};
 use lapwing::job::logs::{Convert, Inspect, Inspection, ListFields, ProposeMapping, ReadFields};
 use lapwing::job::{JobError, Task};
@@ -85,7 +85,9 @@ pub struct Reading {
 impl Reading {
     pub fn options(&self) -> Result<ReadOptions> {
         let Some(path) = &self.mapping else { return Ok(ReadOptions::default()) };
-        let read = || -> Result<_> { Ok(log::Mapping::from_json(std::fs::File::open(path)?)?) };
+        let remedy =
+            |error| anyhow!("{error}; correct that, or write a new one with `lapwing inspect --propose-mapping`");
+        let read = || log::Mapping::from_json(std::fs::File::open(path)?).map_err(remedy);
         Ok(ReadOptions { mapping: Some(read().with_context(|| format!("cannot use the mapping {}", path.display()))?) })
     }
 }

@@ -95,15 +95,19 @@ impl Mapping {
             return Err(wrong(format!("is of version {}, and this Lapwing reads version {VERSION}", self.version)));
         }
         let mut bindings: Vec<Binding> = Vec::new();
-        for MappedColumn { column: name, channel, unit, reversed } in &self.columns {
+        for MappedColumn { column: name, channel, unit: given, reversed } in &self.columns {
             let exact = head.names.iter().position(|known| known == name);
             let column = exact.or_else(|| head.names.iter().position(|known| known.eq_ignore_ascii_case(name.trim())));
             let column = column.ok_or_else(|| wrong(format!("names a column {name:?} that the file does not have")))?;
             let target =
                 Target::from_name(channel).ok_or_else(|| wrong(format!("names an unknown channel {channel:?}")))?;
-            let unit = target.unit(unit);
+            let unit = target.unit(given);
             if unit.is_none() && !target.units().is_empty() {
-                return Err(wrong(format!("must give {name:?} one of the units {}", symbols(target).join(", "))));
+                let instead = if given.is_empty() { String::new() } else { format!(", not {given:?}") };
+                return Err(wrong(format!(
+                    "must give {name:?} one of the units {}{instead}",
+                    symbols(target).join(", ")
+                )));
             }
             if bindings.iter().any(|binding| binding.target == target) {
                 return Err(wrong(format!("has two columns for {target}")));
