@@ -19,6 +19,7 @@ pub use crate::onboard::sensor::{Channel, Sensor};
 pub use context::{Airframe, Context};
 pub use names::{UnknownName, with_instance};
 pub use parameters::ParameterChange;
+pub use phases::{Crash, Ending, Shock, Sortie, Upset};
 pub use signal::{Signal, Span, retain_rows};
 
 #[derive(Clone, Debug, Default, PartialEq)]

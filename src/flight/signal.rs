@@ -12,6 +12,8 @@ pub struct Span {
 }
 
 impl Span {
+    pub const ALL: Self = Self { start_s: f64::NEG_INFINITY, end_s: f64::INFINITY };
+
     pub fn new(start_s: f64, end_s: f64) -> Self {
         Self { start_s, end_s }
     }

@@ -1,5 +1,5 @@
 use lapwing::diagnose::assess::{OutcomeKind, outcome};
-use lapwing::flight::{Airframe, Channel, Context, Flight, Span};
+use lapwing::flight::{Airframe, Channel, Context, Event, EventLevel, Flight, Span, retain_rows};
 
 use crate::flights::*;
 
@@ -65,32 +65,71 @@ fn a_motor_test_is_no_flight_whatever_the_flag_says() {
     assert_eq!(flight.airborne(), []);
 }
 
-#[test]
-fn a_board_turned_by_hand_is_no_flight() {
-    let flight = built(60, |channel, time_s| {
-        let roll = 0.8 * time_s.sin();
+/// Rocks to and fro at one height. In a hand the accelerometer sees gravity swing; in the air it does not.
+fn rocking(angle: f32, in_hand: bool) -> Flight {
+    built(60, |channel, time_s| {
+        let roll = angle * (2.0 * time_s).sin();
         match channel {
             Channel::Roll => Some(roll),
-            Channel::GyroX => Some(0.8 * time_s.cos()),
-            Channel::AccelY => Some(-GRAVITY * roll.sin()),
-            Channel::AccelZ => Some(-GRAVITY * roll.cos()),
+            Channel::GyroX => Some(2.0 * angle * (2.0 * time_s).cos()),
+            Channel::AccelY if in_hand => Some(-GRAVITY * roll.sin()),
+            Channel::AccelZ if in_hand => Some(-GRAVITY * roll.cos()),
             _ => None,
         }
-    });
-    assert_eq!(flight.airborne(), []);
-    assert_eq!(outcome(&flight).kind, OutcomeKind::Unknown);
+    })
+}
+
+fn with_throttle(mut flight: Flight, throttle: f32) -> Flight {
+    set(&mut flight, Context::Motor(1), (0..600).map(|step| (f64::from(step) / 10.0, throttle)));
+    flight
 }
 
 #[test]
-fn a_low_hover_with_a_filtered_accelerometer_is_known_by_its_motors() {
-    let mut flight = built(30, |channel, time_s| match channel {
-        Channel::Roll => Some(0.05 * (2.0 * time_s).sin()),
-        Channel::GyroX => Some(0.1 * (2.0 * time_s).cos()),
-        _ => None,
-    });
-    assert_eq!(flight.airborne(), []);
-    set(&mut flight, Context::Motor(1), (0..300).map(|step| (f64::from(step) / 10.0, 0.35)));
-    assert_near(&flight.airborne(), Span::new(0.0, 30.0), 1.0, "hover");
+fn a_vehicle_in_the_hand_is_no_flight_though_it_is_armed_and_flagged() {
+    for angle in [0.15, 0.8, 2.0] {
+        assert_eq!(rocking(angle, true).airborne(), [], "{angle}");
+        let mut flight = with_throttle(rocking(angle, true), 0.5);
+        set(&mut flight, Context::Armed, [(0.0, 1.0)]);
+        set(&mut flight, Context::Airborne, [(0.0, 0.0), (5.0, 1.0), (50.0, 0.0)]);
+        flight.events.push(Event { time_s: 49.0, level: EventLevel::Error, text: "Crash: Disarming".into() });
+        assert_eq!((flight.airborne(), outcome(&flight).kind), (vec![], OutcomeKind::Unknown), "{angle}");
+    }
+}
+
+#[test]
+fn a_low_hover_is_known_by_a_force_that_tilts_with_the_body() {
+    assert_near(&rocking(0.15, false).airborne(), Span::new(0.0, 60.0), 1.0, "without motors");
+    assert_near(&with_throttle(rocking(0.05, false), 0.35).airborne(), Span::new(0.0, 60.0), 1.0, "with motors");
+}
+
+#[test]
+fn a_second_take_off_is_seen_though_the_flag_misses_it() {
+    let (mut flight, wanted) = (repeated(healthy(), 90.0), healthy().airborne()[0]);
+    set(&mut flight, Context::Airborne, [(0.0, 0.0), (wanted.start_s, 1.0), (wanted.end_s, 0.0)]);
+    let flight = cut(flight, 120.0);
+    assert_eq!(outcome(&flight).kind, OutcomeKind::EndsAirborne);
+    assert_near(&flight.airborne()[1..], Span::new(90.0 + wanted.start_s, 120.0), 3.0, "second");
+}
+
+#[test]
+fn a_gap_on_the_ground_is_no_time_in_the_air_though_the_flag_stays_up() {
+    let (mut flight, wanted) = (repeated(healthy(), 100.0), healthy().airborne()[0]);
+    set(&mut flight, Context::Airborne, [(0.0, 0.0), (wanted.start_s, 1.0), (100.0 + wanted.end_s, 0.0)]);
+    set(&mut flight, Context::Armed, [(0.0, 1.0)]);
+    let airborne = flight.airborne();
+    assert_near(&airborne[..1], wanted, 3.0, "first");
+    assert_near(&airborne[1..], Span::new(100.0 + wanted.start_s, 100.0 + wanted.end_s), 3.0, "second");
+}
+
+#[test]
+fn a_gap_in_the_air_ends_no_flight() {
+    let mut flight = healthy();
+    let wanted = flight.airborne();
+    for stream in &mut flight.streams {
+        let keep: Vec<bool> = stream.time_s.iter().map(|time_s| !(20.0..40.0).contains(time_s)).collect();
+        retain_rows(&mut stream.time_s, &mut stream.columns, &keep);
+    }
+    assert_eq!(flight.airborne(), wanted);
 }
 
 #[test]

@@ -72,6 +72,20 @@ pub fn set(flight: &mut Flight, name: Context, samples: impl IntoIterator<Item =
     flight.context.insert(name, Series { time_s, values });
 }
 
+/// A flight, and the same again `later_s` after its start.
+pub fn repeated(mut flight: Flight, later_s: f64) -> Flight {
+    let repeat = |time_s: &mut Vec<f64>| time_s.extend(time_s.clone().iter().map(|time_s| time_s + later_s));
+    for stream in &mut flight.streams {
+        repeat(&mut stream.time_s);
+        stream.columns.iter_mut().for_each(|column| column.extend_from_within(..));
+    }
+    for series in flight.context.values_mut() {
+        repeat(&mut series.time_s);
+        series.values.extend_from_within(..);
+    }
+    flight
+}
+
 /// Keeps what was logged before a time.
 pub fn cut(mut flight: Flight, end_s: f64) -> Flight {
     for stream in &mut flight.streams {

@@ -136,3 +136,80 @@ fn a_landing_is_seen_though_the_log_ends_armed_with_the_barometer_high() {
     edit(&mut flight, Channel::BaroHeight, Span::new(0.0, 60.0), |time_s, height| height + 3.35 * time_s / 60.0);
     assert_eq!(outcome(&flight).kind, OutcomeKind::Landed);
 }
+
+#[test]
+fn a_vehicle_that_has_stood_for_five_seconds_has_landed_whatever_its_flag_says() {
+    let mut flight = built(40, |channel, time_s| {
+        let flies = (2.0..35.0).contains(&time_s);
+        match channel {
+            Channel::Roll if flies => Some(0.1 * (2.0 * time_s).sin()),
+            Channel::GyroX if flies => Some(0.2 * (2.0 * time_s).cos()),
+            Channel::BaroHeight => Some((time_s - 2.0).min(35.0 - time_s).max(0.0)),
+            _ => None,
+        }
+    });
+    set(&mut flight, Context::Airborne, [(0.0, 0.0), (2.0, 1.0)]);
+    let ending = outcome(&flight);
+    assert!(ending.kind == OutcomeKind::Landed && (ending.time_s - 35.0).abs() < 1.5, "{ending:?}");
+}
+
+#[test]
+fn both_crashes_of_a_log_are_told_and_both_flights_are_judged() {
+    let flight = repeated(falling(30.0, 0.0), 100.0);
+    let ending = outcome(&flight);
+    assert!(ending.text.starts_with("Impact at 0:33") && ending.text.contains("again. Impact at 2:13"), "{ending:?}");
+    assert!(matches!(judged(&flight)[..], [first, second] if first.end_s < 33.0 && second.end_s < 133.0));
+}
+
+/// Stands until 10 s, is thrown onto its back within half a second, and lies there.
+fn flipping() -> Flight {
+    built(20, |channel, time_s| {
+        let roll = PI * (2.0 * (time_s - 10.0)).clamp(0.0, 0.99);
+        match channel {
+            Channel::Roll => Some(roll),
+            Channel::GyroX if (10.0..10.5).contains(&time_s) => Some(TAU),
+            Channel::AccelZ if (10.45..10.5).contains(&time_s) => Some(9.0 * GRAVITY),
+            Channel::AccelY => Some(-GRAVITY * roll.sin()),
+            Channel::AccelZ => Some(-GRAVITY * roll.cos()),
+            _ => None,
+        }
+    })
+}
+
+#[test]
+fn a_flip_at_take_off_is_a_crash_unless_the_vehicle_was_disarmed() {
+    let mut flight = flipping();
+    set(&mut flight, Context::Airborne, [(0.0, 0.0)]);
+    set(&mut flight, Context::Armed, [(0.0, 0.0), (5.0, 1.0), (12.0, 0.0)]);
+    let ending = outcome(&flight);
+    assert!(ending.text.starts_with("Impact at 0:10") && ending.text.contains("upside down"), "{ending:?}");
+    set(&mut flight, Context::Armed, [(0.0, 0.0)]);
+    assert_eq!(outcome(&flight).kind, OutcomeKind::Unknown);
+}
+
+#[test]
+fn a_spin_that_ends_in_a_violent_shock_is_a_loss_of_control() {
+    let mut flight = healthy();
+    let down_s = flight.airborne()[0].end_s - 1.5;
+    let blow = Span::new(down_s, down_s + 0.025);
+    edit(&mut flight, Channel::AccelX, blow, |_, _| 12.0 * GRAVITY);
+    assert_eq!(outcome(&flight).kind, OutcomeKind::Landed, "the shock alone");
+    edit(&mut flight, Channel::GyroZ, Span::new(down_s - 6.0, down_s), |_, _| 10.0);
+    let ending = outcome(&flight);
+    assert!(ending.kind == OutcomeKind::LossOfControl && ending.text.contains("spun at 573 °/s"), "{ending:?}");
+}
+
+#[test]
+fn disarming_in_mid_air_is_no_landing() {
+    let mut flight = falling(30.0, 0.0);
+    set(&mut flight, Context::Airborne, [(0.0, 0.0), (2.0, 1.0), (30.0, 0.0)]);
+    set(&mut flight, Context::Armed, [(0.0, 1.0), (30.0, 0.0)]);
+    assert!(outcome(&flight).text.contains("motors were switched off in mid-air at 0:30"), "{:?}", outcome(&flight));
+    assert_eq!(outcome(&cut(flight, 31.0)).kind, OutcomeKind::EndsAirborne);
+}
+
+#[test]
+fn a_rovers_log_never_ends_in_the_air() {
+    let ending = outcome(&cut(simulated(Airframe::Rover, 60.0), 30.0));
+    assert!(ending.kind == OutcomeKind::Unknown && ending.text.contains("still driving"), "{ending:?}");
+}

@@ -1,7 +1,7 @@
 use lapwing::diagnose::assess::{OutcomeKind, outcome};
-use lapwing::flight::{Flight, Sensor};
+use lapwing::flight::{Flight, Sensor, Sortie};
 
-use crate::common::{read_bytes, real_flight, real_log, real_logs};
+use crate::common::{labelled_flight, read_bytes, real_flight, real_log, real_logs};
 use crate::flights::{bare, diagnose, with_each_standard_fault};
 
 fn airborne_s(flight: &Flight) -> f64 {
@@ -68,4 +68,21 @@ fn freestyle_flying_is_no_crash_with_or_without_gnss() {
     assert_eq!(outcome(&flight).kind, OutcomeKind::Landed);
     flight.streams.retain(|stream| stream.sensor != Sensor::Gnss);
     assert_eq!(outcome(&flight).kind, OutcomeKind::Landed);
+}
+
+#[test]
+#[ignore = "needs LAPWING_FLIGHTS"]
+fn labelled_flights_have_their_sorties_and_crashes() {
+    for (log, sorties, crashes) in [
+        ("real/quad_3.3_erle_83_frozen_compass.bin.gz", 2, 0),
+        ("real/quad_3.3_erle_118_overloaded_flips.bin.gz", 3, 2),
+        ("real/heli_3.0.1_tradheli_brownout.log.gz", 2, 0),
+        ("real/fw_v1.6_auvsi_passenger_3.zip", 1, 0),
+        ("made/gyro_bias_no_flag.csv.gz", 1, 0),
+    ] {
+        let flown = labelled_flight(log).sorties();
+        assert_eq!((flown.len(), flown.iter().filter_map(Sortie::crash).count()), (sorties, crashes), "{log}");
+    }
+    let freestyle = labelled_flight("real/bf3.4_quad_freestyle_14.bbl.gz");
+    assert!(outcome(&freestyle).time_s > 139.0, "it is still 13 m up at 132 s");
 }

@@ -1,51 +1,119 @@
-//! When the vehicle was in the air.
+//! When the vehicle flew, and how each flight ended.
 //!
-//! The autopilot's flag gives the times, unless several sensors agree that it is wrong. Without a flag the sensors
-//! vote. Either way one faulty sensor is outvoted.
+//! The sensors and the autopilot are witnesses for and against four states: standing, handled, flying and wrecked.
+//! The likeliest path through those states gives the flights, so a faulty sensor or a wrong flag is outweighed.
 
+mod coarse;
+mod crash;
 mod motion;
-mod unflagged;
-mod votes;
+mod shock;
+mod states;
+mod touchdown;
+mod upset;
+mod witnesses;
 
 use super::statistics::median;
-use super::{Airframe, Context, Flight, Sensor, Signal, Span};
-use votes::{Motion, Vote};
+use super::{Airframe, Context, Flight, Signal, Span};
+pub use crash::Crash;
+pub use shock::Shock;
+use states::{Evidence, State};
+pub use upset::Upset;
+use witnesses::Witnesses;
 
 /// Anything briefer is a bump.
 const SHORTEST_FLIGHT_S: f64 = 2.0;
-/// Standing still for this long is a landing. An autopilot takes a few seconds to notice one.
-const SETTLED_S: f64 = 6.0;
-/// A flag that drops for no longer than this marks no landing.
-const FLICKER_S: f64 = 1.0;
-/// A rover may wait this long within one drive, and no hover is perfectly still for longer.
+/// An autopilot's flag rises with the throttle, and falls a few seconds after touchdown.
+const FLAG_REACH_S: f64 = 6.0;
+/// A rover may wait this long within one drive.
 const LONGEST_PAUSE_S: f64 = 30.0;
-/// A plane can be fast on its wheels for this long.
-const GROUND_ROLL_S: f64 = 15.0;
 /// A log that says nothing for this long holds two flights.
 const SILENCE_S: f64 = 60.0;
-/// A multirotor cannot stay up on less than this share of the throttle that it usually flies with.
-const LIFTING_SHARE: f32 = 0.7;
-/// A motor below this demand has stopped.
-const STOPPED: f32 = 0.03;
+/// A log that says nothing for this long may have missed a landing.
+const GAP_S: f64 = 5.0;
+
+/// From one take-off to its end. For a rover, one drive.
+#[derive(Clone, Debug)]
+pub struct Sortie {
+    pub span: Span,
+    pub ending: Ending,
+    /// The ones that did not end in the crash.
+    pub upsets: Vec<Upset>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Ending {
+    /// With the hardest knock near the landing.
+    Landed(Option<Shock>),
+    Crashed(Crash),
+    /// The log breaks off in the air.
+    InTheAir,
+    /// The log breaks off too near the ground to tell.
+    Undecided,
+}
 
 impl Flight {
-    /// From each take-off to its landing, in time order. For a rover, while it drives.
-    pub fn airborne(&self) -> Vec<Span> {
+    /// In time order.
+    pub fn sorties(&self) -> Vec<Sortie> {
         let Some(whole) = self.span() else { return Vec::new() };
-        let votes = votes::votes(self, whole);
-        let armed = self.context(Context::Armed).map_or(vec![whole], |armed| while_set(armed, whole));
-        let moving = self.moving(&votes, &armed);
-        let flagged = self.context(Context::Airborne).map(|flag| while_set(flag, whole));
-        let mut spans = match flagged.or_else(|| Some(vec![self.since_take_off_mode(whole)?])) {
-            Some(flagged) => self.corroborated(&flagged, &moving, &armed, &votes),
-            None => unflagged::flights(self, &moving, &armed, &votes),
-        };
-        spans.retain(|span| span.seconds() >= SHORTEST_FLIGHT_S);
-        spans
+        let coarse = coarse::coarse(self);
+        let steps = coarse::steps(&coarse);
+        let upsets = upset::upsets(&coarse, &steps);
+        let shocks = shock::shocks(self, &steps);
+        let crashes =
+            crash::Signs { flight: self, coarse: &coarse, steps: &steps, upsets: &upsets, shocks: &shocks }.crashes();
+        let (path, hover_throttle) = decode(&witnesses::hear(self, &coarse, &steps), &crashes);
+
+        let mut sorties = Vec::new();
+        for run in flying_runs(&path, &steps) {
+            let (last, next) = (steps[run.end - 1], steps.get(run.end));
+            let mut span = Span::new(steps[run.start].start_s.max(whole.start_s), last.end_s.min(whole.end_s));
+            let crash = crashes.get(run.end).copied().flatten().filter(|_| path[run.end] == State::Wrecked);
+            let breaks_off = next.is_none_or(|next| next.start_s - last.end_s > GAP_S);
+            let bump = shock::hardest(&shocks, Span::new(span.end_s - FLAG_REACH_S, span.end_s + FLAG_REACH_S));
+            let ending = match crash {
+                Some(crash) => Ending::Crashed(crash),
+                None if !breaks_off => Ending::Landed(bump),
+                None => match touchdown::weigh(
+                    &coarse,
+                    span,
+                    hover_throttle,
+                    bump.is_some_and(|bump| span.end_s - bump.time_s < 2.0),
+                ) {
+                    ..=0.0 => Ending::InTheAir,
+                    ..1.0 => Ending::Undecided,
+                    _ => Ending::Landed(bump),
+                },
+            };
+
+            span.start_s = self.flag_change_near(span.start_s, true).unwrap_or(span.start_s).max(whole.start_s);
+            match ending {
+                Ending::Crashed(crash) => {
+                    span = Span::new(span.start_s.min(crash.first_sign_s()), steps[run.end].end_s.min(whole.end_s));
+                }
+                Ending::Landed(_) => {
+                    span.end_s = self.flag_change_near(span.end_s, false).unwrap_or(span.end_s).min(whole.end_s);
+                }
+                Ending::InTheAir | Ending::Undecided => {}
+            }
+            if span.seconds() >= SHORTEST_FLIGHT_S || crash.is_some() {
+                sorties.push(Sortie { span, ending, upsets: Vec::new() });
+            }
+        }
+        self.join_pauses(&mut sorties);
+        for sortie in &mut sorties {
+            let sound = Span::new(sortie.span.start_s, sortie.crash().map_or(sortie.span.end_s, Crash::first_sign_s));
+            sortie.upsets = upsets.iter().copied().filter(|upset| upset.span.overlap(sound).is_some()).collect();
+        }
+        sorties
+    }
+
+    /// The span of each sortie.
+    pub fn airborne(&self) -> Vec<Span> {
+        self.sorties().iter().map(|sortie| sortie.span).collect()
     }
 
     /// The stretches spent in flight modes with a word such as "land" in their name.
-    pub fn spans_in_mode(&self, word: &str) -> impl Iterator<Item = Span> {
+    fn spans_in_mode(&self, word: &str) -> impl Iterator<Item = Span> {
         let named = move |code: f32| {
             let name = self.mode_names.get(&(code as u32));
             name.is_some_and(|name| name.to_lowercase().replace([' ', '_', '-'], "").contains(word))
@@ -58,131 +126,66 @@ impl Flight {
             .map(|((start_s, _), end_s)| Span::new(start_s, end_s))
     }
 
-    /// Airdata's logs have no flag and few sensors, but they name a take-off mode and end as the motors stop.
-    fn since_take_off_mode(&self, whole: Span) -> Option<Span> {
-        let knows_better = self.stream(Sensor::Accel, 0).is_some() || self.context(Context::Armed).is_some();
-        let take_off = self.spans_in_mode("takeoff").next().filter(|_| !knows_better)?;
-        Span::new(take_off.start_s, whole.end_s).overlap(whole)
+    /// Where the flag agrees with the sensors, its time is used, so that it matches the autopilot's own messages.
+    fn flag_change_near(&self, time_s: f64, rises: bool) -> Option<f64> {
+        let near = Span::new(time_s - FLAG_REACH_S, time_s + FLAG_REACH_S);
+        let changes = self.changes_to(Context::Airborne, rises, near);
+        changes.min_by(|a, b| (a - time_s).abs().total_cmp(&(b - time_s).abs()))
     }
 
-    /// The stretches of motion, with the lulls in them that are no landing.
-    fn moving(&self, votes: &[Vote], armed: &[Span]) -> Vec<Span> {
-        let mut spans = runs(votes, &|vote| vote.motion == Motion::Moving);
-        spans.dedup_by(|next, last| {
-            let lull = Span::new(last.end_s, next.start_s);
-            let rover = self.airframe_at(lull.start_s) == Some(Airframe::Rover);
-            let (heard_s, stood_s) = (seconds(votes, lull, &|_| true), seconds(votes, lull, &Vote::stands));
-            // A barometer that has drifted must not keep a parked vehicle in the air.
-            let goes_on = stood_s < if rover { LONGEST_PAUSE_S } else { SETTLED_S / 2.0 }
-                && seconds(votes, lull, &|vote| vote.motion == Motion::Resting) < LONGEST_PAUSE_S
-                && lull.seconds() - heard_s < SILENCE_S
-                && armed.iter().any(|armed| armed.contains(lull.start_s) && armed.contains(lull.end_s));
+    fn join_pauses(&self, sorties: &mut Vec<Sortie>) {
+        sorties.dedup_by(|next, last| {
+            let is_rover = self.airframe_at(last.span.end_s) == Some(Airframe::Rover);
+            let goes_on = last.crash().is_none()
+                && next.span.start_s - last.span.end_s <= if is_rover { LONGEST_PAUSE_S } else { 0.0 };
             if goes_on {
-                last.end_s = next.end_s;
+                (last.span.end_s, last.ending) = (next.span.end_s, next.ending);
+            } else {
+                next.span.start_s = next.span.start_s.max(last.span.end_s);
             }
             goes_on
         });
-        spans
-    }
-
-    /// The flag's spans, less any end at which the vehicle plainly stood, plus any flight that the flag missed.
-    fn corroborated(&self, flagged: &[Span], moving: &[Span], armed: &[Span], votes: &[Vote]) -> Vec<Span> {
-        let flown = flagged.iter().flat_map(|&span| during(votes, span)).filter(|vote| vote.motion == Motion::Moving);
-        let lifting = median(flown.filter_map(|vote| vote.throttle)).map(|usual| (LIFTING_SHARE * usual).max(STOPPED));
-        let lifts = |vote: &Vote| vote.throttle.zip(lifting).is_some_and(|(throttle, lifting)| throttle > lifting);
-
-        let mut spans: Vec<Span> = (flagged.iter())
-            .filter_map(|&span| {
-                without_rests(span, votes, |vote| {
-                    matches!(vote.motion, Motion::Resting | Motion::Parked) && !lifts(vote)
-                })
-            })
-            .collect();
-        for missed in moving.iter().flat_map(|&span| outside(span, flagged)) {
-            // Motors that stop in the air may disarm the vehicle too.
-            let follows_flight = flagged.iter().any(|span| span.end_s == missed.start_s);
-            let Some(missed) = (if follows_flight { Some(missed) } else { hull(missed, armed) }) else { continue };
-            let rotors_lift =
-                |vote: &Vote| lifts(vote) && self.airframe_at(vote.span.start_s) == Some(Airframe::Multirotor);
-            let aloft = runs(during(votes, missed), &|vote| vote.aloft + usize::from(rotors_lift(vote)) >= 2);
-            let hovers = follows_flight && seconds(votes, missed, &rotors_lift) > SETTLED_S;
-            let is_plane = self.airframe_at(missed.start_s) == Some(Airframe::Plane);
-            if hovers || aloft.iter().any(|span| span.seconds() >= if is_plane { GROUND_ROLL_S } else { FLICKER_S }) {
-                spans.push(missed);
-            }
-        }
-        tiny_sort::stable::sort_by(&mut spans, |a, b| a.start_s.total_cmp(&b.start_s));
-        joined(spans, FLICKER_S)
     }
 }
 
-impl Vote {
-    /// A calm hover can be as still as the ground, but it is higher.
-    fn stands(&self) -> bool {
-        self.motion == Motion::Parked || (matches!(self.motion, Motion::Resting | Motion::Quiet) && self.aloft == 0)
-    }
-}
-
-/// The spans in which a state is 1.
-fn while_set(state: Signal, whole: Span) -> Vec<Span> {
-    let mut spans = Vec::new();
-    let mut start = None;
-    for (time_s, value) in state.samples().chain([(f64::INFINITY, 0.0)]) {
-        if value > 0.5 {
-            start.get_or_insert(time_s);
-        } else if let Some(start_s) = start.take() {
-            spans.extend(Span::new(start_s, time_s).overlap(whole));
+impl Sortie {
+    pub fn crash(&self) -> Option<&Crash> {
+        match &self.ending {
+            Ending::Crashed(crash) => Some(crash),
+            _ => None,
         }
     }
-    spans
 }
 
-/// `span`, less a long rest at either end. Nothing is left of one that is nearly all rest.
-fn without_rests(span: Span, votes: &[Vote], rests: impl Fn(&Vote) -> bool) -> Option<Span> {
-    let mut stirring = runs(during(votes, span), &|vote| !rests(vote));
-    // A knock, or someone picking the vehicle up, stirs it for about as long as a vote looks.
-    stirring.retain(|stirred| stirred.seconds() > SETTLED_S / 2.0 || stirred.seconds() > span.seconds() / 2.0);
-    let core = hull(span, &stirring)?;
-    let kept = |flag_s: f64, core_s: f64| if (flag_s - core_s).abs() < SETTLED_S { flag_s } else { core_s };
-    Some(Span::new(kept(span.start_s, core.start_s), kept(span.end_s, core.end_s)))
+/// The state at each step, and the throttle that a multirotor hovers with.
+///
+/// That throttle tells a calm hover from standing, but only a first pass that has found a flight can measure it.
+fn decode(heard: &[Witnesses], crashes: &[Option<Crash>]) -> (Vec<State>, Option<f32>) {
+    /// Motors that are given less than this are not those that lift the vehicle.
+    const LEAST_HOVER_THROTTLE: f32 = 0.05;
+    let pass = |hover_throttle| {
+        let weigh = |(witnesses, crash): (&Witnesses, &Option<Crash>)| Evidence {
+            crash: crash.map(|crash| crash.points),
+            ..witnesses.weigh(hover_throttle)
+        };
+        states::likeliest(&heard.iter().zip(crashes).map(weigh).collect::<Vec<_>>())
+    };
+    let first = pass(None);
+    let flown = heard.iter().zip(&first).filter(|&(step, &state)| state == State::Flying && step.is_multirotor());
+    match median(flown.filter_map(|(step, _)| step.throttle)).filter(|&throttle| throttle > LEAST_HOVER_THROTTLE) {
+        Some(hover_throttle) => (pass(Some(hover_throttle)), Some(hover_throttle)),
+        None => (first, None),
+    }
 }
 
-fn during(votes: &[Vote], span: Span) -> &[Vote] {
-    let later = &votes[votes.partition_point(|vote| vote.span.end_s <= span.start_s)..];
-    &later[..later.partition_point(|vote| vote.span.start_s < span.end_s)]
-}
-
-fn seconds(votes: &[Vote], span: Span, counts: &dyn Fn(&Vote) -> bool) -> f64 {
-    during(votes, span).iter().filter(|vote| counts(vote)).map(|vote| vote.span.seconds()).sum()
-}
-
-/// The unbroken stretches of votes that count.
-fn runs(votes: &[Vote], counts: &dyn Fn(&Vote) -> bool) -> Vec<Span> {
-    joined(votes.iter().filter(|vote| counts(vote)).map(|vote| vote.span).collect(), 0.0)
-}
-
-/// Joins spans that are at most `gap_s` apart. They are in order.
-fn joined(mut spans: Vec<Span>, gap_s: f64) -> Vec<Span> {
-    spans.dedup_by(|next, last| {
-        let touches = next.start_s <= last.end_s + gap_s;
-        if touches {
-            last.end_s = last.end_s.max(next.end_s);
+/// The indices of each unbroken stretch of flying.
+fn flying_runs(path: &[State], steps: &[Span]) -> Vec<std::ops::Range<usize>> {
+    let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
+    for index in (0..path.len()).filter(|&index| path[index] == State::Flying) {
+        match runs.last_mut() {
+            Some(run) if run.end == index && steps[index].start_s - steps[index - 1].end_s < SILENCE_S => run.end += 1,
+            _ => runs.push(index..index + 1),
         }
-        touches
-    });
-    spans
-}
-
-/// From the first to the last moment of `span` that any of `parts` covers.
-fn hull(span: Span, parts: &[Span]) -> Option<Span> {
-    let mut shared = parts.iter().filter_map(|part| part.overlap(span));
-    let first = shared.next()?;
-    Some(Span::new(first.start_s, shared.next_back().unwrap_or(first).end_s))
-}
-
-/// The parts of `span` that none of `holes` covers.
-fn outside(span: Span, holes: &[Span]) -> Vec<Span> {
-    let starts = [f64::NEG_INFINITY].into_iter().chain(holes.iter().map(|hole| hole.end_s));
-    let ends = holes.iter().map(|hole| hole.start_s).chain([f64::INFINITY]);
-    starts.zip(ends).filter_map(|(start_s, end_s)| Span::new(start_s, end_s).overlap(span)).collect()
+    }
+    runs
 }

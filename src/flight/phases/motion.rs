@@ -1,9 +1,9 @@
-//! What each sensor, by itself, says of the vehicle's motion during a short window. `None` is no opinion.
+//! Measures of the vehicle's motion during a short window. `None` means that the log does not hold it.
 
 use glam::Vec3;
 
 use crate::flight::statistics::{mean, median};
-use crate::flight::{Channel, Context, Flight, Sensor, Span};
+use crate::flight::{Channel, Context, Flight, Sensor, Signal, Span};
 use crate::onboard::math::wrap_angle;
 
 impl Flight {
@@ -25,6 +25,11 @@ impl Flight {
 
     pub fn median_of(&self, channel: Channel, window: Span) -> Option<f32> {
         median(self.samples(channel, window).map(|(_, value)| value))
+    }
+
+    /// The median length of the vectors that start with `first`.
+    pub fn median_length(&self, first: Channel, window: Span) -> Option<f32> {
+        median(self.vectors(first, window).map(|(_, vector)| vector.length()))
     }
 
     /// A channel's change each second, from the window's first half to its second.
@@ -66,8 +71,16 @@ impl Flight {
         Sensor::Accel.channels().iter().filter_map(on_axis).reduce(f32::max)
     }
 
+    /// How far the vehicle turns to and fro, by the attitude or the gyro.
+    ///
+    /// The smaller counts, since an estimate can drift and a gyro be noisy. One that is frozen does not count.
+    pub(super) fn sway(&self, window: Span) -> Option<f32> {
+        let sways = [self.sway_by_attitude(window), self.sway_by_gyro(window)].into_iter().flatten();
+        sways.clone().filter(|&sway| sway > 1e-6).reduce(f32::min).or(sways.reduce(f32::min))
+    }
+
     /// The widest range of any attitude angle.
-    pub(super) fn sway_by_attitude(&self, window: Span) -> Option<f32> {
+    fn sway_by_attitude(&self, window: Span) -> Option<f32> {
         let on_axis = |&channel: &Channel| {
             let mut angles = self.samples(channel, window).map(|(_, angle)| angle);
             let first = angles.next()?;
@@ -77,7 +90,7 @@ impl Flight {
     }
 
     /// The same by the gyro. Integrating removes vibration, and taking off the mean removes any bias.
-    pub fn sway_by_gyro(&self, window: Span) -> Option<f32> {
+    fn sway_by_gyro(&self, window: Span) -> Option<f32> {
         let on_axis = |&channel: &Channel| {
             let samples = self.samples(channel, window);
             let bias = mean(samples.clone().map(|(_, rate)| rate))?;
@@ -89,12 +102,58 @@ impl Flight {
         Sensor::Gyro.channels().iter().filter_map(on_axis).reduce(f32::max)
     }
 
-    /// The motors' mean demand at a time, from 0 to 1.
+    /// How much of gravity's swing the accelerometer sees as the gyro tilts the vehicle, if it tilts enough to tell.
+    ///
+    /// Rotors and wings push along the body, so in flight it sees none. On the ground or in a hand it sees all.
+    pub(super) fn gravity_share(&self, window: Span) -> Option<f32> {
+        /// In m/s² from one sample to the next, which is a tilt of about a degree.
+        const LEAST_SWING: f32 = 0.15;
+        const LONGEST_STEP_S: f64 = 0.4;
+        let bias = Vec3::from_array(
+            [Channel::GyroX, Channel::GyroY, Channel::GyroZ]
+                .map(|axis| mean(self.samples(axis, window).map(|(_, rate)| rate)).unwrap_or(0.0)),
+        );
+        let both = self.vectors(Channel::AccelX, window).zip(self.vectors(Channel::GyroX, window));
+        let both = both.filter(|(force, rates)| (force.0 - rates.0).abs() < LONGEST_STEP_S / 4.0);
+        let (mut seen, mut expected, mut count) = (0.0, 0.0, 0.0);
+        for (((from_s, from), (_, rates)), ((to_s, to), (_, later_rates))) in both.clone().zip(both.skip(1)) {
+            if to_s - from_s < LONGEST_STEP_S {
+                let turn = (rates.midpoint(later_rates) - bias) * (to_s - from_s) as f32;
+                let swing = from.midpoint(to).cross(turn).truncate();
+                seen += swing.dot((to - from).truncate());
+                expected += swing.length_squared();
+                count += 1.0;
+            }
+        }
+        (count >= 3.0 && expected > count * LEAST_SWING * LEAST_SWING).then(|| seen / expected)
+    }
+
+    /// By the barometer, above where the vehicle was at `take_off_s`.
+    pub fn height_above(&self, take_off_s: f64, time_s: f64) -> Option<f32> {
+        let height = |time_s: f64| self.median_of(Channel::BaroHeight, Span::new(time_s - 1.0, time_s + 0.2));
+        Some(height(time_s)? - height(take_off_s)?)
+    }
+
+    /// Each motor's demand, from 0 to 1.
+    pub fn motors(&self) -> impl Iterator<Item = Signal<'_>> {
+        self.context.range(Context::Motor(0)..=Context::Motor(u8::MAX)).map(|(_, motor)| motor.signal())
+    }
+
+    /// The motors' mean demand at a time.
     pub fn throttle_at(&self, time_s: f64) -> Option<f32> {
         const STALE_S: f64 = 2.0;
-        let motors = self.context.range(Context::Motor(0)..=Context::Motor(u8::MAX));
         let recent = Span::new(time_s - STALE_S, time_s);
-        mean(motors.filter_map(|(_, motor)| motor.signal().within(recent).held_at(time_s)))
+        mean(self.motors().filter_map(|motor| motor.within(recent).held_at(time_s)))
+    }
+
+    /// The times in a window at which a state such as [`Context::Armed`] turned on or off.
+    pub fn changes_to(&self, name: Context, on: bool, window: Span) -> impl Iterator<Item = f64> {
+        let state = self.context(name);
+        let mut was_on = state.and_then(|state| state.held_at(window.start_s)).map(|value| value > 0.5);
+        state.into_iter().flat_map(move |state| state.within(window).samples()).filter_map(move |(time_s, value)| {
+            let is_on = value > 0.5;
+            (was_on.replace(is_on) == Some(!on) && is_on == on).then_some(time_s)
+        })
     }
 }
 

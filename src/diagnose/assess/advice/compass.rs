@@ -3,7 +3,7 @@
 use super::Case;
 use crate::diagnose::assess::words::{bracketed, number};
 use crate::diagnose::assess::{Advice, Topic, device, ignored_by};
-use crate::flight::statistics::{mean, median, quantile};
+use crate::flight::statistics::{mean, quantile};
 use crate::flight::{Channel, Context, Sensor, Span};
 
 /// In percent of the field. ArduPilot's guide calls less than this acceptable.
@@ -22,7 +22,7 @@ pub fn interference(case: &Case) -> Option<Advice> {
     let (first, last) = (case.course.judged.first()?, case.course.judged.last()?);
     let after_s = if case.course.outcome.kind.is_bad() { 0.0 } else { GROUND_S };
     let span = Span::new(first.start_s - GROUND_S, last.end_s + after_s);
-    let strength = |window| median(flight.vectors(Channel::MagX, window).map(|(_, field)| field.length()));
+    let strength = |window| flight.median_length(Channel::MagX, window);
     let current = |window| mean(flight.context(Context::Current)?.within(window).samples().map(|(_, amperes)| amperes));
     let throttle = |window: Span| flight.throttle_at(window.end_s).map(|throttle| throttle * throttle);
     let loads: [&dyn Fn(Span) -> Option<f32>; 2] = [&current, &throttle];

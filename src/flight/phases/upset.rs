@@ -1,23 +1,25 @@
-//! Stretches in which the vehicle turned over without being told to.
+//! Stretches in which the vehicle turned over or spun without being told to.
 
 use glam::{Vec2, Vec3};
 
-use crate::flight::statistics::median;
+use super::coarse::STEP_S;
 use crate::flight::{Airframe, Channel, Context, Flight, Span};
 use crate::onboard::math::{atan2, cos, sin};
 
-const STEP_S: f64 = 0.2;
 /// No working controller is this far from the tilt that it demands.
 const FAR_FROM_DEMAND: f32 = 40f32.to_radians();
-/// Where no demand is logged, only aerobatics lean this far.
-const FAR_FROM_LEVEL: f32 = 75f32.to_radians();
+/// Where no demand is logged, only aerobatics lean this far, and a plane's the second.
+const FAR_FROM_LEVEL: f32 = 60f32.to_radians();
+const STEEP: f32 = 75f32.to_radians();
 /// An upset grows by this much within `SUDDEN_STEPS`. A drifting attitude estimate is far slower.
 const SUDDEN_GROWTH: f32 = 25f32.to_radians();
-const SUDDEN_STEPS: usize = 10;
+const SUDDEN_STEPS: usize = 8;
 /// An attitude that stays wrong but calm for this long has come to rest, or has merely drifted.
 const SETTLING_S: f64 = 3.0;
 /// The roll and pitch, in one second, that count as a tumble.
 const TUMBLE: f32 = 70f32.to_radians();
+/// No autopilot yaws this fast by itself. Where the sticks are not logged, no pilot keeps up twice as much.
+const SPIN: f32 = 150f32.to_radians();
 /// A stick beyond this asks for a turn.
 const STICK_DEFLECTED: f32 = 0.15;
 /// Control is regained after this long without a sign of an upset.
@@ -32,6 +34,16 @@ pub struct Upset {
     pub against_demand: bool,
     /// Whether the gyro saw it.
     pub tumbled: bool,
+    /// Its fastest yaw, if that was a spin.
+    pub spin: Option<f32>,
+}
+
+impl Upset {
+    /// Whether it cannot have been a flip or a roll that the pilot meant.
+    pub(super) fn is_unwanted(self) -> bool {
+        const LONGEST_FLIP_S: f64 = 2.0;
+        self.against_demand || self.span.seconds() > LONGEST_FLIP_S
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -40,8 +52,9 @@ struct Lean {
     against_demand: bool,
 }
 
-pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
-    let times = step_times(flight, span);
+/// `flight` is a coarse one.
+pub fn upsets(flight: &Flight, steps: &[Span]) -> Vec<Upset> {
+    let times: Vec<f64> = steps.iter().map(|step| step.start_s + STEP_S / 2.0).collect();
     let leans: Vec<Option<Lean>> = times.iter().map(|&time_s| lean(flight, time_s)).collect();
 
     let mut upsets: Vec<Upset> = Vec::new();
@@ -51,7 +64,11 @@ pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
         let recent = (index.saturating_sub(SUDDEN_STEPS)..index).filter_map(|at| Some((times[at], leans[at]?.angle)));
         let mut start_s = time_s;
         jerked_s = leans[index].and_then(|Lean { angle, against_demand }| {
-            let far = if against_demand { FAR_FROM_DEMAND } else { FAR_FROM_LEVEL };
+            let far = match flight.airframe_at(time_s) {
+                _ if against_demand => FAR_FROM_DEMAND,
+                Some(Airframe::Plane) => STEEP,
+                _ => FAR_FROM_LEVEL,
+            };
             let mut jerks = recent.filter(|&(_, earlier)| (angle - earlier).abs() > SUDDEN_GROWTH);
             if angle < far {
                 None
@@ -63,16 +80,18 @@ pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
             }
         });
         let leans_far = jerked_s.is_some();
-        let tumbled = tumbles(flight, Span::new(time_s - 1.0, time_s));
-        if !leans_far && !tumbled {
+        let tumbled = tumbles(flight, Span::new(time_s - 1.0 - STEP_S / 2.0, time_s + STEP_S / 2.0));
+        let spin = spin(flight, Span::new(time_s - 1.0, time_s + 1.0));
+        if !leans_far && !tumbled && spin.is_none() {
             continue;
         } else if upsets.last().is_none_or(|last| time_s - last.span.end_s > RECOVERY_S) {
             let span = Span::new(if leans_far { start_s } else { time_s - 0.5 }, time_s);
-            upsets.push(Upset { span, tilt: None, against_demand: false, tumbled: false });
+            upsets.push(Upset { span, tilt: None, against_demand: false, tumbled: false, spin: None });
         }
         let upset = upsets.last_mut().expect("one was just pushed");
         upset.span.end_s = time_s;
         upset.tumbled |= tumbled;
+        upset.spin = upset.spin.into_iter().chain(spin).reduce(f32::max);
         if let Some(lean) = leans[index].filter(|lean| leans_far && upset.tilt.is_none_or(|tilt| lean.angle > tilt)) {
             (upset.tilt, upset.against_demand) = (Some(lean.angle), lean.against_demand);
         }
@@ -80,27 +99,13 @@ pub fn upsets(flight: &Flight, span: Span) -> Vec<Upset> {
     upsets
 }
 
-/// The middle of each step that holds a sample, so that a gap in the log costs nothing.
-fn step_times(flight: &Flight, span: Span) -> Vec<f64> {
-    let mut steps: Vec<i64> = Vec::new();
-    for channel in [Channel::Roll, Channel::GyroX] {
-        steps.extend(flight.samples(channel, span).map(|(time_s, _)| (time_s / STEP_S) as i64));
-    }
-    // The first pass leaves far fewer to sort.
-    steps.dedup();
-    tiny_sort::stable::sort(&mut steps);
-    steps.dedup();
-    steps.into_iter().map(|step| (step as f64 + 0.5) * STEP_S).collect()
-}
-
-/// How far the attitude is from its demand, or from level. The median keeps noise from counting.
+/// How far the attitude is from its demand, or from level.
 fn lean(flight: &Flight, time_s: f64) -> Option<Lean> {
-    const REACH_S: f64 = 0.3;
+    let angles = tilts(flight, Span::new(time_s - STEP_S / 2.0, time_s + STEP_S / 2.0)).next()?;
     let demand = recent_demands(flight, time_s);
     let (least, most) = demand.unwrap_or_default();
-    let distance = |angles: Vec2| angle_between(down_in_body(angles), down_in_body(angles.clamp(least, most)));
-    let angles = tilts(flight, Span::new(time_s - REACH_S, time_s + REACH_S)).map(distance);
-    Some(Lean { angle: median(angles)?, against_demand: demand.is_some() })
+    let angle = angle_between(down_in_body(angles), down_in_body(angles.clamp(least, most)));
+    Some(Lean { angle, against_demand: demand.is_some() })
 }
 
 /// The least and most roll and pitch demanded lately. A vehicle lags its demand, so anything between them is in order.
@@ -109,7 +114,7 @@ fn recent_demands(flight: &Flight, time_s: f64) -> Option<(Vec2, Vec2)> {
     let range = |name| {
         let demands = flight.context(name)?.within(window).samples().map(|(_, angle)| (angle, angle));
         // An autopilot that has given up, or that flies a flip, logs its attitude as the demand.
-        demands.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).filter(|(low, high)| high.max(-low) < FAR_FROM_LEVEL)
+        demands.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).filter(|(low, high)| high.max(-low) < STEEP)
     };
     let (roll, pitch) = (range(Context::CommandRoll)?, range(Context::CommandPitch)?);
     // A plane's demands go on being logged while it is flown by hand.
@@ -119,7 +124,7 @@ fn recent_demands(flight: &Flight, time_s: f64) -> Option<(Vec2, Vec2)> {
 
 fn tumbles(flight: &Flight, window: Span) -> bool {
     /// A slower log cannot be integrated.
-    const LONGEST_STEP_S: f64 = 0.25;
+    const LONGEST_STEP_S: f64 = 0.4;
     /// What the gyro reads for this long is a steady turn, or its own error.
     const USUAL_S: f64 = 10.0;
     let rates = flight.vectors(Channel::GyroX, window);
@@ -142,9 +147,19 @@ fn tumbles(flight: &Flight, window: Span) -> bool {
         true => (Context::CommandStickRoll, along.x.signum()),
         false => (Context::CommandStickPitch, -along.y.signum()),
     };
-    let mut deflections = flight.context(stick).into_iter().flat_map(|stick| stick.within(window).samples());
-    turned.length() - demanded > FAR_FROM_DEMAND
-        && !deflections.any(|(_, deflection)| deflection * sign > STICK_DEFLECTED)
+    turned.length() - demanded > FAR_FROM_DEMAND && asks_for(flight, stick, sign, window) != Some(true)
+}
+
+/// The rate of a lasting yaw that no stick asked for.
+fn spin(flight: &Flight, window: Span) -> Option<f32> {
+    let rate = flight.median_of(Channel::GyroZ, window).filter(|rate| rate.abs() > SPIN)?;
+    let is_asked_for = asks_for(flight, Context::CommandStickYaw, rate.signum(), window);
+    (!is_asked_for.unwrap_or(rate.abs() < 2.0 * SPIN)).then_some(rate.abs())
+}
+
+/// Whether a stick is pushed one way during a window, if it is logged.
+fn asks_for(flight: &Flight, stick: Context, sign: f32, window: Span) -> Option<bool> {
+    Some(flight.context(stick)?.within(window).samples().any(|(_, deflection)| deflection * sign > STICK_DEFLECTED))
 }
 
 /// Which way is down in the body's axes, by the attitude.

@@ -1,0 +1,162 @@
+//! How a flight ended, in words, and which parts of it the sensors are judged in.
+
+use super::words::{self, number};
+use super::{Outcome, OutcomeKind};
+use crate::flight::units::clock;
+use crate::flight::{Airframe, Context, Crash, Ending, Flight, Shock, Sortie, Span, Upset};
+
+/// Judging stops this long before a crash is first seen, since its cause acts earlier.
+const MARGIN_S: f64 = 0.5;
+/// An upset this long before the ground is a loss of control in its own right, and not part of the impact.
+const SEPARATE_UPSET_S: f64 = 2.0;
+/// In metres. A barometer cannot tell less than this from the ground.
+const LOW: f32 = 3.0;
+/// In m/s: a descent that is worth telling of, and one that a barometer near the ground cannot fake.
+const NOTABLE_DESCENT: f32 = 2.0;
+const CERTAIN_FALL: f32 = 7.0;
+
+/// The course of a flight from take-off to its end.
+pub struct Course {
+    pub airborne: Vec<Span>,
+    pub judged: Vec<Span>,
+    pub outcome: Outcome,
+    /// The ones that led to no crash.
+    pub upsets: Vec<Upset>,
+    /// Shocks at landing that were no crash.
+    pub bumps: Vec<Shock>,
+    pub is_rover: bool,
+    sorties: Vec<Sortie>,
+}
+
+impl Course {
+    pub fn of(flight: &Flight) -> Self {
+        let sorties = flight.sorties();
+        let log_end_s = flight.span().map_or(0.0, |span| span.end_s);
+        let is_rover = flight.airframe_at(log_end_s) == Some(Airframe::Rover);
+        let judged = |sortie: &Sortie| {
+            let end_s = sortie.crash().map_or(sortie.span.end_s, |crash| crash.first_sign_s() - MARGIN_S);
+            sortie.span.overlap(Span::new(sortie.span.start_s, end_s))
+        };
+        let bump = |sortie: &Sortie| match sortie.ending {
+            Ending::Landed(bump) => bump,
+            _ => None,
+        };
+        Self {
+            airborne: sorties.iter().map(|sortie| sortie.span).collect(),
+            judged: sorties.iter().filter_map(judged).collect(),
+            outcome: crashes(flight, &sorties).unwrap_or_else(|| peaceful(flight, sorties.last(), log_end_s, is_rover)),
+            upsets: sorties.iter().flat_map(|sortie| sortie.upsets.iter().copied()).collect(),
+            bumps: sorties.iter().filter_map(bump).collect(),
+            is_rover,
+            sorties,
+        }
+    }
+
+    /// What stopped the judging in the last sortie.
+    pub fn ending(&self) -> &'static str {
+        match self.sorties.last().map(|sortie| sortie.ending) {
+            Some(Ending::Landed(_)) if self.is_rover => "it stopped",
+            Some(Ending::Landed(_)) => "landing",
+            Some(Ending::Crashed(_)) => "the crash",
+            Some(Ending::InTheAir | Ending::Undecided) | None => "the end of the log",
+        }
+    }
+}
+
+/// The outcome if there was no crash.
+fn peaceful(flight: &Flight, last: Option<&Sortie>, log_end_s: f64, is_rover: bool) -> Outcome {
+    let Some(&Sortie { span, ending, .. }) = last else {
+        let text = match flight.span() {
+            None => "This log holds no sensor data that Lapwing can use; log attitude, IMU and GNSS next time.",
+            Some(_) if is_rover => "The vehicle does not drive in this log.",
+            Some(_) => "There is no flight in this log: the vehicle never leaves the ground for more than a moment.",
+        };
+        return Outcome { kind: OutcomeKind::Unknown, time_s: log_end_s, text: text.into() };
+    };
+    let (at, stops) = (clock(span.end_s), if span.end_s < log_end_s { "breaks off" } else { "ends" });
+    let (kind, text) = match ending {
+        Ending::Landed(_) if is_rover => (OutcomeKind::Landed, format!("Stopped at {at}.")),
+        Ending::Landed(_) => (OutcomeKind::Landed, format!("Landed at {at}.")),
+        _ if is_rover => (OutcomeKind::Unknown, format!("The log {stops} at {at}, still driving.")),
+        Ending::Undecided => {
+            let text =
+                format!("The log {stops} near the ground at {at}, too soon to tell whether the vehicle had landed.");
+            (OutcomeKind::Unknown, text)
+        }
+        Ending::InTheAir | Ending::Crashed(_) => {
+            let rates = flight.descent_rates(Span::new(span.end_s - 1.5, span.end_s));
+            let descent = rates.into_iter().flatten().reduce(f32::min).filter(|&rate| rate > NOTABLE_DESCENT);
+            let descent = descent.map(|rate| format!(", descending at {} m/s", number(rate))).unwrap_or_default();
+            let text =
+                format!("The log {stops} in the air at {at}{descent}, so it does not show how the flight ended.");
+            (OutcomeKind::EndsAirborne, text)
+        }
+    };
+    Outcome { kind, time_s: span.end_s, text }
+}
+
+/// The first crash, with the words for any later ones after its own.
+fn crashes(flight: &Flight, sorties: &[Sortie]) -> Option<Outcome> {
+    const CRASHES_TOLD: usize = 3;
+    let mut told = sorties.iter().filter_map(|sortie| Some(story(flight, sortie, sortie.crash()?)));
+    let mut outcome = told.next()?;
+    for later in told.by_ref().take(CRASHES_TOLD - 1) {
+        outcome.text += &format!(" It was flown again. {}", later.text);
+    }
+    let untold = told.count();
+    if untold > 0 {
+        outcome.text += &format!(" It crashed {} after that.", words::count(untold, "more time"));
+    }
+    outcome.text += " Inspect it before it flies again.";
+    Some(outcome)
+}
+
+fn story(flight: &Flight, sortie: &Sortie, crash: &Crash) -> Outcome {
+    let upset_s = crash.upset.map(|upset| upset.span.start_s);
+    let lost_s = upset_s.filter(|&upset_s| crash.shock.is_none() || crash.time_s - upset_s > SEPARATE_UPSET_S);
+    let (kind, time_s) = lost_s.map_or((OutcomeKind::Impact, crash.time_s), |at| (OutcomeKind::LossOfControl, at));
+
+    let height = lost_s.and_then(|lost_s| flight.height_above(sortie.span.start_s, lost_s));
+    let height = height.filter(|&height| height > LOW).map(|height| format!(", {height:.0} m up"));
+    let cause = crash.gave_up_s.map(|at| {
+        let is_disarmed = flight.changes_to(Context::Armed, false, Span::new(at - 0.5, at + 0.5)).next().is_some();
+        let what = if is_disarmed { "the motors were switched off" } else { "the autopilot declared a landing" };
+        format!("{what} in mid-air at {}, and ", clock(at))
+    });
+    let last =
+        crash.is_cut_short.then(|| format!(" The log ends {} later.", words::duration(sortie.span.end_s - time_s)));
+    let text = format!(
+        "{} at {}{}: {}the vehicle {}.{}",
+        kind.label(),
+        clock(time_s),
+        height.unwrap_or_default(),
+        cause.unwrap_or_default(),
+        words::list(happenings(crash)),
+        last.unwrap_or_default(),
+    );
+    Outcome { kind, time_s, text }
+}
+
+/// What the vehicle did, in order.
+fn happenings(crash: &Crash) -> Vec<String> {
+    let spun = crash.upset.and_then(|upset| upset.spin).map(|rate| format!("spun at {:.0} °/s", rate.to_degrees()));
+    let turned = crash.upset.and_then(|upset| match upset.tilt.map(f32::to_degrees) {
+        Some(..90.0) if upset.against_demand => Some("tilted far from its demanded attitude"),
+        Some(..90.0) => Some("tilted onto its side"),
+        Some(_) => Some("turned over"),
+        None => upset.tumbled.then_some("tumbled"),
+    });
+    let hit_first = crash.upset.zip(crash.shock).is_some_and(|(upset, shock)| shock.time_s < upset.span.start_s + 0.2);
+    let is_certain = |&rate: &f32| rate > CERTAIN_FALL || crash.descents.iter().all(Option::is_some);
+    let ended =
+        crash.overturned.map(|tilt| if tilt.to_degrees() < 120.0 { "ended on its side" } else { "ended upside down" });
+    let happenings = [
+        spun.clone().filter(|_| !hit_first),
+        turned.filter(|_| !hit_first).map(String::from),
+        crash.fall().filter(is_certain).map(|rate| format!("fell at {} m/s", number(rate))),
+        crash.shock.map(|shock| format!("hit at {} g", number(shock.peak_g))),
+        ended.or(turned).map(String::from).or(spun).filter(|_| hit_first || ended.is_some()),
+    ];
+    let told: Vec<String> = happenings.into_iter().flatten().collect();
+    if told.is_empty() { vec!["struck something".into()] } else { told }
+}
