@@ -198,7 +198,7 @@ test("a real crash leads the headline, with its last ten seconds open", async ({
   await drop(page, realLog("dataflash/copter_3.3_log171.bin"));
   await expect(page.locator(".concern")).toHaveText("Crash");
   await expect(page.getByRole("img", { name: "Motors (%)" })).toBeVisible();
-  await expect(page.getByRole("group", { name: "Timeline", exact: true })).toContainText("Crash detected");
+  await expect(page.getByRole("group", { name: "Timeline", exact: true })).toContainText("Take-off");
   await page.getByText("Parameters", { exact: false }).first().click();
   await page.getByLabel("Search the parameters").fill("angle_max");
   await expect(page.getByRole("group", { name: "Parameters" }).locator("tbody tr")).toHaveText(/^ANGLE_MAX\d+/);

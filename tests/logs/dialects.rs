@@ -6,14 +6,15 @@ use crate::build::{blackbox, dataflash, ulog};
 use crate::{assert_near, context, only_flight, values};
 
 /// Four seconds in Auto, of which the middle two are on the wing. A tailsitter's attitude turns 0.4 s after that starts.
-fn vtol(parameters: &[&str]) -> Flight {
+fn vtol(rows: &[&str]) -> Flight {
     let mut log = dataflash::Dataflash::with_imu(0);
     log.define("ATT", ("QccC", "TimeUS,Roll,Pitch,Yaw"));
     log.define("MODE", ("QM", "TimeUS,Mode"));
     log.define("STAT", ("QB", "TimeUS,Stage"));
-    parameters.iter().for_each(|parameter| log.row(&format!("PARM, {parameter}")));
+    log.define("QPOS", ("QB", "TimeUS,State"));
     log.row(&format!("MSG, {}, ArduPlane V4.5.1", dataflash::time_us(0)));
     log.row(&format!("MODE, {}, 10", dataflash::time_us(0)));
+    rows.iter().for_each(|row| log.row(row));
     for step in 0..200 {
         log.imu(step);
         let time = dataflash::time_us(step);
@@ -30,14 +31,16 @@ fn airframes(flight: &Flight) -> [Airframe; 4] {
 #[test]
 fn a_quadplane_hovers_in_auto_when_its_stage_says_so() {
     use Airframe::*;
-    assert_eq!(airframes(&vtol(&["Q_ENABLE, 1"])), [Multirotor, Plane, Plane, Multirotor]);
-    assert_eq!(airframes(&vtol(&["Q_ENABLE, 0"])), [Plane; 4]);
+    assert_eq!(airframes(&vtol(&["PARM, Q_ENABLE, 1"])), [Multirotor, Plane, Plane, Multirotor]);
+    assert_eq!(airframes(&vtol(&["PARM, Q_ENABLE, 0"])), [Plane; 4]);
+    let approach = format!("QPOS, {}, 1", dataflash::time_us(1));
+    assert_eq!(airframes(&vtol(&["PARM, Q_ENABLE, 1", &approach])), [Plane; 4]);
 }
 
 #[test]
 fn an_ardupilot_tailsitters_sensors_turn_when_its_attitude_does() {
     use Airframe::*;
-    let flight = vtol(&["Q_ENABLE, 1", "Q_TAILSIT_ENABLE, 1"]);
+    let flight = vtol(&["PARM, Q_ENABLE, 1", "PARM, Q_TAILSIT_ENABLE, 1"]);
     assert_eq!(airframes(&flight), [Multirotor, Multirotor, Plane, Multirotor]);
     let accel = |row: usize| [AccelX, AccelY, AccelZ].map(|channel| values(&flight, channel)[row]);
     assert_eq!([accel(69), accel(70)], [[-9.75, 0.75, -0.5], [0.5, 0.75, -9.75]]);

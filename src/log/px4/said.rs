@@ -11,7 +11,7 @@ const KINDS: &Kinds = &[
     (Warning, "preflight fail|preflight:|kill* engaged|arming denied|radio_status timeout"),
     (Info, "kill switch off|kill*disengaged|regained"),
     (Error, "land now|not safe to fly|stopping compass use|emergency yaw reset|(filter fault)|critical battery"),
-    (Failsafe, "quad-chute|quadchute|flight terminat|parachute"),
+    (Failsafe, "quad-chute|quadchute|flight terminat|parachute*deploy|parachute*releas"),
     (Warning, "connection to*lost|data link lost"),
 ];
 
