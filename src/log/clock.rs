@@ -1,7 +1,7 @@
 //! The time of a log, which a few wild stamps must not disturb.
 
 /// Rows of different messages are out of order by far less than this.
-const JUMP_S: f64 = 10.0;
+pub const JUMP_S: f64 = 10.0;
 /// So many rows in a row make a jump real.
 const ROWS_TO_GO_FORWARD: u32 = 8;
 const ROWS_TO_GO_BACK: u32 = 32;
@@ -11,7 +11,7 @@ pub enum Tick {
     Back { for_good: bool },
 }
 
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Clock {
     now_s: f64,
     /// The latest stamp that is far from `now_s`, and how many in a row agreed with it.

@@ -66,6 +66,22 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Lets `look` read up to `count` bytes, and then goes back as if it had not.
+    pub fn look_ahead<T>(&mut self, count: usize, look: impl FnOnce(&mut Self) -> T) -> T {
+        let seen = self.peek(count).len();
+        let before = (self.start, self.end, self.offset, self.exhausted, std::mem::take(&mut self.damage));
+        (self.end, self.exhausted) = (self.start + seen, true);
+        let found = look(self);
+        (self.start, self.end, self.offset, self.exhausted, self.damage) = before;
+        found
+    }
+
+    /// Whether bytes were lost within the last block of a card.
+    pub fn follows_damage(&self) -> bool {
+        const BLOCK_BYTES: u64 = 4096;
+        self.damage.last().is_some_and(|lost| lost.offset + lost.bytes + BLOCK_BYTES > self.offset)
+    }
+
     /// The size of the next line with its end. What has no end is skipped, since its last number may have lost digits.
     #[inline]
     pub fn next_line(&mut self) -> Option<usize> {

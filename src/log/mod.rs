@@ -22,6 +22,7 @@ mod mavlink;
 mod px4;
 mod record;
 mod source;
+mod stale;
 mod tlog;
 mod ulog;
 mod unicode;

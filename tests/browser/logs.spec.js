@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { writeDenseLog } from "../../bench/browser/dataflash.js";
 import { commandLineDiagnosis, download, drop, expect, expectAccessible, test, verdict, written } from "./fixtures.js";
@@ -41,6 +41,15 @@ test("damage is reported, and the rest of a gzipped log is used", async ({ page 
   await expect(page.getByText("could not be read")).toBeVisible();
   await page.getByText("Damage to the file").click();
   await expect(page.getByRole("group", { name: "Damaged places" }).locator("tbody tr")).toHaveCount(1);
+});
+
+test("a dropped ulog2csv folder is one log", async ({ page }) => {
+  const rows = (values) => Array.from({ length: 500 }, (_, step) => `${10e6 + 20e3 * step},${values}\n`).join("");
+  mkdirSync(test.info().outputPath("topics"), { recursive: true });
+  saved("topics/log_7_vehicle_attitude_0.csv", `timestamp,q[0],q[1],q[2],q[3]\n${rows("1.0,0.0,0.0,0.0")}`);
+  saved("topics/log_7_vehicle_air_data_0.csv", `timestamp,baro_alt_meter\n${rows("120.5")}`);
+  await drop(page, test.info().outputPath("topics"));
+  await expect(page.getByRole("region", { name: "Verdict" })).toContainText("topics/log_7_*.csv");
 });
 
 test("each flight of a file can be chosen", async ({ page }) => {

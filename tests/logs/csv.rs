@@ -160,7 +160,7 @@ fn tables_joined_end_to_end_are_separate_flights() {
 #[test]
 fn limits_are_stated_when_they_are_passed() {
     assert!(refusal(format!("time_s,roll{}\n0,1\n", ",x".repeat(5000))).contains("4096 columns"));
-    assert!(refusal(format!("{}2,\"{}", csv(100), "1,2\n".repeat(100_000))).contains("quote is left open"));
+    assert!(refusal(format!("{}2,{}", csv(100), "1".repeat(300_000))).contains("256 KB in a row"));
     let days: String = (0..200).map(|hour| format!("{},0.5\n", hour * 3600)).collect();
     assert!(refusal(format!("time_s,roll\n{days}")).contains("48 hours"));
 }

@@ -11,6 +11,7 @@ use schema::{History, Schema};
 use super::ReadError;
 use super::input::{self, CUT_SHORT, Input, UNREADABLE, is_filler};
 use super::record::{Field, KindId, Recorder, Storage};
+use super::stale::{Guard, Stamp};
 use crate::flight::EventLevel;
 
 const START: &[u8] = b"H Product:Blackbox flight data recorder";
@@ -120,7 +121,12 @@ impl<'a> Session<'a> {
     }
 
     fn read(&mut self, input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
+        let mut guard = Guard::default();
         loop {
+            let stamp = self.stamp(input.peek(WINDOW_BYTES));
+            if !guard.keeps_time(stamp) && guard.skips(input, 1, stamp, &mut |input| self.next_whole_frame(input)) {
+                self.may_jump = true;
+            }
             let bytes = input.peek(WINDOW_BYTES);
             let available = bytes.len();
             if available == 0 || bytes.starts_with(START) {
@@ -149,6 +155,34 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Only whole frames have a time of their own.
+    #[inline]
+    fn stamp(&mut self, bytes: &[u8]) -> Stamp {
+        let mut cursor = Cursor { bytes, at: 0 };
+        if bytes.first() != Some(&b'I') {
+            return if bytes.starts_with(START) { Stamp::Opening } else { Stamp::None };
+        } else if !self.decodes_due_frame(&mut cursor) || !is_frame_or_end(&bytes[cursor.at..]) {
+            return Stamp::None;
+        }
+        let time_us = self.time_us.unwrap_or(0) + i64::from(self.values[1].wrapping_sub(self.history.time_us));
+        Stamp::at(time_us as f64 / 1e6)
+    }
+
+    /// Moves to the next whole frame. Any byte after its first may start another.
+    fn next_whole_frame(&mut self, input: &mut Input) -> Option<(usize, Stamp)> {
+        loop {
+            match self.stamp(Some(input.peek(WINDOW_BYTES)).filter(|bytes| !bytes.is_empty())?) {
+                Stamp::None => input.advance(1),
+                stamp => return Some((1, stamp)),
+            }
+        }
+    }
+
+    /// Reads a whole frame, and says whether its loop is one on which they are written.
+    fn decodes_due_frame(&mut self, cursor: &mut Cursor) -> bool {
+        self.decode(cursor).is_some() && (self.values[0] as u32).is_multiple_of(self.schema.intra_interval)
+    }
+
     /// Whether another log starts here, or a whole frame that is on time and has frames after it or follows the last.
     fn restarts_at(&mut self, bytes: &[u8]) -> bool {
         const FOLLOWERS: usize = 4;
@@ -158,9 +192,7 @@ impl<'a> Session<'a> {
             return bytes.starts_with(START);
         }
         let mut cursor = Cursor { bytes, at: 0 };
-        let is_due =
-            self.decode(&mut cursor).is_some() && (self.values[0] as u32).is_multiple_of(self.schema.intra_interval);
-        if !is_due || !self.is_on_time() {
+        if !self.decodes_due_frame(&mut cursor) || !self.is_on_time() {
             return false;
         }
         let most_loops = self.values[1].wrapping_sub(self.history.time_us) / SHORTEST_LOOP_US;
@@ -209,7 +241,7 @@ impl<'a> Session<'a> {
         if letter == b'E' && self.values[0] == i32::from(ENDED) {
             return Ok(Step::Ended(cursor.at));
         }
-        if bytes.get(cursor.at).is_some_and(|next| !b"IPSGHE".contains(next)) {
+        if !is_frame_or_end(&bytes[cursor.at..]) {
             return Ok(Step::Broken);
         }
         let [main, slow, gnss, disarm] = self.kinds;
@@ -251,4 +283,8 @@ impl<'a> Session<'a> {
         }
         Ok(Step::Took(cursor.at))
     }
+}
+
+fn is_frame_or_end(bytes: &[u8]) -> bool {
+    bytes.first().is_none_or(|letter| b"IPSGHE".contains(letter))
 }

@@ -5,6 +5,7 @@ mod dji;
 mod fill;
 mod fit;
 mod guess;
+mod lines;
 mod mapping;
 mod names;
 mod notes;

@@ -1,18 +1,18 @@
 //! Reading a table's rows into the recorder, with a message kind for each stream and context channel.
 
-use std::io::{self, Read};
-
 use csv::ByteRecord;
 
 use super::Source;
 use super::cell;
+use super::lines::{End, Lines};
 use super::mapping::Binding;
 use super::table::{self, Head};
 use super::target::Target;
 use super::time::Time;
 use super::words::Words;
-use crate::log::input::{CUT_SHORT, Input, UNREADABLE, report};
+use crate::log::input::{CUT_SHORT, Input, UNREADABLE};
 use crate::log::record::{Field, KindId, Recorder, Storage};
+use crate::log::stale::{Guard, HORIZON_BYTES, STALE, Stamp};
 use crate::log::{ReadError, limits};
 
 pub fn read(
@@ -24,57 +24,26 @@ pub fn read(
     on_row: &mut dyn FnMut(&ByteRecord),
 ) -> Result<(), ReadError> {
     input.advance(head.body_offset);
-    let start = input.offset();
-    let mut rows = Rows::new(head, bindings, source, recorder)?;
-    let mut reader = table::reader(Watched { input, since_row: 0, last_byte: b'\n', has_ended: false }, head.separator);
-    let (mut row, mut damage) = (ByteRecord::new(), Vec::new());
-    let too_long =
-        |_| ReadError::PastLimit { limit: limits::LINE_BYTES as u64 >> 10, of: "KB in a row, or a quote is left open" };
+    let (mut rows, mut from) = (Rows::new(head, bindings, source, recorder)?, input.offset());
+    let (mut reader, mut row) = (table::reader(Lines::new(input), head.separator), ByteRecord::new());
+    let too_long = |_| ReadError::PastLimit { limit: limits::LINE_BYTES as u64 >> 10, of: "KB in a row" };
     while reader.read_byte_record(&mut row).map_err(too_long)? {
-        reader.get_mut().since_row = 0;
-        on_row(&row);
-        let (from, to) = (row.position().map_or(0, csv::Position::byte), reader.position().byte());
-        let is_cut = row.len() < head.names.len() && reader.get_ref().ends_inside_line();
-        if let Some(reason) = if is_cut { Some(CUT_SHORT) } else { rows.take(&row, recorder)? } {
-            report(&mut damage, start + from, to - from, reason);
+        let lines = reader.get_mut();
+        let lost = match lines.end_row() {
+            End::OpenQuote => Some("rows after a quote that is left open"),
+            End::File if row.len() < head.names.len() => Some(CUT_SHORT),
+            _ => rows.take(&row, lines.input, recorder)?,
+        };
+        match lost {
+            Some(reason) => lines.input.lose_since(from, reason),
+            None => on_row(&row),
         }
+        from = lines.input.offset();
     }
-    input.adopt(damage);
     if let Some((name, text)) = rows.first_unreadable {
         recorder.note(format!("Cells that are not numbers were left out, such as {text:?} in the column {name:?}."));
     }
     Ok(())
-}
-
-/// Stops a row that never ends, and remembers how the file ends.
-struct Watched<'a, 'b> {
-    input: &'a mut Input<'b>,
-    /// Bytes read since the last whole row, but for blank lines.
-    since_row: usize,
-    last_byte: u8,
-    has_ended: bool,
-}
-
-impl Watched<'_, '_> {
-    fn ends_inside_line(&self) -> bool {
-        self.has_ended && !is_line_end(self.last_byte)
-    }
-}
-
-impl Read for Watched<'_, '_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.input.read(buffer)?;
-        self.has_ended = count == 0;
-        self.last_byte = buffer[..count].last().copied().unwrap_or(self.last_byte);
-        if !buffer[..count].iter().copied().all(is_line_end) {
-            self.since_row += count;
-        }
-        if self.since_row > limits::LINE_BYTES { Err(io::ErrorKind::InvalidData.into()) } else { Ok(count) }
-    }
-}
-
-fn is_line_end(byte: u8) -> bool {
-    matches!(byte, b'\r' | b'\n')
 }
 
 /// Columns that are recorded together, on the rows where any of them has a value.
@@ -132,6 +101,9 @@ struct Rows<'a> {
     head: &'a Head,
     source: Source,
     time: Time,
+    guard: Guard,
+    /// How many cells the last row had.
+    last_width: usize,
     groups: Vec<Group>,
     words: Words,
     values: Vec<f64>,
@@ -154,6 +126,8 @@ impl<'a> Rows<'a> {
             head,
             source,
             time: Time::new(head, *time),
+            guard: Guard::default(),
+            last_width: 0,
             groups,
             words,
             values: Vec::new(),
@@ -161,20 +135,63 @@ impl<'a> Rows<'a> {
         })
     }
 
+    /// Why a row's cells cannot be matched to the header's names, if they cannot.
+    fn misfit(&mut self, row: &ByteRecord) -> Option<&'static str> {
+        let (names, last_width) = (self.head.names.len(), std::mem::replace(&mut self.last_width, row.len()));
+        // DJI exporters leave the commas in their last column's sentences unquoted.
+        let goes_on = |cell: &[u8]| cell.starts_with(b" ") && cell.iter().any(u8::is_ascii_alphabetic);
+        let is_prose = || self.source == Source::Dji && row.iter().skip(names).all(goes_on);
+        // Some programs end each row with a separator, and some leave out empty last cells for rows on end.
+        let is_padded =
+            || row.len() <= self.head.widths.1 && row.iter().skip(names).all(|it| it.trim_ascii().is_empty());
+        if memchr::memchr(0, row.as_slice()).is_some() {
+            Some(UNREADABLE)
+        } else if is_comment(row) || table::filled(row).next().is_none() {
+            None
+        } else if row.len() > names && !is_prose() && !is_padded() {
+            Some("rows with more cells than the header has names")
+        } else if row.len() < names.min(self.head.widths.0) && row.len() != last_width {
+            Some("rows with fewer cells than the header has names")
+        } else {
+            None
+        }
+    }
+
+    /// Skips the rows after this one if they and it are stale.
+    fn skips_stale(&mut self, time_s: f64, input: &mut Input) -> bool {
+        let (head, stamp) = (self.head, Stamp::at(time_s * self.time.direction));
+        if self.guard.keeps_time(stamp) {
+            return false;
+        }
+        let (offset, follows_damage, mut time) = (input.offset(), input.follows_damage(), self.time.clone());
+        let stamped = |row: ByteRecord| {
+            let time_s = time.read(head, table::cell_of(&row, time.binding.column))?;
+            Some((row.position()?.byte(), Stamp::at(time_s * time.direction)))
+        };
+        let rows = table::reader(input.peek(HORIZON_BYTES), head.separator).into_byte_records().map_while(Result::ok);
+        let stale_bytes = self.guard.stale_bytes(offset, stamp, follows_damage, &mut rows.filter_map(stamped));
+        stale_bytes.inspect(|&bytes| input.advance(bytes as usize)).is_some()
+    }
+
     /// Takes one row, or says why it is of no use.
-    fn take(&mut self, row: &ByteRecord, recorder: &mut Recorder) -> Result<Option<&'static str>, ReadError> {
+    fn take(
+        &mut self,
+        row: &ByteRecord,
+        input: &mut Input,
+        recorder: &mut Recorder,
+    ) -> Result<Option<&'static str>, ReadError> {
         let cell = |column| table::cell_of(row, column);
-        // DJI exporters leave commas unquoted in their last columns.
-        let spills = self.source != Source::Dji && (self.head.names.len()..row.len()).any(|at| !cell(at).is_empty());
-        if spills || memchr::memchr(0, row.as_slice()).is_some() {
-            return Ok(Some(if spills { "rows with more cells than the header has names" } else { UNREADABLE }));
+        if let Some(reason) = self.misfit(row) {
+            return Ok(Some(reason));
         }
         let Some(time_s) = self.time.read(self.head, cell(self.time.binding.column)) else {
             self.time.follows_header |= *row == self.head.header;
             let is_filler = table::filled(row).next().is_none() || *row == self.head.header || is_comment(row);
             return Ok((!is_filler).then_some("rows without a readable time"));
         };
-        if self.time.starts_again(time_s) {
+        if self.skips_stale(time_s, input) {
+            return Ok(Some(STALE));
+        } else if self.time.starts_again(time_s) {
             recorder.start_session()?;
             self.words.start_again();
         }

@@ -8,6 +8,7 @@ use csv::{ByteRecord, ReaderBuilder};
 
 use super::cell::{self, Decimal};
 use super::names;
+use crate::flight::statistics::quantile;
 use crate::log::{ReadError, limits};
 
 pub const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -24,6 +25,8 @@ pub struct Head {
     pub header: ByteRecord,
     /// Where the first row of values starts.
     pub body_offset: usize,
+    /// The fewest and the most cells in the first rows, less a few odd ones.
+    pub widths: (usize, usize),
     rows: Vec<ByteRecord>,
 }
 
@@ -62,7 +65,9 @@ impl Head {
             b';' => Ok(Decimal::Comma),
             _ => Err(ReadError::DecimalMark(String::from_utf8_lossy(cell).into_owned())),
         })?;
-        Ok(Some(Self { separator, decimal, names: made_distinct(names), header, body_offset, rows }))
+        let width = |share| quantile(rows.iter().map(|row| row.len() as f32), share).unwrap_or(0.0) as usize;
+        let widths = (width(0.1), width(0.75));
+        Ok(Some(Self { widths, separator, decimal, names: made_distinct(names), header, body_offset, rows }))
     }
 
     pub fn has_rows(&self) -> bool {

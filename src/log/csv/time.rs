@@ -6,15 +6,16 @@ use super::cell::{self, DAY_S};
 use super::mapping::Binding;
 use super::table::Head;
 use super::target::{CLOCK, Target};
-use crate::log::clock::{Clock, Tick};
+use crate::log::clock::{Clock, JUMP_S, Tick};
 
 /// Times past this many seconds count from 1970, and are moved to start at zero.
 const EPOCH_S: f64 = 1e8;
 
+#[derive(Clone)]
 pub struct Time {
     pub binding: Binding,
     /// −1 if the newest row comes first.
-    direction: f64,
+    pub direction: f64,
     clock: Clock,
     /// The header came again since the last row.
     pub follows_header: bool,
@@ -70,14 +71,15 @@ impl Time {
         Some(((seconds + shift) * 1e6).round() / 1e6)
     }
 
-    /// Whether the clock has gone back for good, so that another flight starts.
+    /// Whether the clock has gone back for good, or jumps under a new header, so that another flight starts.
     pub fn starts_again(&mut self, time_s: f64) -> bool {
         let time_s = time_s * self.direction;
         if self.clock == Clock::default() {
             self.clock = Clock::starting_at(time_s);
         }
         let follows_header = std::mem::take(&mut self.follows_header);
-        let again = matches!(self.clock.tick(time_s), Tick::Back { for_good } if for_good || follows_header);
+        let jumps = (time_s - self.clock.latest_s()).abs() >= JUMP_S;
+        let again = (follows_header && jumps) || matches!(self.clock.tick(time_s), Tick::Back { for_good: true });
         if again {
             self.clock = Clock::starting_at(time_s);
         }

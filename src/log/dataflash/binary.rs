@@ -5,6 +5,7 @@ use super::message::{Definition, HEADER_BYTES};
 use crate::log::ReadError;
 use crate::log::input::{self, CUT_SHORT, Input, filler_starts_at};
 use crate::log::record::{Packed, Recorder};
+use crate::log::stale::{Guard, Stamp};
 
 const MARKER: [u8; 2] = [0xA3, 0x95];
 const FMT_ID: u8 = 128;
@@ -21,18 +22,8 @@ pub fn is_binary(head: &[u8]) -> bool {
 
 pub fn parse_binary(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
     let mut parser = Parser::default();
-    while !input.peek(1).is_empty() {
-        let size = match frame(&parser, input) {
-            Frame::Whole(size) => size,
-            Frame::Cut(available) => {
-                input.discard(available, CUT_SHORT);
-                continue;
-            }
-            Frame::None => {
-                input.resynchronise(|input| matches!(frame(&parser, input), Frame::Whole(_)));
-                continue;
-            }
-        };
+    let mut guard = Guard::default();
+    while let Some(size) = guard.next(input, |input| next_record(&parser, input)) {
         let record = input.peek(size);
         let lost = match (record[2], parser.index_of(record[2])) {
             (FMT_ID, _) | (_, None) => match definition(record) {
@@ -52,6 +43,28 @@ pub fn parse_binary(input: &mut Input, recorder: &mut Recorder) -> Result<(), Re
         }
     }
     Ok(())
+}
+
+/// Moves to the next whole record.
+#[inline]
+fn next_record(parser: &Parser, input: &mut Input) -> Option<(usize, Stamp)> {
+    let size = loop {
+        match frame(parser, input) {
+            Frame::Whole(size) => break size,
+            Frame::Cut(0) => return None,
+            Frame::Cut(available) => input.discard(available, CUT_SHORT),
+            Frame::None => input.resynchronise(|input| matches!(frame(parser, input), Frame::Whole(_))),
+        }
+    };
+    let record = input.peek(size);
+    let stamp = match (record[2], parser.index_of(record[2])) {
+        (FMT_ID, _) | (_, None) => parser.stamp_of_definition(definition(record), input),
+        (_, Some(index)) => {
+            let message = &parser.messages[index];
+            parser.timeline.stamp(message, &Packed { layout: &message.layout, bytes: &record[HEADER_BYTES..] })
+        }
+    };
+    Some((size, stamp))
 }
 
 enum Frame {

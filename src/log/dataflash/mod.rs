@@ -11,10 +11,14 @@ use message::{Definition, Message, Role};
 pub use text::{is_text, parse_text};
 
 use super::clock::{Clock, Tick};
+use super::input::Input;
 use super::record::{Recorder, Row};
+use super::stale::Stamp;
 use super::{ReadError, limits};
 
 const OLDER_FLIGHT: &str = "the remains of an older flight, which this log was written over";
+/// While a log is being written, its rows are never further apart.
+const PAUSE_S: f64 = 2.0;
 
 #[derive(Default)]
 struct Parser {
@@ -30,13 +34,15 @@ struct Timeline {
     clock: Clock,
     time_of_week_origin_ms: Option<f64>,
     has_stamps: bool,
+    has_ticked: bool,
     /// Attitude rows that came before any time stamp.
     unstamped_rows: u32,
     /// A log's opening definition was seen since the last timed row, so a new boot may follow.
     reopened: bool,
     /// They belong to the new boot if one follows.
     parameters_since_opening: BTreeMap<String, f64>,
-    in_older_flight: bool,
+    /// The latest time of an older flight, while one shows through.
+    older_flight_s: Option<f64>,
     /// From the last record, if it was a FMTU: a message's id, and the column that tells its instances apart.
     instance_column: Option<(u8, usize)>,
 }
@@ -46,7 +52,7 @@ impl Parser {
     fn define(&mut self, definition: Definition, recorder: &mut Recorder) -> Result<(), ReadError> {
         if definition.name == "FMT" {
             self.timeline.reopened = true;
-            if self.timeline.in_older_flight {
+            if self.timeline.older_flight_s.is_some() {
                 self.timeline.start_boot(recorder)?;
             }
         }
@@ -59,6 +65,14 @@ impl Parser {
             self.messages.push(Message::new(definition, recorder)?);
         }
         Ok(())
+    }
+
+    /// After damage, a definition that opens a log or takes another's id may be stale.
+    fn stamp_of_definition(&self, definition: Option<Definition>, input: &Input) -> Stamp {
+        let is_taken =
+            |new: &Definition| self.index_of(new.id).is_some_and(|old| self.messages[old].definition != *new);
+        let upsets = definition.is_some_and(|new| new.name == "FMT" || is_taken(&new));
+        if upsets && input.follows_damage() { Stamp::Redefinition } else { Stamp::None }
     }
 
     #[inline]
@@ -85,18 +99,35 @@ impl Timeline {
         Ok(())
     }
 
-    /// A clock that goes back marks a new boot if the log was opened again, and otherwise an older flight.
+    /// A row's time, with nothing taken from the row.
+    #[inline]
+    fn stamp(&self, message: &Message, row: &impl Row) -> Stamp {
+        let mut origin_ms = self.time_of_week_origin_ms;
+        message.time.and_then(|it| it.read(row, &mut origin_ms, self.clock.latest_s())).map_or(Stamp::None, Stamp::at)
+    }
+
+    /// A clock that jumps marks a new boot if the log was opened again. Otherwise going back marks an older flight.
     #[inline]
     fn tick(&mut self, time_s: f64, to: &mut Recorder) -> Result<(), ReadError> {
-        match self.clock.tick(time_s) {
-            Tick::Onward => self.reopened = false,
-            Tick::Back { .. } if self.reopened => {
-                self.start_boot(to)?;
-                self.clock.tick(time_s);
-            }
-            Tick::Back { for_good } => self.in_older_flight = for_good,
+        if self.reopened && self.has_ticked && (time_s - self.clock.latest_s()).abs() > PAUSE_S {
+            self.start_boot(to)?;
+        }
+        (self.reopened, self.has_ticked) = (false, self.has_ticked || time_s > 0.0);
+        if let Tick::Back { for_good: true } = self.clock.tick(time_s) {
+            self.older_flight_s = Some(time_s);
         }
         Ok(())
+    }
+
+    /// Whether a row is still of the older flight. That ends when the clock jumps back to where it left off.
+    fn is_older(&mut self, stamp: Stamp) -> bool {
+        const LONGEST_LOSS_S: f64 = 60.0;
+        if let (Some(older_s), Stamp::At(time_s)) = (self.older_flight_s, stamp) {
+            let lost_s = time_s - self.clock.latest_s();
+            let resumes = (time_s - older_s).abs() > PAUSE_S && (-PAUSE_S..LONGEST_LOSS_S).contains(&lost_s);
+            self.older_flight_s = (!resumes).then_some(time_s);
+        }
+        self.older_flight_s.is_some()
     }
 
     /// A 3.0 log without a GNSS fix has no clock but the rate of its attitude rows.
@@ -125,7 +156,7 @@ impl Timeline {
         row: &impl Row,
         to: &mut Recorder,
     ) -> Result<Option<&'static str>, ReadError> {
-        if self.in_older_flight {
+        if self.older_flight_s.is_some() && self.is_older(self.stamp(message, row)) {
             return Ok(Some(OLDER_FLIGHT));
         }
         let Some(kind) = message.kind else {

@@ -6,6 +6,7 @@ use super::Parser;
 use super::message::{Definition, Message};
 use crate::log::input::{self, Input, UNREADABLE};
 use crate::log::record::{Recorder, Row, Scalar, mode_key};
+use crate::log::stale::{Guard, Stamp};
 use crate::log::{ReadError, ardupilot};
 
 pub fn is_text(head: &[u8]) -> bool {
@@ -16,7 +17,8 @@ pub fn is_text(head: &[u8]) -> bool {
 pub fn parse_text(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
     let mut parser = Parser::default();
     let mut cells = Vec::new();
-    while let Some(size) = input.next_line() {
+    let mut guard = Guard::default();
+    while let Some(size) = guard.next(input, |input| next_line(&parser, input, &mut cells)) {
         match take_line(&mut parser, input.peek(size).trim_ascii(), &mut cells, recorder)? {
             None => input.advance(size),
             Some(reason) => input.discard(size, reason),
@@ -26,35 +28,54 @@ pub fn parse_text(input: &mut Input, recorder: &mut Recorder) -> Result<(), Read
     Ok(())
 }
 
+/// Moves to the next line.
+fn next_line(parser: &Parser, input: &mut Input, cells: &mut Vec<Range<usize>>) -> Option<(usize, Stamp)> {
+    let size = input.next_line()?;
+    let line = input.peek(size).trim_ascii();
+    let stamp = match split(line, cells) {
+        "FMT" => parser.stamp_of_definition(definition(&input::text(line)), input),
+        name => parser.by_name.get(name).map_or(Stamp::None, |&index| {
+            let message = &parser.messages[index];
+            parser.timeline.stamp(message, &Line { line, cells, message })
+        }),
+    };
+    Some((size, stamp))
+}
+
+/// Finds a line's values, and gives the name before them.
+fn split<'a>(line: &'a [u8], cells: &mut Vec<Range<usize>>) -> &'a str {
+    let mut ends = memchr::memchr_iter(b',', line).chain([line.len()]);
+    let name_end = ends.next().unwrap_or(0);
+    cells.clear();
+    for end in ends {
+        cells.push(cells.last().map_or(name_end, |cell| cell.end) + 1..end);
+    }
+    str::from_utf8(&line[..name_end]).unwrap_or_default()
+}
+
 fn take_line(
     parser: &mut Parser,
     line: &[u8],
     cells: &mut Vec<Range<usize>>,
     recorder: &mut Recorder,
 ) -> Result<Option<&'static str>, ReadError> {
-    if line.contains(&0) {
+    if memchr::memchr2(0x00, 0xFF, line).is_some() {
         return Ok(Some(UNREADABLE));
     }
-    let Some(comma) = memchr::memchr(b',', line) else {
+    let name = split(line, cells);
+    if cells.is_empty() {
         // Old logs open with a few bare lines, one of which names the firmware.
         if line.starts_with(b"Ardu") {
             recorder.recording().set_info("banner", input::text(line));
         }
         return Ok((!line.is_ascii()).then_some(UNREADABLE));
-    };
-    let name = str::from_utf8(&line[..comma]).unwrap_or_default();
+    }
     if name == "FMT" {
         let Some(definition) = definition(&input::text(line)) else { return Ok(Some("a malformed definition")) };
         return parser.define(definition, recorder).map(|()| None);
     }
     let Some(&index) = parser.by_name.get(name) else { return Ok(Some("records whose definition is lost")) };
     let message = &parser.messages[index];
-    cells.clear();
-    let mut start = comma + 1;
-    for end in memchr::memchr_iter(b',', line).skip(1).chain([line.len()]) {
-        cells.push(start..end);
-        start = end + 1;
-    }
     let fields = message.layout.fields.len();
     if fields > 0 && cells.len() > fields && matches!(message.layout.scalar(fields - 1), Scalar::Text(_)) {
         // Text may hold commas.

@@ -1,6 +1,7 @@
 //! A flight in the making. Dialects add what they find; this puts it in order.
 
 mod gnss;
+mod impossible;
 mod parameters;
 pub mod physics;
 mod privacy;
@@ -143,7 +144,10 @@ impl Draft {
     }
 
     pub fn finish(mut self, recording: Recording, notes: &mut Vec<String>) -> Flight {
-        notes.extend(self.drop_strays());
+        self.strays.extend(timeline::drop_strays(&mut self.flight));
+        notes.extend(left_out("Samples whose time does not fit the flight", &self.strays));
+        let damaged = impossible::drop_samples(&mut self.flight);
+        notes.extend(left_out("Samples whose values cannot be true", &damaged));
         self.count_steps();
         parameters::keep(&mut self.flight, recording);
         let mut flight = self.flight;
@@ -151,14 +155,6 @@ impl Draft {
         flight.events.retain(|event| event.time_s.is_finite() && !event.text.is_empty());
         tiny_sort::stable::sort_by(&mut flight.events, |a, b| a.time_s.total_cmp(&b.time_s));
         flight
-    }
-
-    /// Gives a note on all that was left out for its time, if anything was.
-    fn drop_strays(&mut self) -> Option<String> {
-        self.strays.extend(timeline::drop_strays(&mut self.flight));
-        let strays = self.strays.iter().filter(|(_, rows)| *rows > 0).map(|(name, rows)| format!("{name} ({rows})"));
-        let strays = strays.collect::<Vec<_>>().join(", ");
-        (!strays.is_empty()).then(|| format!("Samples whose time does not fit the flight were left out: {strays}."))
     }
 
     /// Makes a channel of each counter's steps.
@@ -173,4 +169,11 @@ impl Draft {
             }
         }
     }
+}
+
+/// A note on the rows that were left out of each channel, if any were.
+fn left_out(what: &str, counts: &[(impl std::fmt::Display, usize)]) -> Option<String> {
+    let counts = counts.iter().filter(|(_, rows)| *rows > 0).map(|(name, rows)| format!("{name} ({rows})"));
+    let counts = counts.collect::<Vec<_>>().join(", ");
+    (!counts.is_empty()).then(|| format!("{what} were left out: {counts}."))
 }

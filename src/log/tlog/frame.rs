@@ -31,6 +31,8 @@ pub struct Frame<'a> {
     pub id: u32,
     /// MAVLink 2 leaves off trailing zeros.
     pub payload: &'a [u8],
+    /// What the checksum covers, and then the checksum.
+    checked: &'a [u8],
     pub size: usize,
     /// Its message's place in the dictionary, if it is known and so has had its checksum tested.
     /// Otherwise only the next record vouches for it.
@@ -55,6 +57,25 @@ impl Dictionary {
     /// The record at the start of `bytes`, which are [`WINDOW_BYTES`] long unless the file ends.
     #[inline]
     pub fn frame<'a>(&self, bytes: &'a [u8]) -> Result<Frame<'a>, Fault> {
+        let frame = self.unchecked_frame(bytes)?;
+        let is_sound = match (frame.message, &bytes[frame.size..]) {
+            (Some(message), _) => {
+                let (covered, sum) = frame.checked.split_at(frame.checked.len() - 2);
+                let mut checksum = CHECKSUM.digest();
+                checksum.update(covered);
+                checksum.update(&[self.0[message].seed]);
+                checksum.finalize().to_le_bytes() == sum
+            }
+            (None, after) => {
+                after.get(PREFIX_BYTES).is_none_or(|&magic| after[..2] == bytes[..2] && magic >= VERSION_2)
+            }
+        };
+        is_sound.then_some(frame).ok_or(Fault::Broken)
+    }
+
+    /// The same for a record that is known to be sound.
+    #[inline]
+    pub fn unchecked_frame<'a>(&self, bytes: &'a [u8]) -> Result<Frame<'a>, Fault> {
         const SIGNED: u8 = 1;
         const SIGNATURE_BYTES: usize = 13;
         let (prefix, frame) = bytes.split_first_chunk::<PREFIX_BYTES>().ok_or(Fault::Cut)?;
@@ -72,18 +93,9 @@ impl Dictionary {
         // Some ground stations sign their own messages with another dialect's seeds. None of them is needed.
         let message = self.0.binary_search_by_key(&id, |definition| definition.id).ok();
         let message = message.filter(|_| system != GROUND_STATION || id == HEARTBEAT);
-        let is_sound = match message {
-            Some(message) => {
-                let mut checksum = CHECKSUM.digest();
-                checksum.update(&frame[1..end]);
-                checksum.update(&[self.0[message].seed]);
-                checksum.finalize().to_le_bytes() == frame[end..end + 2]
-            }
-            None => after.get(PREFIX_BYTES).is_none_or(|&magic| after[..2] == prefix[..2] && magic >= VERSION_2),
-        };
         let (received_us, size) = (u64::from_be_bytes(*prefix), bytes.len() - after.len());
-        let payload = &frame[header..end];
-        is_sound.then_some(Frame { received_us, system, component, id, payload, size, message }).ok_or(Fault::Broken)
+        let (payload, checked) = (&frame[header..end], &frame[1..end + 2]);
+        Ok(Frame { received_us, system, component, id, payload, checked, size, message })
     }
 
     pub fn verifies(&self, bytes: &[u8]) -> bool {

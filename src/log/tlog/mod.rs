@@ -10,6 +10,7 @@ use super::ReadError;
 use super::input::{CUT_SHORT, Input};
 use super::mavlink::{NO_AUTOPILOT, PX4, airframe_of};
 use super::record::{KindId, Layout, Packed, Recorder, Row, Scalar};
+use super::stale::{Guard, Stamp};
 
 /// Messages whose `time_boot_ms` is the moment at which they were sent.
 const CLOCKS: [&str; 6] =
@@ -36,22 +37,31 @@ pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError
     let dictionary = Dictionary::new();
     let mut messages: Vec<Option<Message>> = dictionary.0.iter().map(|_| None).collect();
     let mut vehicles = Vec::new();
+    let mut guard = Guard::default();
+    while let Some(size) = guard.next(input, |input| next_record(&dictionary, input)) {
+        if let Ok(frame) = dictionary.unchecked_frame(input.peek(size))
+            && let Some(place) = frame.message
+        {
+            let message = match &mut messages[place] {
+                Some(known) => known,
+                new => new.insert(Message::new(&dictionary.0[place], recorder)?),
+            };
+            take(&frame, message, &mut vehicles, recorder)?;
+        }
+        input.advance(size);
+    }
+    Ok(())
+}
+
+/// Moves to the next whole record. Its stamp is the ground station's, whose clock runs on through every boot.
+#[inline]
+fn next_record(dictionary: &Dictionary, input: &mut Input) -> Option<(usize, Stamp)> {
     loop {
         let bytes = input.peek(WINDOW_BYTES);
         let available = bytes.len();
         match dictionary.frame(bytes) {
-            _ if available == 0 => return Ok(()),
-            Ok(frame) => {
-                if let Some(place) = frame.message {
-                    let message = match &mut messages[place] {
-                        Some(known) => known,
-                        new => new.insert(Message::new(&dictionary.0[place], recorder)?),
-                    };
-                    take(&frame, message, &mut vehicles, recorder)?;
-                }
-                let size = frame.size;
-                input.advance(size);
-            }
+            _ if available == 0 => return None,
+            Ok(frame) => return Some((frame.size, Stamp::at(frame.received_us as f64 / 1e6))),
             Err(Fault::Cut) if !(1..available).any(|at| dictionary.verifies(&bytes[at..])) => {
                 input.discard(available, CUT_SHORT)
             }

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::{FILE_HEADER_BYTES, MAGIC, OPENING};
 use crate::log::input::{CUT_SHORT, Input, filler_starts_at};
 
 /// A 16-bit payload length and a type letter.
@@ -14,7 +15,7 @@ const SYNC: [u8; 8] = [0x2F, 0x73, 0x13, 0x20, 0x25, 0x0C, 0xBB, 0x12];
 pub struct Framing {
     /// The payload lengths that each subscription's data may have.
     lengths: Vec<Option<RangeInclusive<usize>>>,
-    /// Where appended data starts, last first. The record before each may be incomplete.
+    /// Where appended data starts. The record before each may be incomplete.
     pub restarts: Vec<u64>,
 }
 
@@ -35,11 +36,10 @@ impl Framing {
 
     /// Moves to the next whole record and gives its size, header included.
     #[inline]
-    pub fn next(&mut self, input: &mut Input) -> Option<usize> {
+    pub fn next(&self, input: &mut Input) -> Option<usize> {
         loop {
-            while self.restarts.pop_if(|restart| *restart <= input.offset()).is_some() {}
-            let room =
-                self.restarts.last().map_or(usize::MAX, |restart| (restart - input.offset()).min(1 << 20) as usize);
+            let restart = self.restarts.iter().copied().filter(|&restart| restart > input.offset()).min();
+            let room = restart.map_or(usize::MAX, |restart| (restart - input.offset()).min(1 << 20) as usize);
             let size = size_at(input.peek(HEADER_BYTES))?;
             let bytes = input.peek((size + PREVIEW_BYTES).min(room));
             let (likeness, available) = (self.likeness(bytes), bytes.len());
@@ -55,7 +55,7 @@ impl Framing {
                     return Some(size);
                 }
             }
-            input.resynchronise(|input| self.restarts.last() == Some(&input.offset()) || self.starts_run(input, 0));
+            input.resynchronise(|input| restart == Some(input.offset()) || self.starts_run(input, 0));
         }
     }
 
@@ -108,6 +108,7 @@ impl Framing {
             (b'R' | b'O', _) => length == 2,
             (b'S', _) => length == SYNC.len() && SYNC.starts_with(&payload[..payload.len().min(length)]),
             (b'B', _) => (40..256).contains(&length),
+            (OPENING, _) => bytes.starts_with(MAGIC),
             (b'A'..=b'Z', _) if (1..LONGEST_UNKNOWN).contains(&length) => return Likeness::Possible,
             _ => false,
         };
@@ -120,6 +121,7 @@ impl Framing {
 fn size_at(bytes: &[u8]) -> Option<usize> {
     match *bytes {
         [] => None,
+        [b'U', b'L', OPENING, ..] => Some(FILE_HEADER_BYTES),
         [low, high, _, ..] => Some(HEADER_BYTES + usize::from(u16::from_le_bytes([low, high]))),
         _ => Some(HEADER_BYTES),
     }

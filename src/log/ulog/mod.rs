@@ -12,22 +12,36 @@ use framing::{Framing, HEADER_BYTES};
 use super::ReadError;
 use super::input::{self, Input};
 use super::record::{KindId, Layout, Packed, Recorder, Row};
+use super::stale::{Guard, Stamp};
 use crate::flight::EventLevel;
 
 pub const MAGIC: &[u8] = b"ULog\x01\x12\x35";
 const FILE_HEADER_BYTES: usize = 16;
+/// Where one log follows another, its header passes for a record of this type.
+const OPENING: u8 = MAGIC[2];
 /// A data record starts with the id of its subscription.
 const ID_BYTES: usize = 2;
 
 const MALFORMED: &str = "a malformed record";
 const UNSUBSCRIBED: &str = "data of a topic whose definition is lost";
 
+/// Each log in the file is a session.
 pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
-    input.peek(FILE_HEADER_BYTES);
+    while input.peek(FILE_HEADER_BYTES).starts_with(MAGIC) {
+        recorder.start_session()?;
+        parse_log(input, recorder)?;
+    }
+    Ok(())
+}
+
+fn parse_log(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
+    let (mut parser, mut guard) = (Parser { start: input.offset(), ..Parser::default() }, Guard::default());
     input.advance(FILE_HEADER_BYTES);
-    let mut parser = Parser::default();
-    while let Some(size) = parser.framing.next(input) {
+    while let Some(size) = guard.next(input, |input| parser.frame(input)) {
         let record = input.peek(size);
+        if record[2] == OPENING {
+            break;
+        }
         match parser.record(record[2], &record[HEADER_BYTES..], recorder)? {
             None => input.advance(size),
             Some(reason) => input.discard(size, reason),
@@ -43,6 +57,8 @@ pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError
 
 #[derive(Default)]
 struct Parser {
+    /// The offset of the log in its file.
+    start: u64,
     framing: Framing,
     formats: Formats,
     topics: Vec<Topic>,
@@ -61,6 +77,25 @@ struct Topic {
 }
 
 impl Parser {
+    /// Moves to the next whole record.
+    #[inline]
+    fn frame(&self, input: &mut Input) -> Option<(usize, Stamp)> {
+        let size = self.framing.next(input)?;
+        let topic = |id| Some(&self.topics[self.subscriptions.get(usize::from(u16::from_le_bytes(id)))?.as_ref()?.0]);
+        let stamp = match input.peek(size)[2..] {
+            [b'D', low, high, ref bytes @ ..] => match topic([low, high]) {
+                Some(Topic { layout, timed: Some((_, field)) }) => {
+                    Stamp::at(Packed { layout, bytes }.number(*field) / 1e6)
+                }
+                _ => Stamp::None,
+            },
+            [b'A', _, low, high, ..] if topic([low, high]).is_some() => Stamp::Redefinition,
+            [OPENING, ..] => Stamp::Opening,
+            _ => Stamp::None,
+        };
+        Some((size, stamp))
+    }
+
     /// Takes one record, or says why it is of no use.
     ///
     /// The kinds are data, a subscription, flags, a format, information, a parameter, long information, two of text,
@@ -128,8 +163,7 @@ impl Parser {
             return Err(ReadError::NewerUlog);
         }
         if incompatible == DATA_APPENDED {
-            self.framing.restarts = vec![first, second, third];
-            tiny_sort::stable::sort_by(&mut self.framing.restarts, |a, b| b.cmp(a));
+            self.framing.restarts = [first, second, third].map(|offset| offset.saturating_add(self.start)).into();
         }
         Ok(())
     }

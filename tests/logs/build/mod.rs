@@ -2,6 +2,7 @@
 
 pub mod blackbox;
 pub mod dataflash;
+pub mod harm;
 pub mod tlog;
 pub mod ulog;
 

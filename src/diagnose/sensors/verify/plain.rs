@@ -4,7 +4,7 @@ use super::HEALTHY_S;
 use crate::diagnose::sensors::hindsight::samples::silence_at;
 use crate::diagnose::sensors::hindsight::{Episode, Hindsight};
 use crate::flight::statistics::{median, quantile, rms};
-use crate::flight::{Sensor, Span};
+use crate::flight::{Sensor, Signal, Span};
 use crate::onboard::monitor::noise::{added_noise, neighbours_rise};
 
 impl Hindsight<'_> {
@@ -14,13 +14,23 @@ impl Hindsight<'_> {
         let (timing, seconds) = (&self.params.timing, episode.span.seconds());
         let period_s = f64::from(timing.period_s[episode.source.index()]);
         if timing.has(Sensor::Gyro) {
-            return seconds >= if episode.lasts { 0.7 } else { 2.5 } + 4.0 * period_s;
+            return seconds.min(self.logged_s(episode)) >= if episode.lasts { 0.7 } else { 2.5 } + 4.0 * period_s;
         }
         let middle_s = episode.span.start_s + 0.5 * seconds;
         let others = Sensor::ALL.into_iter().filter(|&sensor| sensor != episode.source.sensor);
         let mut silences = others.filter_map(|sensor| Some(silence_at(self.feed.flight.stream(sensor, 0)?, middle_s)));
         seconds >= TELEMETRY_GAP_S / if episode.lasts { 2.5 } else { 1.0 }
             && silences.all(|silence| silence.seconds() < 0.5 * seconds)
+    }
+
+    /// For how long the logger can have been at work in a silence. One that falls behind starves every stream at once.
+    fn logged_s(&self, episode: &Episode) -> f64 {
+        /// A logger that keeps up still loses some samples.
+        const KEPT_SHARE: f64 = 0.5;
+        let others = Sensor::ALL.into_iter().filter(|&sensor| sensor != episode.source.sensor);
+        let densest = others.filter_map(|sensor| self.feed.flight.stream(sensor, 0)).max_by_key(|it| it.time_s.len());
+        let covered_s = |signal: Signal| Some(signal.within(episode.span).time_s.len() as f64 * signal.period_s()?);
+        densest.and_then(|stream| covered_s(stream.signal(0))).map_or(f64::INFINITY, |seconds| seconds / KEPT_SHARE)
     }
 
     /// A vehicle shakes more on some days than on others, but then from take-off, and no longer once it has landed.
