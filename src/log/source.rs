@@ -111,7 +111,8 @@ impl Scanner<'_> {
 
     /// Parses the files of `ulog2csv`, which the caller has joined into one.
     fn joined_topics(&mut self, input: &mut Input, damage: &mut Vec<Damage>) -> Result<Dialect, ReadError> {
-        while let Some((topic, bytes)) = ulog2csv::read_heading(input) {
+        for _ in 0..limits::ARCHIVED_FILES {
+            let Some((topic, bytes)) = ulog2csv::read_heading(input) else { break };
             self.topic(&topic, &mut input.take(bytes), damage)?;
         }
         if !input.peek(1).is_empty() {

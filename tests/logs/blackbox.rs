@@ -79,3 +79,9 @@ fn whole_frames_are_kept_where_the_differences_lack_declared_fields() {
     assert_eq!(steps, Vec::from_iter((0..50).map(|frame| 8.0 * frame as f32)));
     assert!(log.damage[0].reason.contains("header declares"), "{:?}", log.damage[0]);
 }
+
+#[test]
+#[ignore = "needs LAPWING_FLIGHTS"]
+fn a_labelled_log_whose_differences_lack_a_quaternion_is_read_to_its_end() {
+    assert!(values(&crate::common::labelled_flight("real/inav8_wing_hb1_0327_damaged.bbl.gz"), GyroX).len() > 9000);
+}

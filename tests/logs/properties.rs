@@ -97,7 +97,9 @@ fn write_fuzz_corpus_on_request() {
     let foreign = "Title\nDate;GyrX;Lat;Lon;qw;qx;qy;qz\n;deg/s\n3.5.2024 10:00:01,5;1,5;45;7;1;0;0;0\n";
     let archives =
         [build::gzip(&own), build::zip(&[("a", &own), ("b", dji.as_bytes())])].map(|bytes| ("archive", bytes));
-    let tables = [own, dji.into(), foreign.into()].map(|bytes| ("csv", bytes));
+    let topic = "timestamp,q[0],q[1],q[2],q[3]\n1000,1.0,0.0,0.0,0.0\n";
+    let topics = (log::heading("vehicle_attitude_0", topic.len() as u64) + topic).into();
+    let tables = [topics, own, dji.into(), foreign.into()].map(|bytes| ("csv", bytes));
     for (number, (parser, bytes)) in build::every_format(12).into_iter().chain(tables).chain(archives).enumerate() {
         std::fs::create_dir_all(folder.join(parser)).unwrap();
         std::fs::write(folder.join(parser).join(format!("seed-{number}")), bytes).unwrap();

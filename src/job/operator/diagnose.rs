@@ -204,7 +204,11 @@ fn damage_text(damage: &[Damage]) -> Option<String> {
     Some(format!(
         "{} in {} of this file could not be read ({}); the rest was used.",
         words::count(bytes as usize, "byte"),
-        words::count(damage.len(), "place"),
+        if damage.len() > log::limits::LISTED_DAMAGE {
+            "many places".into()
+        } else {
+            words::count(damage.len(), "place")
+        },
         first.reason.trim_end_matches('.'),
     ))
 }

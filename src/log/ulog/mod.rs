@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 use formats::Formats;
 use framing::{Framing, HEADER_BYTES};
 
-use super::ReadError;
 use super::input::{self, Input};
 use super::record::{KindId, Layout, Packed, Recorder, Row};
 use super::stale::{Guard, Stamp};
+use super::{ReadError, limits};
 use crate::flight::EventLevel;
 
 pub const MAGIC: &[u8] = b"ULog\x01\x12\x35";
@@ -27,15 +27,23 @@ const UNSUBSCRIBED: &str = "data of a topic whose definition is lost";
 
 /// Each log in the file is a session.
 pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
-    while input.peek(FILE_HEADER_BYTES).starts_with(MAGIC) {
+    // They share one budget for laying out definitions.
+    let mut formats = Formats::default();
+    for _ in 0..limits::FLIGHTS {
         recorder.start_session()?;
-        parse_log(input, recorder)?;
+        let mut parser = Parser { start: input.offset(), formats, ..Parser::default() };
+        parse_log(&mut parser, input, recorder)?;
+        if input.peek(FILE_HEADER_BYTES).is_empty() {
+            return Ok(());
+        }
+        formats = parser.formats;
     }
-    Ok(())
+    Err(ReadError::PastLimit { limit: limits::FLIGHTS as u64, of: "flights" })
 }
 
-fn parse_log(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
-    let (mut parser, mut guard) = (Parser { start: input.offset(), ..Parser::default() }, Guard::default());
+/// Reads up to the end of the file, or to the header of another log.
+fn parse_log(parser: &mut Parser, input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
+    let mut guard = Guard::default();
     input.advance(FILE_HEADER_BYTES);
     while let Some(size) = guard.next(input, |input| parser.frame(input)) {
         let record = input.peek(size);
