@@ -52,7 +52,7 @@ pub enum TimeSource {
 }
 
 impl TimeSource {
-    #[inline]
+    #[inline(always)]
     pub fn read(self, row: &impl Row, origin_ms: &mut Option<f64>, now_s: f64) -> Option<f64> {
         const WEEK_MS: f64 = 7.0 * 24.0 * 3600e3;
         let time_s = match self {

@@ -80,7 +80,7 @@ fn drop_spikes(Stream { sensor, time_s, columns, .. }: &mut Stream) -> usize {
     const CLOSE_S: f64 = 2.5;
     let strength = |row: usize| columns.iter().map(|axis| axis[row] * axis[row]).sum::<f32>().sqrt();
     // No vehicle takes these so far and back within two samples.
-    let (steady, least) = match sensor {
+    let (steady, least): (&[Vec<f32>], f32) = match sensor {
         // A knock does just that to an IMU.
         Sensor::Attitude | Sensor::Gyro | Sensor::Accel => return 0,
         // A tumble turns the field, but leaves its strength.
@@ -88,10 +88,13 @@ fn drop_spikes(Stream { sensor, time_s, columns, .. }: &mut Stream) -> usize {
         Sensor::Baro | Sensor::Gnss | Sensor::Airspeed => (&columns[..], 30.0),
     };
     let mut keep = vec![true; time_s.len()];
-    for (row, three) in steady.iter().flat_map(|column: &Vec<f32>| (1..).zip(column.windows(3))) {
-        let leap = (three[1] - three[0]).abs();
-        if leap > least && leap > AGREEMENT * (three[2] - three[0]).abs() {
-            keep[row] &= time_s[row + 1] - time_s[row - 1] > CLOSE_S;
+    for column in steady {
+        let rows: Vec<usize> = (0..time_s.len()).filter(|&row| column[row].is_finite()).collect();
+        for &[before, row, after] in rows.array_windows() {
+            let leap = (column[row] - column[before]).abs();
+            if leap > least && leap > AGREEMENT * (column[after] - column[before]).abs() {
+                keep[row] &= time_s[after] - time_s[before] > CLOSE_S;
+            }
         }
     }
     if keep.iter().filter(|&&kept| !kept).count() <= MOST_SPIKES {

@@ -21,8 +21,11 @@ pub struct Definition {
     fields: &'static str,
 }
 
-/// In the order of their ids.
-pub struct Dictionary(pub Vec<Definition>);
+pub struct Dictionary {
+    pub definitions: Vec<Definition>,
+    /// The place among them of each id.
+    places: Vec<Option<u16>>,
+}
 
 pub struct Frame<'a> {
     pub received_us: u64,
@@ -51,7 +54,13 @@ impl Dictionary {
             let (id, seed) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
             Some(Definition { id, seed, name: words.next()?, fields: words.next()? })
         };
-        Self(include_str!("messages.txt").lines().filter_map(definition).collect())
+        let definitions: Vec<Definition> = include_str!("messages.txt").lines().filter_map(definition).collect();
+        let mut places = Vec::new();
+        for (definition, place) in definitions.iter().zip(0..) {
+            places.resize(places.len().max(definition.id as usize + 1), None);
+            places[definition.id as usize] = Some(place);
+        }
+        Self { definitions, places }
     }
 
     /// The record at the start of `bytes`, which are [`WINDOW_BYTES`] long unless the file ends.
@@ -63,7 +72,7 @@ impl Dictionary {
                 let (covered, sum) = frame.checked.split_at(frame.checked.len() - 2);
                 let mut checksum = CHECKSUM.digest();
                 checksum.update(covered);
-                checksum.update(&[self.0[message].seed]);
+                checksum.update(&[self.definitions[message].seed]);
                 checksum.finalize().to_le_bytes() == sum
             }
             (None, after) => {
@@ -74,7 +83,7 @@ impl Dictionary {
     }
 
     /// The same for a record that is known to be sound.
-    #[inline]
+    #[inline(always)]
     pub fn unchecked_frame<'a>(&self, bytes: &'a [u8]) -> Result<Frame<'a>, Fault> {
         const SIGNED: u8 = 1;
         const SIGNATURE_BYTES: usize = 13;
@@ -91,7 +100,7 @@ impl Dictionary {
         let end = header + usize::from(length);
         let after = frame.get(end + 2 + trailer..).ok_or(Fault::Cut)?;
         // Some ground stations sign their own messages with another dialect's seeds. None of them is needed.
-        let message = self.0.binary_search_by_key(&id, |definition| definition.id).ok();
+        let message = self.places.get(id as usize).copied().flatten().map(usize::from);
         let message = message.filter(|_| system != GROUND_STATION || id == HEARTBEAT);
         let (received_us, size) = (u64::from_be_bytes(*prefix), bytes.len() - after.len());
         let (payload, checked) = (&frame[header..end], &frame[1..end + 2]);

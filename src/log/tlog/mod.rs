@@ -35,7 +35,7 @@ pub fn is_tlog(head: &[u8]) -> bool {
 
 pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError> {
     let dictionary = Dictionary::new();
-    let mut messages: Vec<Option<Message>> = dictionary.0.iter().map(|_| None).collect();
+    let mut messages: Vec<Option<Message>> = dictionary.definitions.iter().map(|_| None).collect();
     let mut vehicles = Vec::new();
     let mut guard = Guard::default();
     while let Some(size) = guard.next(input, |input| next_record(&dictionary, input)) {
@@ -44,7 +44,7 @@ pub fn parse(input: &mut Input, recorder: &mut Recorder) -> Result<(), ReadError
         {
             let message = match &mut messages[place] {
                 Some(known) => known,
-                new => new.insert(Message::new(&dictionary.0[place], recorder)?),
+                new => new.insert(Message::new(&dictionary.definitions[place], recorder)?),
             };
             take(&frame, message, &mut vehicles, recorder)?;
         }
