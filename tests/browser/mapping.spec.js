@@ -38,12 +38,12 @@ test("a mapping shows ranges, is checked against them, and survives Back", async
   await expect(page.getByRole("alert")).toContainText(/"pitch" runs from .* too large to be in radians/);
   await page.getByLabel("Unit of pitch").selectOption("deg");
   await press(page, "Confirm and diagnose");
-  await expect(verdict(page)).toContainText("Landed");
+  await expect(page.getByRole("region", { name: "Verdict" })).toContainText("Landed");
 
   await press(page, "Try a sample flight");
   await expect(verdict(page)).toHaveAttribute("data-verdict", "fault");
   await page.goBack();
-  await expect(verdict(page)).toContainText("70.csv");
+  await expect(page.getByRole("region", { name: "Verdict" })).toContainText("70.csv");
   await page.getByText("Column mapping").click();
   await expect(page.getByLabel("Channel of ch7")).toHaveValue("baro_height");
 });

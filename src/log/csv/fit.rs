@@ -93,7 +93,7 @@ impl Fit<'_> {
                 let fits = |factor: f64| GRAVITY.contains(&(self.strongest_axis(binding) * factor));
                 let other_fits = binding.target.units().iter().any(|other| fits(other.factor));
                 let reason =
-                    format!("and gravity reads about {:.0}, which is not {symbol}", self.strongest_axis(binding));
+                    format!("and gravity reads about {:.0}, which cannot be in {symbol}", self.strongest_axis(binding));
                 judge(&|factor| other_fits && !fits(factor), &fits, &reason)
             }
             Target::Channel(Channel::MagZ, _) => {
