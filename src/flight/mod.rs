@@ -106,6 +106,10 @@ impl Flight {
         Some(Span { start_s, end_s })
     }
 
+    pub fn is_rover(&self) -> bool {
+        self.airframe_at(f64::INFINITY) == Some(Airframe::Rover)
+    }
+
     /// What the vehicle flew as at a time; a VTOL changes in flight.
     pub fn airframe_at(&self, time_s: f64) -> Option<Airframe> {
         let codes = self.context(Context::Airframe)?;

@@ -1,7 +1,7 @@
 use std::f32::consts::{PI, TAU};
 
-use lapwing::diagnose::assess::{Concern, OutcomeKind, judged, outcome};
-use lapwing::flight::{Airframe, Channel, Context, Flight, Span};
+use lapwing::diagnose::assess::{Advice, Concern, OutcomeKind, judged, outcome};
+use lapwing::flight::{Airframe, Channel, Context, Flight, Sensor, Span};
 use lapwing::onboard::math::wrap_angle;
 use lapwing::sim::{Scenario, fly};
 
@@ -200,16 +200,37 @@ fn a_spin_that_ends_in_a_violent_shock_is_a_loss_of_control() {
 }
 
 #[test]
+fn a_spin_that_the_vehicle_lands_from_is_severe_advice() {
+    let mut flight = built(50, |channel, time_s| match channel {
+        Channel::GyroZ if (20.0..30.0).contains(&time_s) => Some(10.0),
+        Channel::AccelZ if (2.0..40.0).contains(&time_s) => Some(-GRAVITY + (time_s * 97.0).sin()),
+        Channel::BaroHeight => Some((3.0 * (time_s - 2.0)).min(3.0 * (40.0 - time_s)).clamp(0.0, 20.0)),
+        _ => None,
+    });
+    flight.streams.retain(|stream| stream.sensor != Sensor::Attitude);
+    set(&mut flight, Context::Airborne, [(0.0, 0.0), (2.0, 1.0), (41.0, 0.0)]);
+    let diagnosis = diagnose(&flight);
+    let spins = |advice: &Advice| advice.severe && advice.text.contains("spun at up to 573 °/s for 10 s");
+    assert!(
+        diagnosis.outcome.kind == OutcomeKind::Landed && diagnosis.advice.iter().any(spins),
+        "{:?}",
+        diagnosis.advice
+    );
+}
+
+#[test]
 fn disarming_in_mid_air_is_no_landing() {
     let mut flight = falling(30.0, 0.0);
     set(&mut flight, Context::Airborne, [(0.0, 0.0), (2.0, 1.0), (30.0, 0.0)]);
     set(&mut flight, Context::Armed, [(0.0, 1.0), (30.0, 0.0)]);
     assert!(outcome(&flight).text.contains("motors were switched off in mid-air at 0:30"), "{:?}", outcome(&flight));
-    assert_eq!(outcome(&cut(flight, 31.0)).kind, OutcomeKind::EndsAirborne);
+    let ending = outcome(&cut(flight, 31.0));
+    assert!(ending.kind == OutcomeKind::LossOfControl && ending.text.contains("switched off in mid-air"), "{ending:?}");
 }
 
 #[test]
 fn a_rovers_log_never_ends_in_the_air() {
     let ending = outcome(&cut(simulated(Airframe::Rover, 60.0), 30.0));
     assert!(ending.kind == OutcomeKind::Unknown && ending.text.contains("still driving"), "{ending:?}");
+    assert!(diagnose(&simulated(Airframe::Rover, 60.0)).time_under_way().ends_with(" s of driving"));
 }

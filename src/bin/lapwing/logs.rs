@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail};
+use lapwing::diagnose::assess::words::under_way;
 use lapwing::flight::{EventLevel, with_instance};
 use lapwing::job::logs::{Convert, Inspect, Inspection, ListFields, ProposeMapping, ReadFields};
 use lapwing::job::{JobError, Task};
@@ -181,7 +182,11 @@ fn describe(inspection: &Inspection) -> Result<String> {
     let mut text = format!("Format: {}\n{}", inspection.format, remarks(&inspection.damage, &inspection.notes)?);
     for (flight, number) in inspection.flights.iter().zip(1..) {
         let (start_s, end_s, airborne_s) = (flight.start_s, flight.end_s, flight.airborne_s);
-        writeln!(text, "\nFlight {number}: {start_s:.1} s to {end_s:.1} s, {airborne_s:.1} s in the air")?;
+        writeln!(
+            text,
+            "\nFlight {number}: {start_s:.1} s to {end_s:.1} s, {airborne_s:.1} s {}",
+            under_way(flight.is_rover)
+        )?;
         let silent = flight.silent_sensors.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         for (label, value) in
             [("Firmware", &flight.firmware), ("Modes", &flight.modes.join(", ")), ("Only zeros from", &silent)]

@@ -59,6 +59,7 @@ pub fn diagnose(
         advice,
         sensors,
         findings,
+        is_rover: course.is_rover,
         airborne: course.airborne,
         judged,
         learned: check.learned,

@@ -3,7 +3,7 @@
 use super::words::{self, number};
 use super::{Outcome, OutcomeKind};
 use crate::flight::units::clock;
-use crate::flight::{Airframe, Context, Crash, Ending, Flight, Shock, Sortie, Span, Upset};
+use crate::flight::{Context, Crash, Ending, Flight, Shock, Sortie, Span, Upset};
 
 /// Judging stops this long before a crash is first seen, since its cause acts earlier.
 const MARGIN_S: f64 = 0.5;
@@ -19,20 +19,21 @@ const CERTAIN_FALL: f32 = 7.0;
 pub struct Course {
     pub airborne: Vec<Span>,
     pub judged: Vec<Span>,
+    /// How each span of `airborne` ended.
+    pub endings: Vec<Outcome>,
+    /// The first crash, or else the last ending.
     pub outcome: Outcome,
     /// The ones that led to no crash.
     pub upsets: Vec<Upset>,
     /// Shocks at landing that were no crash.
     pub bumps: Vec<Shock>,
     pub is_rover: bool,
-    sorties: Vec<Sortie>,
 }
 
 impl Course {
     pub fn of(flight: &Flight) -> Self {
         let sorties = flight.sorties();
-        let log_end_s = flight.span().map_or(0.0, |span| span.end_s);
-        let is_rover = flight.airframe_at(log_end_s) == Some(Airframe::Rover);
+        let is_rover = flight.is_rover();
         let judged = |sortie: &Sortie| {
             let end_s = sortie.crash().map_or(sortie.span.end_s, |crash| crash.first_sign_s() - MARGIN_S);
             sortie.span.overlap(Span::new(sortie.span.start_s, end_s))
@@ -41,50 +42,62 @@ impl Course {
             Ending::Landed(bump) => bump,
             _ => None,
         };
+        let endings: Vec<Outcome> = sorties.iter().map(|sortie| ending(flight, sortie)).collect();
         Self {
             airborne: sorties.iter().map(|sortie| sortie.span).collect(),
             judged: sorties.iter().filter_map(judged).collect(),
-            outcome: crashes(flight, &sorties).unwrap_or_else(|| peaceful(flight, sorties.last(), log_end_s, is_rover)),
+            outcome: crashes(&endings).or_else(|| endings.last().cloned()).unwrap_or_else(|| no_flight(flight)),
+            endings,
             upsets: sorties.iter().flat_map(|sortie| sortie.upsets.iter().copied()).collect(),
             bumps: sorties.iter().filter_map(bump).collect(),
             is_rover,
-            sorties,
         }
     }
 
     /// What stopped the judging in the last sortie.
     pub fn ending(&self) -> &'static str {
-        match self.sorties.last().map(|sortie| sortie.ending) {
-            Some(Ending::Landed(_)) if self.is_rover => "it stopped",
-            Some(Ending::Landed(_)) => "landing",
-            Some(Ending::Crashed(_)) => "the crash",
-            Some(Ending::InTheAir | Ending::Undecided) | None => "the end of the log",
+        match self.endings.last().map(|ending| ending.kind) {
+            Some(OutcomeKind::Landed) if self.is_rover => "it stopped",
+            Some(OutcomeKind::Landed) => "landing",
+            Some(OutcomeKind::Impact | OutcomeKind::LossOfControl) => "the crash",
+            Some(OutcomeKind::EndsAirborne | OutcomeKind::Unknown) | None => "the end of the log",
         }
+    }
+
+    /// Each span of `airborne`, less the last `landing_s` of one that ended in a landing.
+    pub fn before_landing(&self, landing_s: f64) -> impl Iterator<Item = (Span, &Outcome)> {
+        self.airborne.iter().zip(&self.endings).map(move |(span, ending)| {
+            let margin_s = if ending.kind == OutcomeKind::Landed { landing_s } else { 0.0 };
+            (Span::new(span.start_s, span.end_s - margin_s), ending)
+        })
     }
 }
 
-/// The outcome if there was no crash.
-fn peaceful(flight: &Flight, last: Option<&Sortie>, log_end_s: f64, is_rover: bool) -> Outcome {
-    let Some(&Sortie { span, ending, .. }) = last else {
-        let text = match flight.span() {
-            None => "This log holds no sensor data that Lapwing can use; log attitude, IMU and GNSS next time.",
-            Some(_) if is_rover => "The vehicle does not drive in this log.",
-            Some(_) => "There is no flight in this log: the vehicle never leaves the ground for more than a moment.",
-        };
-        return Outcome { kind: OutcomeKind::Unknown, time_s: log_end_s, text: text.into() };
+fn no_flight(flight: &Flight) -> Outcome {
+    let text = match flight.span() {
+        None => "This log holds no sensor data that Lapwing can use; log attitude, IMU and GNSS next time.",
+        Some(_) if flight.is_rover() => "The vehicle does not drive in this log.",
+        Some(_) => "There is no flight in this log: the vehicle never leaves the ground for more than a moment.",
     };
-    let (at, stops) = (clock(span.end_s), if span.end_s < log_end_s { "breaks off" } else { "ends" });
-    let (kind, text) = match ending {
-        Ending::Landed(_) if is_rover => (OutcomeKind::Landed, format!("Stopped at {at}.")),
+    Outcome { kind: OutcomeKind::Unknown, time_s: flight.span().map_or(0.0, |span| span.end_s), text: text.into() }
+}
+
+fn ending(flight: &Flight, sortie: &Sortie) -> Outcome {
+    let end_s = sortie.span.end_s;
+    let at = clock(end_s);
+    let stops = if flight.span().is_some_and(|log| end_s < log.end_s) { "breaks off" } else { "ends" };
+    let (kind, text) = match &sortie.ending {
+        Ending::Crashed(crash) => return story(flight, sortie, crash),
+        Ending::Landed(_) if flight.is_rover() => (OutcomeKind::Landed, format!("Stopped at {at}.")),
         Ending::Landed(_) => (OutcomeKind::Landed, format!("Landed at {at}.")),
-        _ if is_rover => (OutcomeKind::Unknown, format!("The log {stops} at {at}, still driving.")),
+        _ if flight.is_rover() => (OutcomeKind::Unknown, format!("The log {stops} at {at}, still driving.")),
         Ending::Undecided => {
             let text =
                 format!("The log {stops} near the ground at {at}, too soon to tell whether the vehicle had landed.");
             (OutcomeKind::Unknown, text)
         }
-        Ending::InTheAir | Ending::Crashed(_) => {
-            let rates = flight.descent_rates(Span::new(span.end_s - 1.5, span.end_s));
+        Ending::InTheAir => {
+            let rates = flight.descent_rates(Span::new(end_s - 1.5, end_s));
             let descent = rates.into_iter().flatten().reduce(f32::min).filter(|&rate| rate > NOTABLE_DESCENT);
             let descent = descent.map(|rate| format!(", descending at {} m/s", number(rate))).unwrap_or_default();
             let text =
@@ -92,18 +105,18 @@ fn peaceful(flight: &Flight, last: Option<&Sortie>, log_end_s: f64, is_rover: bo
             (OutcomeKind::EndsAirborne, text)
         }
     };
-    Outcome { kind, time_s: span.end_s, text }
+    Outcome { kind, time_s: end_s, text }
 }
 
 /// The first crash, with the words for any later ones after its own.
-fn crashes(flight: &Flight, sorties: &[Sortie]) -> Option<Outcome> {
+fn crashes(endings: &[Outcome]) -> Option<Outcome> {
     const CRASHES_TOLD: usize = 3;
-    let mut told = sorties.iter().filter_map(|sortie| Some(story(flight, sortie, sortie.crash()?)));
-    let mut outcome = told.next()?;
-    for later in told.by_ref().take(CRASHES_TOLD - 1) {
+    let mut crashes = endings.iter().filter(|ending| ending.kind.is_bad());
+    let mut outcome = crashes.next()?.clone();
+    for later in crashes.by_ref().take(CRASHES_TOLD - 1) {
         outcome.text += &format!(" It was flown again. {}", later.text);
     }
-    let untold = told.count();
+    let untold = crashes.count();
     if untold > 0 {
         outcome.text += &format!(" It crashed {} after that.", words::count(untold, "more time"));
     }
@@ -112,7 +125,7 @@ fn crashes(flight: &Flight, sorties: &[Sortie]) -> Option<Outcome> {
 }
 
 fn story(flight: &Flight, sortie: &Sortie, crash: &Crash) -> Outcome {
-    let upset_s = crash.upset.map(|upset| upset.span.start_s);
+    let upset_s = crash.upset.map(|upset| upset.span.start_s).or(crash.gave_up_s.filter(|_| crash.is_cut_short));
     let lost_s = upset_s.filter(|&upset_s| crash.shock.is_none() || crash.time_s - upset_s > SEPARATE_UPSET_S);
     let (kind, time_s) = lost_s.map_or((OutcomeKind::Impact, crash.time_s), |at| (OutcomeKind::LossOfControl, at));
 
@@ -158,5 +171,6 @@ fn happenings(crash: &Crash) -> Vec<String> {
         ended.or(turned).map(String::from).or(spun).filter(|_| hit_first || ended.is_some()),
     ];
     let told: Vec<String> = happenings.into_iter().flatten().collect();
-    if told.is_empty() { vec!["struck something".into()] } else { told }
+    let otherwise = if crash.is_cut_short { "fell" } else { "struck something" };
+    if told.is_empty() { vec![otherwise.into()] } else { told }
 }

@@ -23,6 +23,8 @@ pub struct Diagnosis {
     /// Earliest first.
     pub findings: Vec<Explained>,
     pub timeline: Vec<timeline::Entry>,
+    /// A rover's `airborne` is when it drove.
+    pub is_rover: bool,
     pub airborne: Vec<Span>,
     /// The part of `airborne` before any impact or loss of control, and within the first ten hours of the log.
     pub judged: Vec<Span>,
@@ -171,6 +173,11 @@ impl Diagnosis {
     /// From the first take-off to the last landing.
     pub fn flown(&self) -> Option<Span> {
         Some(Span::new(self.airborne.first()?.start_s, self.airborne.last()?.end_s))
+    }
+
+    /// Such as "67 s in the air".
+    pub fn time_under_way(&self) -> String {
+        format!("{} {}", words::duration(self.airborne_s()), words::under_way(self.is_rover))
     }
 
     pub fn airborne_s(&self) -> f64 {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::outcome::Course;
 use super::{Explained, OutcomeKind};
-use crate::flight::{Context, Event, EventLevel, Flight, ParameterChange, Signal, Span};
+use crate::flight::{Context, Event, EventLevel, Flight, ParameterChange, Signal};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -77,10 +77,9 @@ fn said(event: &Event, course: &Course) -> Entry {
 pub(super) fn level(event: &Event, course: &Course) -> EventLevel {
     /// A vehicle can have stood for this long before it is known to have landed.
     const LANDING_S: f64 = 5.0;
-    let margin_s = if course.outcome.kind == OutcomeKind::Landed { LANDING_S } else { 0.0 };
-    let in_the_air = |span: &Span| (span.start_s..=span.end_s - margin_s).contains(&event.time_s);
+    let in_the_air = || course.before_landing(LANDING_S).any(|(span, _)| span.contains(event.time_s));
     match event.level {
-        EventLevel::Warning if event.is_kill_switch() && course.airborne.iter().any(in_the_air) => EventLevel::Error,
+        EventLevel::Warning if event.is_kill_switch() && in_the_air() => EventLevel::Error,
         level => level,
     }
 }
@@ -99,25 +98,19 @@ fn changed(ParameterChange { time_s, name, from, to }: &ParameterChange) -> Entr
 }
 
 fn phases(flight: &Flight, course: &Course) -> Vec<Entry> {
-    let (Some(log), Some(last), outcome) = (flight.span(), course.airborne.last(), &course.outcome) else {
-        return Vec::new();
-    };
-    let (starts, ends) = if course.is_rover { ("Drives off", "Stops") } else { ("Take-off", "On the ground") };
-    let phase = |time_s, text: &str| Entry::new(time_s, Kind::Phase, EventLevel::Info, text.into());
+    let log_start_s = flight.span().map_or(0.0, |log| log.start_s);
+    let starts = if course.is_rover { "Drives off" } else { "Take-off" };
     let mut entries = Vec::new();
-    for span in &course.airborne {
-        entries.push(phase(span.start_s, if span.start_s > log.start_s { starts } else { "The log starts under way" }));
-        // The outcome tells how the last flight ended, unless it is of an earlier one.
-        if span.end_s < log.end_s && (span != last || outcome.time_s < last.start_s) {
-            entries.push(phase(span.end_s, ends));
-        }
+    for (span, ending) in course.airborne.iter().zip(&course.endings) {
+        let start = if span.start_s > log_start_s { starts } else { "The log starts under way" };
+        let level = match ending.kind {
+            OutcomeKind::Landed => EventLevel::Info,
+            kind if kind.is_bad() => EventLevel::Error,
+            _ => EventLevel::Warning,
+        };
+        entries.push(Entry::new(span.start_s, Kind::Phase, EventLevel::Info, start.into()));
+        entries.push(Entry::new(ending.time_s, Kind::Phase, level, ending.text.clone()));
     }
-    let level = match outcome.kind {
-        OutcomeKind::Landed => EventLevel::Info,
-        kind if kind.is_bad() => EventLevel::Error,
-        _ => EventLevel::Warning,
-    };
-    entries.push(Entry { level, ..phase(outcome.time_s, &outcome.text) });
     entries
 }
 

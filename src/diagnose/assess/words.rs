@@ -24,6 +24,11 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
+/// What follows a length of time that a vehicle flew or drove for.
+pub fn under_way(is_rover: bool) -> &'static str {
+    if is_rover { "of driving" } else { "in the air" }
+}
+
 /// Such as "1 flight" or "3 flights".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -79,7 +79,7 @@ impl Signs<'_> {
         // A vehicle can hang still for a moment early in an upset, so its last seconds are searched too.
         let last_seconds = |span: Span| Span::new(span.start_s.max(span.end_s - REACH_S), span.end_s);
         let stops_s = self.upsets.iter().flat_map(|upset| [upset.span, last_seconds(upset.span)]).map(stop_s);
-        for time_s in hard_s.chain(stops_s) {
+        for time_s in hard_s.chain(stops_s).chain(self.steps.last().map(|last| last.start_s)) {
             is_suspect[self.steps.partition_point(|step| step.end_s <= time_s).min(self.steps.len() - 1)] = true;
         }
         let crash = |(step, is_suspect): (&Span, bool)| is_suspect.then(|| self.crash_at(step.start_s, &reports_s))?;
@@ -106,6 +106,10 @@ impl Signs<'_> {
         let fastest_roll = rolls.reduce(f32::max);
         let is_jolted = fastest_roll.is_some_and(|rate| rate > JOLT);
 
+        let is_last = self.steps.last().is_some_and(|last| last.end_s - time_s < 1.0);
+        let dropped_s = self.dropped(time_s).filter(|_| is_last && shock.is_none());
+        let is_dropped = dropped_s.is_some();
+
         let points_if = |seen: bool, points: u8| if seen { points } else { 0 };
         let limit_g = if is_plane { 2.0 * SHOCK } else { SHOCK };
         let blow = match shock {
@@ -121,14 +125,15 @@ impl Signs<'_> {
             + points_if(upset.is_some_and(|upset| upset.spin.is_some()), HINT)
             + points_if(overturned.is_some(), SIGN)
             + points_if(is_reported, SIGN)
+            + points_if(is_dropped, CRASH)
             + points_if(self.strains(Span::new(time_s + 1.0, time_s + 2.0 * REACH_S)), HINT);
 
         // A flip or a dive is hard flying until the vehicle meets something, or the log ends with control lost.
         let stops_unfelt = descent == 2 * SIGN && rest.is_some() && !self.feels_impacts(around);
         let meets = shock.is_some() || is_jolted || overturned.is_some() || is_reported || stops_unfelt;
-        let is_cut_short = !meets && rest.is_none() && self.steps.last().is_some_and(|last| last.end_s - time_s < 1.0);
-        let is_lost = is_cut_short && upset.is_some_and(|upset| upset.is_unwanted() || descent >= SIGN);
-        let gave_up_s = self.gave_up(time_s).filter(|_| descent >= SIGN);
+        let is_cut_short = !meets && is_last && (rest.is_none() || is_dropped);
+        let is_lost = is_cut_short && (is_dropped || upset.is_some_and(|upset| upset.is_unwanted() || descent >= SIGN));
+        let gave_up_s = dropped_s.or(self.gave_up(time_s).filter(|_| descent >= SIGN));
         // Hands can turn a vehicle over gently, so only violence is strong enough to show that it had taken off.
         let is_violent = shock.is_some() || descent >= SIGN || fastest_roll.is_some_and(|rate| rate > BEYOND_HANDS);
         let weight = if is_violent { points } else { CRASH };
@@ -227,6 +232,16 @@ impl Signs<'_> {
     fn strains(&self, window: Span) -> bool {
         let demands = || self.coarse.motors().filter_map(|motor| median(motor.within(window).values.iter().copied()));
         demands().any(|demand| demand > 0.9) && demands().any(|demand| demand < 0.3)
+    }
+
+    /// When the vehicle was disarmed, if it has been in free fall since. PX4 stops logging a second after that.
+    fn dropped(&self, time_s: f64) -> Option<f64> {
+        /// In this time it falls over a metre.
+        const LEAST_S: f64 = 0.5;
+        let disarmed_s =
+            self.coarse.changes_to(Context::Armed, false, Span::new(time_s - REACH_S, time_s - LEAST_S)).last()?;
+        let force = self.coarse.median_length(Channel::AccelX, Span::new(disarmed_s, time_s + STEP_S))?;
+        (force < GRAVITY / 2.0).then_some(disarmed_s)
     }
 
     /// When the autopilot's flag dropped, if that was shortly before an impact and too soon to be caused by it.

@@ -13,7 +13,7 @@ mod upset;
 mod witnesses;
 
 use super::statistics::median;
-use super::{Airframe, Context, Flight, Signal, Span};
+use super::{Context, Flight, Signal, Span};
 pub use crash::Crash;
 pub use shock::Shock;
 use states::{Evidence, State};
@@ -135,9 +135,8 @@ impl Flight {
 
     fn join_pauses(&self, sorties: &mut Vec<Sortie>) {
         sorties.dedup_by(|next, last| {
-            let is_rover = self.airframe_at(last.span.end_s) == Some(Airframe::Rover);
             let goes_on = last.crash().is_none()
-                && next.span.start_s - last.span.end_s <= if is_rover { LONGEST_PAUSE_S } else { 0.0 };
+                && next.span.start_s - last.span.end_s <= if self.is_rover() { LONGEST_PAUSE_S } else { 0.0 };
             if goes_on {
                 (last.span.end_s, last.ending) = (next.span.end_s, next.ending);
             } else {

@@ -18,8 +18,6 @@ const SUDDEN_STEPS: usize = 8;
 const SETTLING_S: f64 = 3.0;
 /// The roll and pitch, in one second, that count as a tumble.
 const TUMBLE: f32 = 70f32.to_radians();
-/// No autopilot yaws this fast by itself. Where the sticks are not logged, no pilot keeps up twice as much.
-const SPIN: f32 = 150f32.to_radians();
 /// A stick beyond this asks for a turn.
 const STICK_DEFLECTED: f32 = 0.15;
 /// Control is regained after this long without a sign of an upset.
@@ -39,6 +37,9 @@ pub struct Upset {
 }
 
 impl Upset {
+    /// No autopilot yaws this fast by itself. Where the sticks are not logged, no pilot keeps up twice as much.
+    pub const SPIN: f32 = 150f32.to_radians();
+
     /// Whether it cannot have been a flip or a roll that the pilot meant.
     pub(super) fn is_unwanted(self) -> bool {
         const LONGEST_FLIP_S: f64 = 2.0;
@@ -152,9 +153,9 @@ fn tumbles(flight: &Flight, window: Span) -> bool {
 
 /// The rate of a lasting yaw that no stick asked for.
 fn spin(flight: &Flight, window: Span) -> Option<f32> {
-    let rate = flight.median_of(Channel::GyroZ, window).filter(|rate| rate.abs() > SPIN)?;
+    let rate = flight.median_of(Channel::GyroZ, window).filter(|rate| rate.abs() > Upset::SPIN)?;
     let is_asked_for = asks_for(flight, Context::CommandStickYaw, rate.signum(), window);
-    (!is_asked_for.unwrap_or(rate.abs() < 2.0 * SPIN)).then_some(rate.abs())
+    (!is_asked_for.unwrap_or(rate.abs() < 2.0 * Upset::SPIN)).then_some(rate.abs())
 }
 
 /// Whether a stick is pushed one way during a window, if it is logged.

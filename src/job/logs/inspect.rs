@@ -32,6 +32,8 @@ pub struct FlightSummary {
     pub start_s: f64,
     pub end_s: f64,
     pub airborne_s: f64,
+    /// A rover's `airborne_s` is how long it drove.
+    pub is_rover: bool,
     pub firmware: String,
     /// The sensors' channels, then the context channels.
     pub channels: Vec<ChannelSummary>,
@@ -85,6 +87,7 @@ impl FlightSummary {
             start_s,
             end_s,
             airborne_s: Span::total_seconds(&flight.airborne()),
+            is_rover: flight.is_rover(),
             firmware: flight.firmware.clone(),
             channels: sensors.chain(context).collect(),
             silent_sensors: flight.silent_sensors.clone(),

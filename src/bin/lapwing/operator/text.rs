@@ -51,7 +51,8 @@ fn flight(page: &mut Page, report: &FlightReport) {
         return alarms(page, &diagnosis.timeline);
     }
     page.heading("Outcome");
-    page.paragraph("  ", &format!("{} Airborne for {}.", diagnosis.outcome.text, duration(diagnosis.airborne_s())));
+    let moved = if diagnosis.is_rover { "Drove" } else { "Airborne" };
+    page.paragraph("  ", &format!("{} {moved} for {}.", diagnosis.outcome.text, duration(diagnosis.airborne_s())));
     for (number, found) in (1..).zip(&diagnosis.findings) {
         page.heading(&format!("Finding {number}: {}, {}", found.finding.sensor.label(), found.finding.kind));
         let told = format!("{} {}", found.text, found.action);

@@ -1,11 +1,11 @@
 //! Advice on how the airframe behaved: vibration, clipping, upsets and hard landings.
 
 use super::Case;
-use crate::diagnose::assess::words::{count, number};
+use crate::diagnose::assess::words::{count, duration, number};
 use crate::diagnose::assess::{Advice, Topic};
 use crate::flight::statistics::{median, quantile};
 use crate::flight::units::clock;
-use crate::flight::{Context, Sensor};
+use crate::flight::{Context, Sensor, Upset};
 
 /// In m/s². ArduPilot's guide: below this is acceptable, and above twice this nearly always causes trouble.
 const VIBRATION_LIMIT: f32 = 30.0;
@@ -21,6 +21,8 @@ const HARD_LANDING_G: f32 = 8.0;
 const UPSET_LIMIT_DEGREES: f32 = 40.0;
 /// At this tilt the rotors lift only half as much.
 const SEVERE_UPSET_DEGREES: f32 = 60.0;
+/// No pirouette that a pilot means goes on for this long.
+const LASTING_SPIN_S: f64 = 4.0;
 
 pub fn vibration(case: &Case) -> Option<Advice> {
     let mut levels = case.in_flight(Context::Vibration);
@@ -92,4 +94,18 @@ pub fn upset(case: &Case) -> Option<Advice> {
     (!case.is_faulty(Sensor::Attitude)).then(|| {
         Advice::new(Topic::Control, tilt, UPSET_LIMIT_DEGREES, "°", text).severe_if(tilt > SEVERE_UPSET_DEGREES)
     })
+}
+
+/// A spin that the vehicle came out of, or landed in.
+pub fn spin(case: &Case) -> Option<Advice> {
+    let spins = case.course.upsets.iter().filter_map(|upset| Some((upset.span, upset.spin?.to_degrees())));
+    let (span, rate) = spins.filter(|(span, _)| span.seconds() > LASTING_SPIN_S).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let text = format!(
+        "From {} the vehicle spun at up to {rate:.0} °/s for {}, which the yaw stick did not ask for. Check the motors, \
+         speed controllers and propellers.",
+        clock(span.start_s),
+        duration(span.seconds())
+    );
+    let limit = Upset::SPIN.to_degrees().round();
+    (!case.is_faulty(Sensor::Gyro)).then(|| Advice::new(Topic::Control, rate, limit, "°/s", text).severe_if(true))
 }

@@ -2,9 +2,9 @@
 
 use super::Case;
 use crate::diagnose::assess::words::{self, count};
-use crate::diagnose::assess::{Advice, OutcomeKind, Topic, flown, timeline};
+use crate::diagnose::assess::{Advice, Topic, flown, timeline};
 use crate::flight::units::clock;
-use crate::flight::{Context, Event, EventLevel, Span};
+use crate::flight::{Context, Event, EventLevel};
 
 const EVENTS_QUOTED: usize = 3;
 /// Messages this close together tell of one thing.
@@ -71,12 +71,8 @@ fn flew(case: &Case) -> bool {
 
 /// In the air and before any crash. Where no flight was found, there may have been one at any time.
 fn is_in_flight(case: &Case, time_s: f64) -> bool {
-    let outcome = &case.course.outcome;
-    let before_crash = !outcome.kind.is_bad() || time_s <= outcome.time_s;
-    let flying = |span: &Span| {
-        span.contains(time_s) && (span.end_s - time_s > TOUCHDOWN_S || outcome.kind != OutcomeKind::Landed)
-    };
-    !flew(case) || (before_crash && case.course.airborne.iter().any(flying))
+    let mut sorties = case.course.before_landing(TOUCHDOWN_S);
+    !flew(case) || sorties.any(|(span, ending)| span.contains(time_s) && time_s <= ending.time_s)
 }
 
 /// How many times something was reported, and the first few in words.

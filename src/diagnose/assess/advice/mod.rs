@@ -16,6 +16,7 @@ pub fn advise(flight: &Flight, course: &Course, check: &SensorCheck) -> Vec<Advi
     let interference = compass::interference(&case);
     let blames_compass = interference.is_some();
     let mut advice = Vec::from_iter(airframe::upset(&case));
+    advice.extend(airframe::spin(&case));
     advice.append(&mut sensors::silent(&case));
     advice.extend(airframe::vibration(&case));
     advice.extend(airframe::clipping(&case));

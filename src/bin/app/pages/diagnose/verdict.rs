@@ -19,8 +19,7 @@ pub fn card(report: &FlightReport, buttons: AnyView) -> AnyView {
     let tone = Tone::from(concern);
     let headline = diagnosis.headline.as_str();
     let (first, rest) = headline.split_at(headline.find(". ").map_or(headline.len(), |stop| stop + 1));
-    let airborne =
-        (diagnosis.airborne_s() > 0.0).then(|| format!("{} in the air", words::duration(diagnosis.airborne_s())));
+    let airborne = (diagnosis.airborne_s() > 0.0).then(|| diagnosis.time_under_way());
     let relation =
         if report.judged_as().is_some() { "judged as" } else { "judged on its own, since it does not match" };
     let vehicle = report.vehicle.as_ref().map(|name| format!("{relation} {name}"));
