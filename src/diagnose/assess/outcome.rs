@@ -125,7 +125,7 @@ fn crashes(endings: &[Outcome]) -> Option<Outcome> {
 }
 
 fn story(flight: &Flight, sortie: &Sortie, crash: &Crash) -> Outcome {
-    let upset_s = crash.upset.map(|upset| upset.span.start_s).or(crash.gave_up_s.filter(|_| crash.is_cut_short));
+    let upset_s = crash.gave_up_s.filter(|_| crash.is_cut_short).or(crash.upset.map(|upset| upset.span.start_s));
     let lost_s = upset_s.filter(|&upset_s| crash.shock.is_none() || crash.time_s - upset_s > SEPARATE_UPSET_S);
     let (kind, time_s) = lost_s.map_or((OutcomeKind::Impact, crash.time_s), |at| (OutcomeKind::LossOfControl, at));
 

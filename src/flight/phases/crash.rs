@@ -93,7 +93,8 @@ impl Signs<'_> {
         let time_s = shock.map_or(moment_s, |shock| shock.time_s);
         let later_upsets = &self.upsets[self.upsets.partition_point(|upset| upset.span.end_s < around.start_s)..];
         let upset = later_upsets.first().copied().filter(|upset| upset.span.start_s < around.end_s);
-        let rest = self.first_rest(Span::new(time_s, around.end_s));
+        let last_second_s = self.steps.last()?.end_s - 1.0;
+        let rest = self.first_rest(Span::new(time_s.min(last_second_s), around.end_s));
         let overturned =
             rest.and_then(|rest| self.overturned(upset.map_or(time_s, |it| it.span.start_s.min(time_s)), rest));
         let falling = Span::new(time_s - if shock.is_some() { 1.0 } else { REACH_S }, time_s);
@@ -106,7 +107,7 @@ impl Signs<'_> {
         let fastest_roll = rolls.reduce(f32::max);
         let is_jolted = fastest_roll.is_some_and(|rate| rate > JOLT);
 
-        let is_last = self.steps.last().is_some_and(|last| last.end_s - time_s < 1.0);
+        let is_last = time_s > last_second_s;
         let dropped_s = self.dropped(time_s).filter(|_| is_last && shock.is_none());
         let is_dropped = dropped_s.is_some();
 

@@ -25,6 +25,7 @@ const UNPOWERED_TAKE_OFF: f32 = 25.0;
 const PICKED_UP_OR_PUT_DOWN: f32 = 2.0;
 /// Each point of a crash counts for this much. Three clear signs thus outweigh the take-off that they imply.
 const CRASH_POINT: f32 = 2.0;
+const STEPS_OF_A_CRASH: usize = 32;
 
 /// What one step of time says.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,7 +39,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    fn cost_of_change(&self, from: State, to: State) -> f32 {
+    fn cost_of_change(&self, from: State, to: State, is_crashing: bool) -> f32 {
         match (from, to) {
             _ if from == to => 0.0,
             (Standing, Handled) | (Handled, Standing) => PICKED_UP_OR_PUT_DOWN,
@@ -46,7 +47,7 @@ impl Evidence {
             (Standing | Handled, Flying) => UNPOWERED_TAKE_OFF,
             (Flying, Standing | Handled) => LANDING,
             (Flying, Wrecked) => self.crash.map_or(f32::INFINITY, |points| -CRASH_POINT * f32::from(points)),
-            (Wrecked, Standing | Handled) if self.is_still || self.is_unpowered => 0.0,
+            (Wrecked, Standing | Handled) if !is_crashing && (self.is_still || self.is_unpowered) => 0.0,
             _ => f32::INFINITY,
         }
     }
@@ -57,8 +58,11 @@ pub fn likeliest(steps: &[Evidence]) -> Vec<State> {
     // A log may start in the air, but not with a wreck.
     let mut costs = [0.0, PICKED_UP_OR_PUT_DOWN, TAKE_OFF, f32::INFINITY];
     let mut came_from: Vec<[State; 4]> = Vec::with_capacity(steps.len());
-    for step in steps {
-        let arrivals = STATES.map(|to| cheapest(|from| costs[from as usize] + step.cost_of_change(from, to)));
+    for (index, step) in steps.iter().enumerate() {
+        // A wreck stays one while the signs of a crash go on, or one crash would count twice.
+        let is_crashing = steps[index..].iter().take(STEPS_OF_A_CRASH).any(|step| step.crash.is_some());
+        let arrivals =
+            STATES.map(|to| cheapest(|from| costs[from as usize] + step.cost_of_change(from, to, is_crashing)));
         came_from.push(arrivals.map(|(from, _)| from));
         // Only differences matter, and a long log's sums would lose their digits.
         let (_, least) = cheapest(|state| arrivals[state as usize].1);
