@@ -1,5 +1,8 @@
-use lapwing::diagnose::assess::{OutcomeKind, outcome};
+use lapwing::diagnose::assess::{OutcomeKind, judged, outcome};
 use lapwing::flight::{Airframe, Channel, Context, Event, EventLevel, Flight, Span, retain_rows};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use crate::flights::*;
 
@@ -162,4 +165,32 @@ fn a_flight_past_ten_hours_is_told_how_much_was_judged() {
     assert!(diagnosis.airborne.last().unwrap().end_s > 12.9 * HOUR_S);
     assert!((diagnosis.judged.last().unwrap().end_s - 12.0 * HOUR_S).abs() < 10.0, "{:?}", diagnosis.judged);
     assert!(diagnosis.headline.contains("ten hours") && diagnosis.coverage.contains("ten hours"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn sorties_are_in_order_and_within_the_log_whatever_the_samples(
+        changes in vec((0..20usize, 0.0..60.0, 0.0..15.0, -200f32..200.0), 0..12),
+        flag in vec((0.1..20.0, any::<bool>()), 0..8),
+    ) {
+        let mut flight = rocking(0.15, false);
+        for (channel, start_s, seconds, value) in changes {
+            let channel = Channel::ALL[channel];
+            if flight.stream(channel.sensor(), 0).is_some() {
+                edit(&mut flight, channel, Span::new(start_s, start_s + seconds), |time_s, _| value * (9.0 * time_s).cos());
+            }
+        }
+        let flag = flag.iter().scan(0.0, |time_s, &(step_s, is_up)| {
+            *time_s += step_s;
+            Some((*time_s, f32::from(u8::from(is_up))))
+        });
+        set(&mut flight, Context::Airborne, flag);
+        let airborne = flight.airborne();
+        let edges_s: Vec<f64> = [0.0].into_iter().chain(airborne.iter().flat_map(|it| [it.start_s, it.end_s])).chain([60.0]).collect();
+        prop_assert!(edges_s.is_sorted(), "{airborne:?}");
+        let is_flown = |span: &Span| airborne.iter().any(|flown| flown.overlap(*span) == Some(*span));
+        prop_assert!(judged(&flight).iter().all(is_flown));
+    }
 }

@@ -6,6 +6,7 @@
 mod coarse;
 mod crash;
 mod motion;
+mod search;
 mod shock;
 mod states;
 mod touchdown;
@@ -15,6 +16,7 @@ mod witnesses;
 use super::statistics::median;
 use super::{Context, Flight, Signal, Span};
 pub use crash::Crash;
+use search::Search;
 pub use shock::Shock;
 use states::{Evidence, State};
 pub use upset::Upset;
@@ -59,47 +61,25 @@ impl Flight {
         let steps = coarse::steps(&coarse);
         let upsets = upset::upsets(&coarse, &steps);
         let shocks = shock::shocks(self, &steps);
-        let crashes =
-            crash::Signs { flight: self, coarse: &coarse, steps: &steps, upsets: &upsets, shocks: &shocks }.crashes();
+        let search = Search { flight: self, coarse: &coarse, steps: &steps, upsets: &upsets, shocks: &shocks };
+        let crashes = search.crashes();
         let (path, hover_throttle) = decode(&witnesses::hear(self, &coarse, &steps), &crashes);
 
         let mut sorties = Vec::new();
         for run in flying_runs(&path, &steps) {
-            let (last, next) = (steps[run.end - 1], steps.get(run.end));
-            let mut span = Span::new(steps[run.start].start_s.max(whole.start_s), last.end_s.min(whole.end_s));
-            let crash = crashes.get(run.end).copied().flatten().filter(|_| path[run.end] == State::Wrecked);
-            let breaks_off = next.is_none_or(|next| next.start_s - last.end_s > GAP_S);
-            let bump = shock::hardest(&shocks, Span::new(span.end_s - FLAG_REACH_S, span.end_s + FLAG_REACH_S));
-            let ending = match crash {
-                Some(crash) => Ending::Crashed(crash),
-                None if !breaks_off => Ending::Landed(bump),
-                None => match touchdown::weigh(
-                    &coarse,
-                    span,
-                    hover_throttle,
-                    bump.is_some_and(|bump| span.end_s - bump.time_s < 2.0),
-                ) {
-                    ..=0.0 => Ending::InTheAir,
-                    ..1.0 => Ending::Undecided,
-                    _ => Ending::Landed(bump),
-                },
+            let flown = Span::new(steps[run.start].start_s, steps[run.end - 1].end_s.min(whole.end_s));
+            let bump = shock::hardest(&shocks, Span::new(flown.end_s - FLAG_REACH_S, flown.end_s + FLAG_REACH_S));
+            let ending = match (path.get(run.end), crashes.get(run.end)) {
+                (Some(State::Wrecked), Some(&Some(crash))) => Ending::Crashed(crash),
+                (Some(_), _) if steps[run.end].start_s - flown.end_s <= GAP_S => Ending::Landed(bump),
+                _ => touchdown::ending(&coarse, flown, hover_throttle, bump),
             };
-
-            span.start_s = self.flag_change_near(span.start_s, true).unwrap_or(span.start_s).max(whole.start_s);
-            match ending {
-                Ending::Crashed(crash) => {
-                    span = Span::new(span.start_s.min(crash.first_sign_s()), steps[run.end].end_s.min(whole.end_s));
-                }
-                Ending::Landed(_) => {
-                    span.end_s = self.flag_change_near(span.end_s, false).unwrap_or(span.end_s).min(whole.end_s);
-                }
-                Ending::InTheAir | Ending::Undecided => {}
-            }
-            if span.seconds() >= SHORTEST_FLIGHT_S || crash.is_some() {
-                sorties.push(Sortie { span, ending, upsets: Vec::new() });
-            }
+            let span = self.timed(flown, &ending).overlap(whole);
+            sorties.extend(span.map(|span| Sortie { span, ending, upsets: Vec::new() }));
         }
         self.join_pauses(&mut sorties);
+        sorties
+            .retain(|sortie| sortie.span.seconds() >= if sortie.crash().is_some() { 0.0 } else { SHORTEST_FLIGHT_S });
         for sortie in &mut sorties {
             let sound = Span::new(sortie.span.start_s, sortie.crash().map_or(sortie.span.end_s, Crash::first_sign_s));
             sortie.upsets = upsets.iter().copied().filter(|upset| upset.span.overlap(sound).is_some()).collect();
@@ -126,11 +106,21 @@ impl Flight {
             .map(|((start_s, _), end_s)| Span::new(start_s, end_s))
     }
 
-    /// Where the flag agrees with the sensors, its time is used, so that it matches the autopilot's own messages.
-    fn flag_change_near(&self, time_s: f64, rises: bool) -> Option<f64> {
-        let near = Span::new(time_s - FLAG_REACH_S, time_s + FLAG_REACH_S);
-        let changes = self.changes_to(Context::Airborne, rises, near);
-        changes.min_by(|a, b| (a - time_s).abs().total_cmp(&(b - time_s).abs()))
+    /// Where the flag agrees with the sensors, its times are used, so that they match the autopilot's own messages.
+    fn timed(&self, flown: Span, ending: &Ending) -> Span {
+        let flagged = |time_s: f64, rises: bool| {
+            let near = Span::new(time_s - FLAG_REACH_S, time_s + FLAG_REACH_S);
+            let changes_s = self.changes_to(Context::Airborne, rises, near);
+            changes_s.min_by(|a, b| (a - time_s).abs().total_cmp(&(b - time_s).abs())).unwrap_or(time_s)
+        };
+        let start_s = flagged(flown.start_s, true).min(flown.end_s);
+        match ending {
+            Ending::Crashed(crash) => {
+                Span::new(start_s.min(crash.first_sign_s()), (flown.end_s + coarse::STEP_S).max(crash.time_s))
+            }
+            Ending::Landed(_) => Span::new(start_s, flagged(flown.end_s, false)),
+            Ending::InTheAir | Ending::Undecided => Span::new(start_s, flown.end_s),
+        }
     }
 
     fn join_pauses(&self, sorties: &mut Vec<Sortie>) {

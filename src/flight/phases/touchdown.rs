@@ -1,6 +1,7 @@
 //! Whether a vehicle was down when its log broke off. DJI and Betaflight stop logging as the motors stop.
 
 use super::witnesses::{AIRSPEED, FAR_UP, LIFT, Ramp, SPIN, answer};
+use super::{Ending, Shock};
 use crate::flight::{Channel, Context, Flight, Span};
 use crate::onboard::monitor::motion::GRAVITY;
 
@@ -12,9 +13,12 @@ const DESCENT: Ramp = (0.5, 2.0);
 const SPEED: Ramp = (1.0, 4.0);
 /// The share of its weight that the vehicle has lost.
 const FREE_FALL: Ramp = (0.2, 0.5);
+/// A vehicle may bounce for this long before its motors are stopped.
+const BOUNCES_S: f64 = 2.0;
 
-/// Above zero if the last second of `flown` shows a landing, and below if it shows flight.
-pub fn weigh(coarse: &Flight, flown: Span, hover_throttle: Option<f32>, is_bumped: bool) -> f32 {
+/// Weighs what the last second of `flown` shows of a landing against what it shows of flight.
+pub fn ending(coarse: &Flight, flown: Span, hover_throttle: Option<f32>, bump: Option<Shock>) -> Ending {
+    let is_bumped = bump.is_some_and(|bump| flown.end_s - bump.time_s < BOUNCES_S);
     let last = Span::new(flown.end_s - 1.0, flown.end_s);
     let yes = |measure, ramp| answer(measure, ramp).max(0.0);
     let one_if = |holds: bool| f32::from(u8::from(holds));
@@ -41,5 +45,9 @@ pub fn weigh(coarse: &Flight, flown: Span, hover_throttle: Option<f32>, is_bumpe
         + 4.0 * yes(spin.filter(|_| !is_bumped), SPIN)
         + 4.0 * yes(descent, DESCENT)
         + 4.0 * yes(speed, SPEED).max(yes(airspeed, AIRSPEED));
-    down - up
+    match down - up {
+        ..=0.0 => Ending::InTheAir,
+        ..1.0 => Ending::Undecided,
+        _ => Ending::Landed(bump),
+    }
 }
