@@ -1,5 +1,7 @@
 //! Looking at one channel over time.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::statistics::median_step;
@@ -56,14 +58,14 @@ impl<'a> Signal<'a> {
     }
 
     pub fn within(self, span: Span) -> Self {
-        let start = self.time_s.partition_point(|&time| time < span.start_s);
-        let end = self.time_s.partition_point(|&time| time <= span.end_s).max(start);
-        Self { time_s: &self.time_s[start..end], values: &self.values[start..end] }
+        let rows = rows_within(self.time_s, span);
+        Self { time_s: &self.time_s[rows.clone()], values: &self.values[rows] }
     }
 
     /// The last sample at or before a time.
     pub fn held_at(self, time_s: f64) -> Option<f32> {
-        Some(self.within(Span::new(f64::NEG_INFINITY, time_s)).samples().next_back()?.1)
+        let end = self.time_s.partition_point(|&time| time <= time_s);
+        self.values[..end].iter().copied().rfind(|value| value.is_finite())
     }
 
     /// The same, or the first sample if all come later.
@@ -86,6 +88,16 @@ impl<'a> Signal<'a> {
         let times = self.samples().map(|(time, _)| time);
         median_step(times.clone().zip(times.skip(1)).map(|(a, b)| b - a).collect())
     }
+}
+
+/// The indices of the increasing times that lie in a span.
+pub(super) fn rows_within(time_s: &[f64], span: Span) -> Range<usize> {
+    /// Most windows are short, so their end is looked for nearby first.
+    const NEARBY: usize = 16;
+    let start = time_s.partition_point(|&time| time < span.start_s);
+    let later = &time_s[start..];
+    let near_end = later.iter().take(NEARBY).position(|&time| time > span.end_s);
+    start..start + near_end.unwrap_or_else(|| later.partition_point(|&time| time <= span.end_s))
 }
 
 /// Keeps the marked rows of columns that share their times.

@@ -36,7 +36,8 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use self::csv::text;
 pub use self::csv::{
-    CSV_VERSION, ColumnSample, ExtraColumn, MappedColumn, Mapping, Proposal, TargetChoice, write_csv, write_csv_with,
+    CSV_REPAIRED, CSV_VERSION, ColumnSample, ExtraColumn, MappedColumn, Mapping, Proposal, TargetChoice, write_csv,
+    write_repaired_csv,
 };
 pub use error::ReadError;
 pub use file::{LogFile, MemoryFile, ReadSeek, is_named_as_archive, is_named_as_log};

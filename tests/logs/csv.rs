@@ -32,7 +32,7 @@ fn every_format_survives_lapwings_csv_exactly() {
         let extra =
             ["measured", "sigma", "trusted"].map(|it| ExtraColumn { name: format!("gyro_x_{it}"), signal: gyro });
         let mut text = Vec::new();
-        log::write_csv_with(&flight, &extra, &mut text).unwrap();
+        log::write_repaired_csv(&flight, &extra, &mut text).unwrap();
         assert!(text.starts_with(b"time_s,") && !String::from_utf8_lossy(&text).contains("\"="));
         assert_same(&only_flight(text), &flight);
     }

@@ -75,7 +75,7 @@ fn a_command_can_be_run_again_but_only_a_flight_replaces_lapwings_csv() {
     for line in [
         "simulate --seconds 30 -o flight.csv",
         "convert log.csv -o flight.csv",
-        "diagnose log.csv --report flight.html --repaired flight.csv",
+        "diagnose log.csv --report flight.html --repaired repaired.csv",
         "train log.csv -o quad.bin",
         "fields log.csv roll pitch -o fields.csv",
         "export quad.bin --to c -o c --force",
@@ -86,9 +86,12 @@ fn a_command_can_be_run_again_but_only_a_flight_replaces_lapwings_csv() {
             assert_eq!(run.status, 0, "{line}: {}", run.stderr);
         }
     }
-    for line in
-        ["diagnose --report flight.csv log.csv", "train -o flight.csv log.csv", "fields log.csv roll -o flight.csv"]
-    {
+    for line in [
+        "diagnose --report flight.csv log.csv",
+        "diagnose --repaired flight.csv log.csv",
+        "train -o flight.csv log.csv",
+        "fields log.csv roll -o flight.csv",
+    ] {
         assert!(run(&folder, line).stderr.contains("flight log"), "{line}");
     }
 }

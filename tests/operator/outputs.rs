@@ -72,7 +72,8 @@ fn a_dropout_gets_new_rows() {
 
 #[test]
 fn a_healthy_flight_needs_no_repair() {
-    assert_eq!(repaired(&healthy()).into_bytes(), as_file("log.csv", &healthy()).bytes);
+    let read = read_bytes(repaired(&healthy())).unwrap().flights.remove(0);
+    assert!(as_file("log.csv", &read).bytes == as_file("log.csv", &healthy()).bytes);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use crate::flight::signal::rows_within;
 use crate::flight::statistics::{mean, median};
 use crate::flight::{Channel, Context, Flight, Sensor, Signal, Span};
 use crate::onboard::math::wrap_angle;
@@ -10,10 +11,9 @@ impl Flight {
     /// The complete samples of three neighbouring channels of a sensor in use, starting with `first`.
     pub fn vectors(&self, first: Channel, window: Span) -> impl Iterator<Item = (f64, Vec3)> + Clone + '_ {
         self.stream(first.sensor(), 0).into_iter().flat_map(move |stream| {
-            let [x, y, z] = [0, 1, 2].map(|axis| stream.signal(first.axis() + axis).within(window));
-            let at =
-                move |index: usize| (x.time_s[index], Vec3::new(x.values[index], y.values[index], z.values[index]));
-            (0..x.time_s.len()).map(at).filter(|(_, vector)| vector.is_finite())
+            let [x, y, z] = [0, 1, 2].map(|axis| &stream.columns[first.axis() + axis]);
+            let at = move |row: usize| (stream.time_s[row], Vec3::new(x[row], y[row], z[row]));
+            rows_within(&stream.time_s, window).map(at).filter(|(_, vector)| vector.is_finite())
         })
     }
 

@@ -170,8 +170,8 @@ pub fn down_by_attitude(flight: &Flight, window: Span) -> Option<Vec3> {
 
 /// Roll and pitch.
 fn tilts(flight: &Flight, window: Span) -> impl Iterator<Item = Vec2> {
-    let pitch = flight.stream(Channel::Pitch.sensor(), 0).map(|attitude| attitude.signal(Channel::Pitch.axis()));
-    let both = move |(time_s, roll)| Some(Vec2::new(roll, pitch?.within(window).held_at(time_s)?));
+    let pitch = flight.stream(Channel::Pitch.sensor(), 0).map(|it| it.signal(Channel::Pitch.axis()).within(window));
+    let both = move |(time_s, roll)| Some(Vec2::new(roll, pitch?.held_at(time_s)?));
     flight.samples(Channel::Roll, window).filter_map(both)
 }
 

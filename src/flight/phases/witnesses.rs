@@ -71,9 +71,16 @@ pub struct Witnesses {
 pub fn hear(flight: &Flight, coarse: &Flight, steps: &[Span]) -> Vec<Witnesses> {
     let take_off_mode_s = coarse.spans_in_mode("takeoff").next().map(|span| span.start_s);
     let mut ground = median(coarse.samples(Channel::BaroHeight, Span::ALL).take(3).map(|(_, height)| height));
-    let mut heard = Vec::with_capacity(steps.len());
+    let mut heard: Vec<Witnesses> = Vec::with_capacity(steps.len());
     for (index, &step) in steps.iter().enumerate() {
-        let time_s = step.start_s + STEP_S / 2.0;
+        let seconds = seconds_spoken_for(steps, index);
+        // Windows overlap so much that each half second needs only one answer.
+        let half_second = |step: Span| (2.0 * step.start_s).floor();
+        if let Some(&earlier) = heard.last().filter(|_| half_second(steps[index - 1]) == half_second(step)) {
+            heard.push(Witnesses { seconds, ..earlier });
+            continue;
+        }
+        let time_s = step.end_s;
         let window = Span::new(time_s - REACH_S, time_s + REACH_S);
         let airframe = coarse.airframe_at(time_s);
         let speed = match airframe {
@@ -98,7 +105,7 @@ pub fn hear(flight: &Flight, coarse: &Flight, steps: &[Span]) -> Vec<Witnesses> 
         let spin = coarse.median_length(Channel::GyroX, window);
 
         let witnesses = Witnesses {
-            seconds: seconds_spoken_for(steps, index),
+            seconds,
             airframe,
             sways,
             shakes: answer(shaking, SHAKING),
@@ -112,7 +119,7 @@ pub fn hear(flight: &Flight, coarse: &Flight, steps: &[Span]) -> Vec<Witnesses> 
             falls: answer(by_baro.zip(by_gnss).map(|(baro, gnss)| baro.min(gnss)), FALL),
             is_flagged: state(Context::Airborne).or(by_mode).unwrap_or(0.0),
             is_armed: state(Context::Armed).unwrap_or(0.0),
-            throttle: coarse.throttle_at(step.end_s),
+            throttle: coarse.throttle_at(time_s),
         };
         // The weather moves a barometer's zero, so it is taken anew whenever a gyro shows that the vehicle stands.
         if spin.is_some() && witnesses.plainly_stands() {

@@ -7,7 +7,7 @@ use crate::diagnose::assess::repair::repair;
 use crate::diagnose::sensors::{Finding, Trace};
 use crate::flight::{Event, EventLevel, Flight};
 use crate::job::{JobError, Task};
-use crate::log::{ExtraColumn, LogFile, write_csv_with};
+use crate::log::{ExtraColumn, LogFile, write_repaired_csv};
 use crate::progress::{OnProgress, Progress};
 use crate::sim::fault::Fault;
 
@@ -102,6 +102,6 @@ fn repaired_csv(
         }
     }
     let mut csv = Vec::new();
-    write_csv_with(flight, &columns, &mut csv)?;
+    write_repaired_csv(flight, &columns, &mut csv)?;
     Ok(String::from_utf8(csv)?)
 }

@@ -21,11 +21,11 @@ pub use fill::fill;
 use fit::Fit;
 use mapping::Binding;
 pub use mapping::{ColumnSample, MappedColumn, Mapping, Proposal, TargetChoice};
-pub use notes::VERSION as CSV_VERSION;
+pub use notes::{REPAIRED as CSV_REPAIRED, VERSION as CSV_VERSION};
 use survey::Survey;
 use table::Head;
 use target::Target;
-pub use write::{ExtraColumn, write_csv, write_csv_with};
+pub use write::{ExtraColumn, write_csv, write_repaired_csv};
 
 /// For tables that are not logs.
 pub mod text {

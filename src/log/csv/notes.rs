@@ -6,6 +6,8 @@ use crate::flight::{Event, EventLevel, Flight, ParameterChange, Sensor};
 
 pub const COLUMN: &str = "note";
 pub const VERSION: &str = "lapwing csv 1";
+/// The second note of a repaired CSV, which tells it from a converted log.
+pub const REPAIRED: &str = "repaired by lapwing";
 const LEVELS: [(EventLevel, &str); 4] = [
     (EventLevel::Info, "info"),
     (EventLevel::Warning, "warning"),

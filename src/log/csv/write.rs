@@ -15,10 +15,16 @@ pub struct ExtraColumn<'a> {
 
 /// Reading the result gives exactly this flight again.
 pub fn write_csv(flight: &Flight, output: &mut dyn Write) -> io::Result<()> {
-    write_csv_with(flight, &[], output)
+    write(flight, &[], notes::of(flight), output)
 }
 
-pub fn write_csv_with(flight: &Flight, extra: &[ExtraColumn], output: &mut dyn Write) -> io::Result<()> {
+pub fn write_repaired_csv(flight: &Flight, extra: &[ExtraColumn], output: &mut dyn Write) -> io::Result<()> {
+    let mut notes = notes::of(flight);
+    notes.insert(1, (f64::NEG_INFINITY, notes::REPAIRED.into()));
+    write(flight, extra, notes, output)
+}
+
+fn write(flight: &Flight, extra: &[ExtraColumn], notes: Vec<(f64, String)>, output: &mut dyn Write) -> io::Result<()> {
     let mut header = vec!["time_s".to_owned()];
     let mut groups = Vec::new();
     for stream in &flight.streams {
@@ -35,7 +41,7 @@ pub fn write_csv_with(flight: &Flight, extra: &[ExtraColumn], output: &mut dyn W
 
     let mut writer = csv::Writer::from_writer(output);
     writer.write_record(&header)?;
-    let mut notes = notes::of(flight).into_iter().peekable();
+    let mut notes = notes.into_iter().peekable();
     let mut cell = String::new();
     let mut time_s = 0.0;
     loop {

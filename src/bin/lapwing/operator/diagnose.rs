@@ -84,7 +84,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let logs = files.iter().filter(|found| found.meant_as_log || files.len() == 1).map(|found| &found.path);
     let mut outputs = Outputs::sparing(logs.chain(&arguments.model).chain(&arguments.reading.mapping));
     let report_file = arguments.report.as_deref().map(|path| outputs.file(path)).transpose()?;
-    let repaired_file = arguments.repaired.as_deref().map(|path| outputs.flight(path)).transpose()?;
+    let repaired_file = arguments.repaired.as_deref().map(|path| outputs.repaired_flight(path)).transpose()?;
     let vehicle_file = arguments.save.as_deref().map(|path| outputs.file(path)).transpose()?;
 
     let mut repaired = None;

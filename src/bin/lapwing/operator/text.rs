@@ -30,7 +30,7 @@ pub fn trained(trained: &Trained, saved: Option<&Path>) -> Page {
     let airborne_s = vehicle.history.iter().map(|record| record.airborne_s).sum();
     let flights = count(vehicle.history.len(), "flight");
     let mut page = Page::default();
-    page.heading(&format!("Learned {} from {flights}, {} in the air", vehicle.name, duration(airborne_s)));
+    page.heading(&format!("Learned {} from {flights}, {} in all", vehicle.name, duration(airborne_s)));
     for record in &vehicle.history {
         page.paragraph("  ", &format!("{} ({})", record.file, duration(record.airborne_s)));
     }

@@ -41,8 +41,15 @@ fn is_log(path: &Path, start: Vec<u8>) -> bool {
 }
 
 pub fn is_lapwings_csv(start: &[u8]) -> bool {
-    let first_row = start.split(|&byte| byte == b'\n').nth(1);
-    first_row.is_some_and(|row| row.ends_with(log::CSV_VERSION.as_bytes()))
+    has_note(start, 1, log::CSV_VERSION)
+}
+
+pub fn is_repaired_csv(start: &[u8]) -> bool {
+    has_note(start, 2, log::CSV_REPAIRED)
+}
+
+fn has_note(start: &[u8], row: usize, note: &str) -> bool {
+    start.split(|&byte| byte == b'\n').nth(row).is_some_and(|row| row.ends_with(note.as_bytes()))
 }
 
 pub fn has_header(start: &[u8], is_wanted: &dyn Fn(&[&str]) -> bool) -> bool {

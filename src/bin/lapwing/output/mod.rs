@@ -41,6 +41,11 @@ impl Outputs {
         self.claim(path, &guard::is_lapwings_csv)
     }
 
+    /// For a repaired CSV. It replaces only another, since a slip such as `--repaired logs/*.csv` names a flight.
+    pub fn repaired_flight(&mut self, path: &Path) -> Result<Output> {
+        self.claim(path, &guard::is_repaired_csv)
+    }
+
     /// For another table. It may replace one whose header shows that the same command wrote it.
     pub fn table(&mut self, path: &Path, is_own: impl Fn(&[&str]) -> bool) -> Result<Output> {
         self.claim(path, &|start| guard::has_header(start, &is_own) && !guard::is_lapwings_csv(start))

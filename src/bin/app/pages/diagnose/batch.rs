@@ -29,7 +29,7 @@ pub fn Batch() -> impl IntoView {
             <h1>{live(move || summary(&session.rows.read()))}</h1>
             <p class="muted">{live(move || shortfall(&session.rows.read(), session.rest().len()))}</p>
             {when(move || !session.batch_activity.is_running(), move || buttons(session))}
-            {table("Flights, the worst first", &["Log", "Result", "In the air", "What was found"], lines)}
+            {table("Flights, the worst first", &["Log", "Result", "Duration", "What was found"], lines)}
         </section>
     }
 }

@@ -56,7 +56,7 @@ pub fn vehicle(kept: Arc<Kept>) -> AnyView {
 fn history(vehicle: &Vehicle) -> AnyView {
     let records = &vehicle.history;
     let summary = format!(
-        "Trained on {}. Its history holds {}, {} in the air.",
+        "Trained on {}. Its history holds {}, {} in all.",
         words::count(records.iter().filter(|record| record.trained_on).count(), "flight"),
         words::count(records.len(), "flight"),
         words::duration(records.iter().map(|record| record.airborne_s).sum()),
@@ -79,7 +79,7 @@ fn history(vehicle: &Vehicle) -> AnyView {
             <div class="columns">{trends.chunk_by(same_plot).map(trend_chart).collect_view()}</div>
         </Folded>
         <Folded title="Flights">
-            {search_table("Flights", &["Flight", "Log", "In the air", "Result", "Trained on"], rows.clone())}
+            {search_table("Flights", &["Flight", "Log", "Duration", "Result", "Trained on"], rows.clone())}
         </Folded>
     }
     .into_any()
