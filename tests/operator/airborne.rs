@@ -1,5 +1,5 @@
 use lapwing::diagnose::assess::{OutcomeKind, judged, outcome};
-use lapwing::flight::{Airframe, Channel, Context, Event, EventLevel, Flight, Span, retain_rows};
+use lapwing::flight::{Airframe, Channel, Context, Event, EventLevel, Flight, Sensor, Span, retain_rows};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -122,6 +122,18 @@ fn a_gap_on_the_ground_is_no_time_in_the_air_though_the_flag_stays_up() {
     let airborne = flight.airborne();
     assert_near(&airborne[..1], wanted, 3.0, "first");
     assert_near(&airborne[1..], Span::new(100.0 + wanted.start_s, 100.0 + wanted.end_s), 3.0, "second");
+}
+
+#[test]
+fn gnss_height_stands_in_for_a_missing_barometer() {
+    let mut flight = built(40, |channel, time_s| match channel {
+        Channel::Roll if time_s > 10.0 => Some(0.02 * time_s.sin()),
+        Channel::GnssDown => Some(-0.5 * (time_s - 10.0).max(0.0)),
+        _ => None,
+    });
+    flight.streams.retain(|stream| [Sensor::Attitude, Sensor::Gnss].contains(&stream.sensor));
+    set(&mut flight, Context::Airborne, [(0.0, 0.0)]);
+    assert_eq!(outcome(&flight).kind, OutcomeKind::EndsAirborne);
 }
 
 #[test]

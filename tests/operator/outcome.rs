@@ -234,3 +234,17 @@ fn a_rovers_log_never_ends_in_the_air() {
     assert!(ending.kind == OutcomeKind::Unknown && ending.text.contains("still driving"), "{ending:?}");
     assert!(diagnose(&simulated(Airframe::Rover, 60.0)).time_under_way().ends_with(" s of driving"));
 }
+
+#[test]
+fn one_garbled_sample_near_the_landing_is_no_crash() {
+    let landing_s = healthy().airborne()[0].end_s;
+    for (channel, value) in [(Channel::GyroX, 100.0), (Channel::AccelZ, -60.0 * GRAVITY), (Channel::Roll, 3.0)] {
+        for before_s in [-1.0, 1.0, 2.0, 3.0] {
+            let mut flight = healthy();
+            let sample = Span::new(landing_s - before_s - 0.01, landing_s - before_s + 0.0099);
+            edit(&mut flight, channel, sample, |_, _| value);
+            assert_ne!(flight, healthy());
+            assert_eq!(outcome(&flight).kind, OutcomeKind::Landed, "{channel}, {before_s} s before");
+        }
+    }
+}

@@ -50,7 +50,7 @@ pub fn diagnose(
         .collect();
     let (verdict, coverage) = verdict(&course, &sensors, !findings.is_empty());
     let diagnosis = Diagnosis {
-        headline: headline(&course.outcome, &findings, &advice, &coverage) + &limit,
+        headline: headline(&course, &findings, &advice, &coverage) + &limit,
         verdict,
         coverage: coverage + &limit,
         timeline: timeline::of(flight, &course, &findings),
@@ -151,8 +151,11 @@ fn verdict(course: &Course, sensors: &[SensorStatus], has_findings: bool) -> (St
     (Status::NotChecked, format!("No sensor could be checked. {reason}"))
 }
 
-fn headline(outcome: &Outcome, findings: &[Explained], advice: &[Advice], coverage: &str) -> String {
+fn headline(course: &Course, findings: &[Explained], advice: &[Advice], coverage: &str) -> String {
     const FINDINGS_TOLD: usize = 3;
+    let outcome = &course.outcome;
+    let is_unfinished =
+        matches!(outcome.kind, OutcomeKind::EndsAirborne | OutcomeKind::Unknown) && !course.airborne.is_empty();
     // A compass that follows the throttle is wrong from take-off, and may be the cause of what was found later.
     let (causes, severe): (Vec<&Advice>, Vec<&Advice>) =
         advice.iter().filter(|advice| advice.severe).partition(|advice| advice.topic == Topic::CompassInterference);
@@ -173,6 +176,6 @@ fn headline(outcome: &Outcome, findings: &[Explained], advice: &[Advice], covera
         sentences.extend(advice.iter().filter(|advice| advice.topic.is_alarm()).map(|advice| advice.text.as_str()));
     }
     sentences.extend(findings.is_empty().then_some(coverage));
-    sentences.extend((outcome.kind == OutcomeKind::EndsAirborne).then_some(outcome.text.as_str()));
+    sentences.extend(is_unfinished.then_some(outcome.text.as_str()));
     sentences.join(" ")
 }

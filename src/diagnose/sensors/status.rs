@@ -102,7 +102,7 @@ fn why_not(examination: &Examination, source: Source, judged_s: f64, flown_s: f6
     } else if feed.judged.is_empty() {
         "The log has no flight to judge it in.".into()
     } else if flown_s < SHORTEST_S + 3.0 {
-        format!("The flight lasts only {flown_s:.0} s, which is too short to judge it.")
+        format!("Only {flown_s:.0} s of flight can be used, which is too short to judge it.")
     } else if source == Source::spare(Sensor::Attitude) {
         "Only the attitude that the autopilot flies on is checked.".into()
     } else if period_s == 0.0 && examination.params.anchored {

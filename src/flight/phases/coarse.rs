@@ -1,7 +1,7 @@
 //! A flight at four samples a second: enough to show how it moved, free of vibration, and quick to search.
 
 use crate::flight::statistics::mean;
-use crate::flight::{Context, Flight, Sensor, Series, Signal, Span, Stream};
+use crate::flight::{Channel, Context, Flight, Sensor, Series, Signal, Span, Stream};
 
 pub const STEP_S: f64 = 0.25;
 
@@ -21,12 +21,29 @@ pub fn coarse(flight: &Flight) -> Flight {
         }
         _ => None,
     });
-    Flight {
+    let mut coarse = Flight {
         streams: in_use.map(coarse_stream).collect(),
         context: context.collect(),
         mode_names: flight.mode_names.clone(),
         ..Flight::default()
-    }
+    };
+    coarse.streams.extend(height_by_gnss(&coarse));
+    coarse.context.extend(flag_by_mode(&coarse).map(|flag| (Context::Airborne, flag)));
+    coarse
+}
+
+/// GNSS height wanders more than a barometer, so it stands in only where there is none.
+fn height_by_gnss(coarse: &Flight) -> Option<Stream> {
+    let down = coarse.channel(Channel::GnssDown, 0).filter(|_| coarse.stream(Sensor::Baro, 0).is_none())?;
+    let heights = down.values.iter().map(|down| -down).collect();
+    Some(Stream { time_s: down.time_s.into(), columns: vec![heights], ..Stream::new(Sensor::Baro, 0) })
+}
+
+/// Airdata's logs have no flag, but they name a take-off mode and end as the motors stop.
+fn flag_by_mode(coarse: &Flight) -> Option<Series> {
+    let has_states = [Context::Airborne, Context::Armed].iter().any(|name| coarse.context.contains_key(name));
+    let take_off = coarse.spans_in_mode("takeoff").next().filter(|_| !has_states)?;
+    Some(Series { time_s: vec![f64::MIN, take_off.start_s], values: vec![0.0, 1.0] })
 }
 
 /// Each step that holds a sample, so that a gap in the log costs nothing.

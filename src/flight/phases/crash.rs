@@ -80,10 +80,12 @@ impl Signs {
         let Self { time_s, upset, shock, descents, overturned, dropped_s, .. } = *self;
         let falls = self.descent_points() >= SIGN;
         // A flip or a dive is hard flying until the vehicle meets something, or the log ends with control lost.
-        let stops_unfelt = self.descent_points() == 2 * SIGN && self.rests && !self.feels_impacts;
+        let is_grave = upset.is_some_and(|upset| falls || upset.outlasts_a_flip()) || self.descent_points() == 2 * SIGN;
+        let stops_unfelt = is_grave && self.rests && !self.feels_impacts;
         let is_struck = shock.is_some() || self.fastest_roll > JOLT;
         let meets = is_struck || overturned.is_some() || self.is_reported || stops_unfelt;
-        let is_out_of_control = !self.rests && upset.is_some_and(|upset| upset.is_unwanted() || falls);
+        let is_out_of_control =
+            !self.rests && upset.is_some_and(|upset| upset.against_demand || upset.outlasts_a_flip() || falls);
         let is_cut_short = !meets && self.is_last && (is_out_of_control || dropped_s.is_some());
         if self.points() < CRASH || !(meets || is_cut_short) {
             return None;
@@ -100,6 +102,7 @@ impl Signs {
         let blow = match self.shock {
             Some(shock) if shock.speed_lost > CRASH_SPEED && !self.is_plane => CRASH,
             Some(shock) if shock.peak_g > 2.0 * limit_g => SIGN + HINT,
+            Some(shock) if shock.speed_lost > SINKING_SPEED && !self.is_plane => SIGN + HINT,
             Some(shock) if shock.peak_g > limit_g => SIGN,
             _ if self.fastest_roll > JOLT => SIGN,
             _ => 0,

@@ -74,7 +74,7 @@ impl Flight {
                 (Some(_), _) if steps[run.end].start_s - flown.end_s <= GAP_S => Ending::Landed(bump),
                 _ => touchdown::ending(&coarse, flown, hover_throttle, bump),
             };
-            let span = self.timed(flown, &ending).overlap(whole);
+            let span = coarse.timed(flown, &ending).overlap(whole);
             sorties.extend(span.map(|span| Sortie { span, ending, upsets: Vec::new() }));
         }
         self.join_pauses(&mut sorties);

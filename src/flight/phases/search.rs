@@ -62,7 +62,8 @@ impl Search<'_> {
             shock,
             descents: self.descents(falling).map(|rate| rate.filter(|&rate| rate > least_descent)),
             overturned: rest.and_then(|rest| self.overturned(turned_s, rest)),
-            fastest_roll: rolls.fold(0.0, f32::max),
+            // One sample alone may be garbled.
+            fastest_roll: rolls.clone().zip(rolls.skip(1)).map(|(a, b)| a.min(b)).fold(0.0, f32::max),
             gave_up_s: self.gave_up(time_s),
             dropped_s: self.dropped(time_s).filter(|_| is_last && shock.is_none()),
             // The autopilot waits a few seconds before it reports a crash.

@@ -21,7 +21,7 @@ const STATES: [State; 4] = [Standing, Handled, Flying, Wrecked];
 const TAKE_OFF: f32 = 10.0;
 const LANDING: f32 = 10.0;
 /// What is disarmed, or has its motors stopped, seldom takes off, and a knock to it is no crash.
-const UNPOWERED_TAKE_OFF: f32 = 25.0;
+const UNPOWERED_TAKE_OFF: f32 = 40.0;
 const PICKED_UP_OR_PUT_DOWN: f32 = 2.0;
 /// Each point of a crash counts for this much. Three clear signs thus outweigh the take-off that they imply.
 const CRASH_POINT: f32 = 2.0;

@@ -25,7 +25,8 @@ pub fn ending(coarse: &Flight, flown: Span, hover_throttle: Option<f32>, bump: O
 
     let around = Span::new(last.start_s - 1.0, last.end_s + 1.0);
     let drops = |name| coarse.changes_to(name, false, around).next().is_some();
-    let is_flagged = coarse.context(Context::Airborne).and_then(|flag| flag.held_at(around.end_s)) == Some(1.0);
+    let stays_on = |name| coarse.context(name).and_then(|state| state.held_at(around.end_s)) == Some(1.0);
+    let is_flagged = stays_on(Context::Airborne) && stays_on(Context::Armed);
     let lift = coarse.throttle_at(last.end_s).zip(hover_throttle).map(|(throttle, hover)| throttle / hover);
     let is_landing = lift.is_none() && coarse.spans_in_mode("land").any(|span| span.overlap(last).is_some());
     let load = coarse.specific_force(Span::new(last.end_s - 0.3, last.end_s)).map(|force| force.length() / GRAVITY);

@@ -40,10 +40,9 @@ impl Upset {
     /// No autopilot yaws this fast by itself. Where the sticks are not logged, no pilot keeps up twice as much.
     pub const SPIN: f32 = 150f32.to_radians();
 
-    /// Whether it cannot have been a flip or a roll that the pilot meant.
-    pub(super) fn is_unwanted(self) -> bool {
+    pub(super) fn outlasts_a_flip(self) -> bool {
         const LONGEST_FLIP_S: f64 = 2.0;
-        self.against_demand || self.span.seconds() > LONGEST_FLIP_S
+        self.span.seconds() > LONGEST_FLIP_S
     }
 }
 

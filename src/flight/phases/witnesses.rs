@@ -31,12 +31,14 @@ const HEIGHT: Ramp = (2.0, 4.0);
 pub const FAR_UP: Ramp = (5.0, 15.0);
 /// In m/s, as are the other speeds.
 const CLIMB: Ramp = (0.6, 1.2);
-const FALL: Ramp = (2.0, 4.0);
+const AGREED_CLIMB: Ramp = (0.15, 0.4);
 const SPEED: Ramp = (1.5, 3.0);
 const PLANE_SPEED: Ramp = (4.0, 8.0);
 const ROVER_SPEED: Ramp = (0.3, 1.0);
 pub const AIRSPEED: Ramp = (6.0, 10.0);
 const STOPPED: f32 = 0.01;
+/// A rover's throttle.
+const DRIVE: Ramp = (0.02, 0.1);
 /// From stopped to above idle.
 const THROTTLE: Ramp = (0.0, 0.3);
 /// As a share of the throttle that the vehicle hovers with.
@@ -60,8 +62,8 @@ pub struct Witnesses {
     /// The mean of the answers by GNSS velocity and by GNSS position.
     is_fast: f32,
     has_airspeed: f32,
-    /// By the barometer and GNSS together.
-    falls: f32,
+    /// Or sinks, by the barometer and GNSS together.
+    climbs: f32,
     is_flagged: f32,
     is_armed: f32,
     pub throttle: Option<f32>,
@@ -69,7 +71,6 @@ pub struct Witnesses {
 
 /// One for each of `steps`.
 pub fn hear(flight: &Flight, coarse: &Flight, steps: &[Span]) -> Vec<Witnesses> {
-    let take_off_mode_s = coarse.spans_in_mode("takeoff").next().map(|span| span.start_s);
     let mut ground = median(coarse.samples(Channel::BaroHeight, Span::ALL).take(3).map(|(_, height)| height));
     let mut heard: Vec<Witnesses> = Vec::with_capacity(steps.len());
     for (index, &step) in steps.iter().enumerate() {
@@ -89,14 +90,11 @@ pub fn hear(flight: &Flight, coarse: &Flight, steps: &[Span]) -> Vec<Witnesses> 
             _ => SPEED,
         };
         let state = |name| Some(2.0 * coarse.context(name)?.held_at(time_s)?.clamp(0.0, 1.0) - 1.0);
-        // Airdata's logs have no flag, but they name a take-off mode and end as the motors stop.
-        let by_mode =
-            take_off_mode_s.filter(|_| state(Context::Armed).is_none()).map(|at| (time_s - at).signum() as f32);
         let height = coarse.median_of(Channel::BaroHeight, window);
         // An old barometer's noise would pass for a climb over a shorter time.
         let longer = Span::new(time_s - 2.0 * REACH_S, time_s + 2.0 * REACH_S);
-        let climb = coarse.rate_of(Channel::BaroHeight, longer).map(f32::abs);
-        let [by_baro, by_gnss] = coarse.descent_rates(window);
+        let [by_baro, by_gnss] = coarse.descent_rates(longer);
+        let agreed_climb = by_baro.zip(by_gnss).map(|(baro, gnss)| baro.abs().min(gnss * baro.signum()));
         let above_ground = height.zip(ground).map(|(height, ground)| height - ground);
         let shaking = flight.shaking(step);
         let sways = answer(coarse.sway(window), SWAY);
@@ -112,12 +110,12 @@ pub fn hear(flight: &Flight, coarse: &Flight, steps: &[Span]) -> Vec<Witnesses> 
             buzzes: answer(shaking, BUZZ),
             is_supported: answer(coarse.gravity_share(window), GRAVITY_SHARE),
             is_violent: answer(load.map(|load| (load - 1.0).abs()), LOAD).max(answer(spin, SPIN)),
-            is_high: answer(above_ground, HEIGHT).max(answer(climb, CLIMB)),
+            is_high: answer(above_ground, HEIGHT).max(answer(by_baro.map(f32::abs), CLIMB)),
             is_far_up: answer(above_ground, FAR_UP),
             is_fast: mean_answer(coarse.speeds(window), speed),
             has_airspeed: answer(coarse.median_of(Channel::Airspeed, window), AIRSPEED),
-            falls: answer(by_baro.zip(by_gnss).map(|(baro, gnss)| baro.min(gnss)), FALL),
-            is_flagged: state(Context::Airborne).or(by_mode).unwrap_or(0.0),
+            climbs: answer(agreed_climb, AGREED_CLIMB),
+            is_flagged: state(Context::Airborne).unwrap_or(0.0),
             is_armed: state(Context::Armed).unwrap_or(0.0),
             throttle: coarse.throttle_at(time_s),
         };
@@ -153,6 +151,7 @@ impl Witnesses {
         // What travels fast is neither standing nor in a hand, however smoothly it goes.
         let is_slow = 1.0 - yes(self.is_fast);
         let rotors = self.throttle.filter(|_| self.is_multirotor());
+        let is_driven = when(self.airframe == Some(Airframe::Rover), answer(self.throttle, DRIVE));
         let lifts = answer(rotors.zip(hover_throttle).map(|(throttle, hover)| throttle / hover), LIFT);
         let is_powered = when(hover_throttle.is_none(), answer(rotors, THROTTLE));
 
@@ -172,7 +171,7 @@ impl Witnesses {
             (yes(is_high),                     [3.0, 3.0, 0.0, 3.0]),
             (no(is_high),                      [0.0, 0.0, 0.4, 0.0]),
             (moves_far_up,                     [1.5, 1.5, 0.0, 1.5]),
-            (yes(self.falls),                  [3.0, 3.0, 0.0, 3.0]),
+            (yes(self.climbs),                 [3.0, 3.0, 0.0, 3.0]),
             (yes(self.is_fast),                [3.0, 3.0, 0.0, 3.0]),
             (yes(self.has_airspeed),           [2.0, 2.0, 0.0, 2.0]),
             (no(of_planes(is_high)),           [0.0, 0.0, 1.1, 0.0]),
@@ -182,6 +181,7 @@ impl Witnesses {
             (no(self.is_flagged),              [0.0, 0.0, 1.0, 0.0]),
             (no(self.is_armed),                [0.0, 0.0, 2.0, 0.0]),
             (yes(lifts),                       [4.5, 4.5, 0.0, 0.0]),
+            (yes(is_driven),                   [4.0, 4.0, 0.0, 0.0]),
             (yes(is_powered),                  [0.5, 0.5, 0.0, 0.0]),
             (yes(is_powered) * yes(is_high),   [1.5, 1.5, 0.0, 0.0]),
             (no(lifts) + no(is_powered),       [0.0, 0.0, 3.0, 0.0]),

@@ -50,9 +50,11 @@ fn flight(page: &mut Page, report: &FlightReport) {
     if diagnosis.airborne.is_empty() && diagnosis.advice.is_empty() {
         return alarms(page, &diagnosis.timeline);
     }
-    page.heading("Outcome");
-    let moved = if diagnosis.is_rover { "Drove" } else { "Airborne" };
-    page.paragraph("  ", &format!("{} {moved} for {}.", diagnosis.outcome.text, duration(diagnosis.airborne_s())));
+    if !diagnosis.airborne.is_empty() {
+        page.heading("Outcome");
+        let moved = if diagnosis.is_rover { "Drove" } else { "Airborne" };
+        page.paragraph("  ", &format!("{} {moved} for {}.", diagnosis.outcome.text, duration(diagnosis.airborne_s())));
+    }
     for (number, found) in (1..).zip(&diagnosis.findings) {
         page.heading(&format!("Finding {number}: {}, {}", found.finding.sensor.label(), found.finding.kind));
         let told = format!("{} {}", found.text, found.action);
@@ -120,7 +122,9 @@ fn batch(page: &mut Page, reports: &[FlightReport]) {
             page.line(&format!("  {}", report.title(&report.file)));
             page.paragraph("    ", &report.diagnosis.headline);
             notes(report).for_each(|note| page.paragraph("    Note: ", &note));
-            for advice in report.diagnosis.advice.iter().filter(|advice| !advice.severe) {
+            for advice in
+                report.diagnosis.advice.iter().filter(|advice| !report.diagnosis.headline.contains(&advice.text))
+            {
                 page.paragraph("    - ", &advice.text);
             }
         }

@@ -5,7 +5,7 @@ use crate::diagnose::assess::words::{count, duration, number};
 use crate::diagnose::assess::{Advice, Topic};
 use crate::flight::statistics::{median, quantile};
 use crate::flight::units::clock;
-use crate::flight::{Context, Sensor, Upset};
+use crate::flight::{Context, Sensor, Span, Upset};
 
 /// In m/s². ArduPilot's guide: below this is acceptable, and above twice this nearly always causes trouble.
 const VIBRATION_LIMIT: f32 = 30.0;
@@ -21,8 +21,8 @@ const HARD_LANDING_G: f32 = 8.0;
 const UPSET_LIMIT_DEGREES: f32 = 40.0;
 /// At this tilt the rotors lift only half as much.
 const SEVERE_UPSET_DEGREES: f32 = 60.0;
-/// No pirouette that a pilot means goes on for this long.
-const LASTING_SPIN_S: f64 = 4.0;
+/// No pirouette that a pilot means goes on for this many turns.
+const SPIN_TURNS: f32 = 3.0;
 
 pub fn vibration(case: &Case) -> Option<Advice> {
     let mut levels = case.in_flight(Context::Vibration);
@@ -99,7 +99,8 @@ pub fn upset(case: &Case) -> Option<Advice> {
 /// A spin that the vehicle came out of, or landed in.
 pub fn spin(case: &Case) -> Option<Advice> {
     let spins = case.course.upsets.iter().filter_map(|upset| Some((upset.span, upset.spin?.to_degrees())));
-    let (span, rate) = spins.filter(|(span, _)| span.seconds() > LASTING_SPIN_S).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let lasts = |&(span, rate): &(Span, f32)| rate * span.seconds() as f32 > 360.0 * SPIN_TURNS;
+    let (span, rate) = spins.filter(lasts).max_by(|a, b| a.1.total_cmp(&b.1))?;
     let text = format!(
         "From {} the vehicle spun at up to {rate:.0} °/s for {}, which the yaw stick did not ask for. Check the motors, \
          speed controllers and propellers.",
