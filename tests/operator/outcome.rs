@@ -219,6 +219,22 @@ fn a_spin_that_the_vehicle_lands_from_is_severe_advice() {
 }
 
 #[test]
+fn flying_sideways_into_something_is_an_impact() {
+    let mut flight = built(40, |channel, time_s| {
+        let flies = (2.0..30.0).contains(&time_s);
+        match channel {
+            Channel::GyroX if flies => Some(0.2 * (2.0 * time_s).cos()),
+            Channel::AccelX if (30.0..30.01).contains(&time_s) => Some(-17.0 * GRAVITY),
+            Channel::GnssVelNorth if flies => Some(8.0),
+            Channel::GnssNorth => Some(8.0 * (time_s.clamp(2.0, 30.0) - 2.0)),
+            _ => None,
+        }
+    });
+    set(&mut flight, Context::Airborne, [(0.0, 0.0), (2.0, 1.0), (32.0, 0.0)]);
+    assert!(outcome(&flight).text.starts_with("Impact at 0:30: the vehicle hit at 17 g"), "{:?}", outcome(&flight));
+}
+
+#[test]
 fn disarming_in_mid_air_is_no_landing() {
     let mut flight = falling(30.0, 0.0);
     set(&mut flight, Context::Airborne, [(0.0, 0.0), (2.0, 1.0), (30.0, 0.0)]);

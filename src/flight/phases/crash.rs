@@ -13,7 +13,7 @@ pub const SHOCK: f32 = 5.0;
 /// Faster than hands turn a vehicle, and just within the usual range of a gyro.
 const BEYOND_HANDS: f32 = 300f32.to_radians();
 const JOLT: f32 = 1900f32.to_radians();
-/// In m/s. Autopilots land a multirotor below the first, and nothing lands at the second.
+/// In m/s. Autopilots land a multirotor below the first, and none lands at the second, downwards or sideways.
 pub const SINKING_SPEED: f32 = 3.0;
 pub const FALLING_SPEED: f32 = 5.0;
 /// Dropping a multirotor from a metre gives this.
@@ -57,6 +57,8 @@ pub struct Signs {
     pub shock: Option<Shock>,
     pub descents: [Option<f32>; 2],
     pub overturned: Option<f32>,
+    /// By GNSS, just before.
+    pub speed: Option<f32>,
     /// About the roll or the pitch axis.
     pub fastest_roll: f32,
     pub gave_up_s: Option<f64>,
@@ -107,7 +109,10 @@ impl Signs {
             _ if self.fastest_roll > JOLT => SIGN,
             _ => 0,
         };
+        let flies_into_it =
+            self.shock.is_some() && !self.is_plane && self.speed.is_some_and(|speed| speed > FALLING_SPEED);
         let others = [
+            (flies_into_it && self.descent_points() == 0, HINT),
             (self.upset.is_some_and(|upset| upset.tilt.is_some()), SIGN),
             (self.upset.is_some_and(|upset| upset.tumbled), SIGN),
             (self.upset.is_some_and(|upset| upset.spin.is_some()), HINT),

@@ -61,6 +61,7 @@ impl Search<'_> {
             upset,
             shock,
             descents: self.descents(falling).map(|rate| rate.filter(|&rate| rate > least_descent)),
+            speed: self.coarse.speeds(Span::new(time_s - 1.0, time_s)).into_iter().flatten().reduce(f32::min),
             overturned: rest.and_then(|rest| self.overturned(turned_s, rest)),
             // One sample alone may be garbled.
             fastest_roll: rolls.clone().zip(rolls.skip(1)).map(|(a, b)| a.min(b)).fold(0.0, f32::max),
