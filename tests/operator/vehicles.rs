@@ -1,6 +1,6 @@
 use lapwing::diagnose::assess::trend::{Trend, trends};
 use lapwing::diagnose::sensors::{Level, Status};
-use lapwing::flight::{Channel, Sensor};
+use lapwing::flight::{Airframe, Channel, Sensor};
 use lapwing::job::operator::{Diagnose, Options, Train, Vehicle};
 use lapwing::job::{Task, model_file};
 
@@ -42,6 +42,16 @@ fn a_saved_vehicle_finds_a_fault_that_is_there_from_take_off() {
     let judge = |flight| task.run(&[&as_file("later.csv", &flight)], &mut |_| {}).unwrap().remove(0).diagnosis;
     assert_eq!(judge(healthy()).verdict, Status::Healthy);
     assert_eq!(judge(with_fault(healthy(), "gyro_x:bias=3deg/s@0s")).findings[0].finding.sensor, Sensor::Gyro);
+}
+
+#[test]
+fn training_keeps_the_majority_whichever_log_comes_first() {
+    let plane = as_file("plane.csv", &simulated(Airframe::Plane, 90.0));
+    let quads = [60.0, 70.0].map(|seconds| as_file("quad.csv", &simulated(Airframe::Multirotor, seconds)));
+    let train = Train { name: "Quad".into(), ..Train::default() };
+    let trained = train.run(&[&plane, &quads[0], &quads[1]], &mut |_| {}).unwrap();
+    assert_eq!(trained.vehicle.history.len(), 2);
+    assert!(matches!(&trained.left_out[..], [it] if it.reason.contains("it is a plane")), "{:?}", trained.left_out);
 }
 
 #[test]

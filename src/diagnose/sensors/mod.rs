@@ -45,7 +45,7 @@ use training::Training;
 pub use training::blocks;
 pub(super) use training::line_up;
 use trial::{Raised, Trial};
-pub use vehicle::VehicleModel;
+pub use vehicle::{Configuration, VehicleModel};
 
 /// Cuts `judged` to the first ten hours that were logged, and gives the time of the cut if any flight lies past it.
 pub fn cut_to_limit(flight: &Flight, judged: &mut Vec<Span>) -> Option<f64> {

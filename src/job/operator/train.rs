@@ -8,8 +8,7 @@ use super::vehicle::check_name;
 use super::{Diagnose, FlightReport, Options, Vehicle, base_name};
 use crate::diagnose::assess::trend::Trend;
 use crate::diagnose::assess::{Concern, Diagnosis, Topic};
-use crate::diagnose::sensors::Status;
-use crate::diagnose::sensors::{Settings, VehicleModel};
+use crate::diagnose::sensors::{Configuration, Settings, Status, VehicleModel};
 use crate::flight::{Flight, Span};
 use crate::job::{JobError, Task};
 use crate::log::{LogFile, ReadOptions};
@@ -56,9 +55,11 @@ impl Task for Train {
         let mut diagnose = Diagnose { options, ..Diagnose::default() };
         let mut left_out = Vec::new();
         let sources = read_each(&diagnose, files, &mut left_out, progress);
-        let mut candidates = screen(&diagnose, &sources, &mut left_out, progress);
+        let healthy = screen(&diagnose, &sources, &mut left_out, progress);
+        let reasons = minority(&healthy);
+        let mut candidates = without(healthy, reasons, &mut left_out);
 
-        // A fault that is there from take-off, or another vehicle's log, shows only against the other flights.
+        // A fault that is there from take-off shows only against the other flights.
         let reports = loop {
             if candidates.is_empty() {
                 return Err(nothing_to_learn_from(&left_out));
@@ -68,11 +69,11 @@ impl Task for Train {
                 diagnose.judge(candidate.source, candidate.report.flight, candidate.flight, progress).0
             };
             let reports: Vec<FlightReport> = candidates.iter().map(judge).collect();
-            let oddities = reports.iter().enumerate().filter_map(|(at, report)| Some((at, oddity(&report.diagnosis)?)));
-            let Some((index, (_, reason))) = oddities.max_by(|(_, a), (_, b)| a.0.total_cmp(&b.0)) else {
+            let reasons = oddest(&reports);
+            if reasons.iter().all(Option::is_none) {
                 break reports;
-            };
-            left_out.push(leave_out(&candidates.remove(index).report, format!("Unlike the other flights. {reason}")));
+            }
+            candidates = without(candidates, reasons, &mut left_out);
         };
 
         let mut vehicle = diagnose.vehicle.expect("the loop ends only with a vehicle");
@@ -140,6 +141,44 @@ fn screen<'a>(
         }
     }
     candidates
+}
+
+/// For each flight, how it differs from the vehicle that most of them come from.
+fn minority(candidates: &[Candidate]) -> Vec<Option<String>> {
+    let all: Vec<Configuration> =
+        candidates.iter().map(|it| Configuration::of(it.flight, &it.report.diagnosis.judged)).collect();
+    let usual = Configuration::commonest(&all);
+    all.iter().map(|configuration| Some(configuration.difference_from(usual?)?.text)).collect()
+}
+
+/// For each flight, why it goes in this round.
+///
+/// An odd flight bends the model and can make sound ones look odd too, so at most the worst quarter goes at once.
+fn oddest(reports: &[FlightReport]) -> Vec<Option<String>> {
+    let mut odd: Vec<_> =
+        reports.iter().enumerate().filter_map(|(at, report)| Some((at, oddity(&report.diagnosis)?))).collect();
+    tiny_sort::stable::sort_by(&mut odd, |(_, a), (_, b)| a.0.total_cmp(&b.0));
+    let mut reasons = vec![None; reports.len()];
+    for (at, (_, reason)) in odd.into_iter().rev().take((reports.len() / 4).max(1)) {
+        reasons[at] = Some(reason.into());
+    }
+    reasons
+}
+
+/// Leaves out each flight that has a reason.
+fn without<'a>(
+    candidates: Vec<Candidate<'a>>,
+    reasons: Vec<Option<String>>,
+    left_out: &mut Vec<LeftOut>,
+) -> Vec<Candidate<'a>> {
+    let mut kept = Vec::new();
+    for (candidate, reason) in candidates.into_iter().zip(reasons) {
+        match reason {
+            Some(reason) => left_out.push(leave_out(&candidate.report, format!("Unlike the other flights. {reason}"))),
+            None => kept.push(candidate),
+        }
+    }
+    kept
 }
 
 /// How far a flight stands from the model of them all, and in what way, if it is too far.

@@ -1,5 +1,6 @@
 //! What has been learned of one vehicle.
 
+mod configuration;
 mod headings;
 mod mismatch;
 mod stored;
@@ -21,8 +22,8 @@ use crate::onboard::monitor::learned::{FEATURES, NETWORK_UNITS, OUTPUTS};
 use crate::onboard::monitor::params::{Limits, Params};
 use crate::onboard::monitor::relations::Relation;
 use crate::progress::OnProgress;
+pub use configuration::Configuration;
 use headings::Headings;
-use mismatch::{calibration_of, motors};
 use stored::{StoredLimits, StoredParams, is_sound};
 
 const LEAST_FLIGHT_S: f64 = 30.0;
@@ -56,9 +57,10 @@ impl VehicleModel {
                 "the logs hold {flown_s:.0} s of healthy flight; add logs to reach {LEAST_FLIGHT_S} s"
             ));
         };
+        let Configuration { airframe, motors, calibration, timing, .. } = Configuration::of(first.flight, first.judged);
         let recipe = Recipe::from(settings);
         let Training { params, lessons, taught, recording, distrusted } =
-            Training::on(&feeds, first.timing(), &recipe, progress);
+            Training::on(&feeds, timing, &recipe, progress);
         let mut keen = Params { anchored: true, ..params };
         let mut onboard = keen;
         calibrate(&recording, &distrusted, &mut onboard, &taught.panel, Rule::Onboard);
@@ -66,8 +68,6 @@ impl VehicleModel {
         for relation in Relation::ALL.into_iter().filter(|relation| relation.is_spare()) {
             keen.limits.calm[relation as usize] = onboard.limits.calm[relation as usize];
         }
-        let calibration =
-            first.flight.parameters.iter().filter(|(name, value)| calibration_of(name).is_some() && value.is_finite());
         let (network, lstm) = lessons.fit_whole(&taught, &recipe, progress).map(|it| (it.network, it.lstm)).unzip();
         let model = Self {
             params: onboard,
@@ -75,10 +75,10 @@ impl VehicleModel {
             network,
             lstm: lstm.flatten(),
             learned: taught.learned,
-            airframe: first.flight.airframe_at(f64::NEG_INFINITY),
-            motors: motors(first.flight),
+            airframe,
+            motors,
             headings: Headings::of(flights),
-            calibration: calibration.map(|(name, &value)| (name.clone(), value)).collect(),
+            calibration,
         };
         model.check().map_err(|_| "the logs hold values that no sensor gives; check their units".to_string())?;
         Ok(model)
