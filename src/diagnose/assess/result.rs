@@ -175,6 +175,10 @@ impl Diagnosis {
         Some(Span::new(self.airborne.first()?.start_s, self.airborne.last()?.end_s))
     }
 
+    pub fn outcome_label(&self) -> &'static str {
+        if self.is_rover && self.outcome.kind == OutcomeKind::Landed { "Stopped" } else { self.outcome.kind.label() }
+    }
+
     /// Such as "67 s in the air".
     pub fn time_under_way(&self) -> String {
         format!("{} {}", words::duration(self.airborne_s()), words::under_way(self.is_rover))

@@ -100,7 +100,7 @@ fn why_not(examination: &Examination, source: Source, judged_s: f64, flown_s: f6
     if feed.judged.is_empty() && examination.recording.is_full() {
         "The first ten hours of the log have no flight to judge it in.".into()
     } else if feed.judged.is_empty() {
-        "The log has no flight to judge it in.".into()
+        "The log has no normal flight to judge it in.".into()
     } else if flown_s < SHORTEST_S + 3.0 {
         format!("Only {flown_s:.0} s of flight can be used, which is too short to judge it.")
     } else if source == Source::spare(Sensor::Attitude) {

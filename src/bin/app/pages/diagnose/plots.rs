@@ -136,7 +136,8 @@ pub fn ending(report: &FlightReport, view: View) -> Option<AnyView> {
     report.diagnosis.flown()?;
     let (plots, outcome) = (gathered.ending_plots.clone(), report.diagnosis.outcome.clone());
     let axis = TimeAxis::kept(gathered.ending, gathered.ending, view.ending_zoom);
-    let (open, note) = (outcome.kind.is_bad() || view.ending_zoom.get_untracked().is_some(), outcome.kind.label());
+    let (open, note) =
+        (outcome.kind.is_bad() || view.ending_zoom.get_untracked().is_some(), report.diagnosis.outcome_label());
     let charts = move || {
         plots.iter().map(|plot| time_chart(figures::ending_plot(plot, axis.whole, &outcome), axis, 150)).collect_view()
     };

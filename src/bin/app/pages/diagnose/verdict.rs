@@ -58,7 +58,7 @@ fn facts(diagnosis: &Diagnosis) -> [(&'static str, String); 3] {
     let advice = diagnosis.advice_topics().unwrap_or("Nothing else needs attention.".into());
     let (outcome, headline) = (&diagnosis.outcome, &diagnosis.headline);
     let ending = match outcome.kind.is_bad() || (diagnosis.flown().is_some() && headline.contains(&outcome.text)) {
-        true => format!("{} at {}.", outcome.kind.label(), clock(outcome.time_s)),
+        true => format!("{} at {}.", diagnosis.outcome_label(), clock(outcome.time_s)),
         false => outcome.text.clone(),
     };
     let checked = diagnosis.sensors.iter().filter(|status| status.in_use && status.status != Status::NotChecked);
@@ -153,7 +153,7 @@ pub fn advice(report: &FlightReport) -> Option<AnyView> {
 
 /// All but the routine messages, which the whole timeline further down has too.
 pub fn timeline(report: &FlightReport) -> Option<AnyView> {
-    const MOST: usize = 30;
+    const MOST: usize = 20;
     let notable = report.diagnosis.timeline.iter().filter(|entry| !entry.is_routine_message());
     let row = |entry: &Entry| {
         let text = entry.label();
@@ -172,5 +172,5 @@ pub fn timeline(report: &FlightReport) -> Option<AnyView> {
     );
     let rest =
         (count > MOST).then(|| remark(&format!("The {MOST} gravest of {count}. The whole timeline is further down.")));
-    (count > 0).then(|| view! { <section class="card"><h2>"Timeline"</h2> {rows} {rest}</section> }.into_any())
+    (count > 0).then(|| view! { <section class="card timeline"><h2>"Timeline"</h2> {rows} {rest}</section> }.into_any())
 }
