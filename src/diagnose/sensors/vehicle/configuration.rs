@@ -49,7 +49,11 @@ impl Configuration {
 
     /// The one that most of the others match, and the earliest of those.
     pub fn commonest(all: &[Self]) -> Option<&Self> {
-        all.iter().rev().max_by_key(|usual| all.iter().filter(|other| other.difference_from(usual).is_none()).count())
+        // A log with few sensors contradicts nobody, so only those with the same ones count for it.
+        let logged = |it: &Self| it.timing.period_s.map(|period_s| period_s > 0.0);
+        let is_like =
+            |other: &Self, usual: &Self| logged(other) == logged(usual) && other.difference_from(usual).is_none();
+        all.iter().rev().max_by_key(|usual| all.iter().filter(|other| is_like(other, usual)).count())
     }
 
     /// Why one model cannot learn from both this and `usual`.
