@@ -112,8 +112,7 @@ impl Flight {
 
     /// What the vehicle flew as at a time; a VTOL changes in flight.
     pub fn airframe_at(&self, time_s: f64) -> Option<Airframe> {
-        let codes = self.context(Context::Airframe)?;
-        let code = codes.held_at(time_s).or_else(|| Some(codes.samples().next()?.1))?;
+        let code = self.context(Context::Airframe)?.held_or_first(time_s)?;
         Airframe::from_repr(code as u8)
     }
 }

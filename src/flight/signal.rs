@@ -30,6 +30,11 @@ impl Span {
         spans.iter().fold(0.0, |sum, span| sum + span.seconds())
     }
 
+    /// From the start of the first to the end of the last. They are in order.
+    pub fn enclosing(spans: &[Self]) -> Option<Self> {
+        Some(Self::new(spans.first()?.start_s, spans.last()?.end_s))
+    }
+
     pub fn contains(self, time_s: f64) -> bool {
         (self.start_s..=self.end_s).contains(&time_s)
     }

@@ -87,8 +87,7 @@ fn ignored_by(flight: &Flight, course: &Course, sensor: Sensor) -> Option<&'stat
 
 /// From the first take-off to the last landing, or all of a log with no flight.
 fn flown(course: &Course) -> Span {
-    let ends = course.airborne.first().zip(course.airborne.last());
-    ends.map_or(Span::new(f64::NEG_INFINITY, f64::INFINITY), |(first, last)| Span::new(first.start_s, last.end_s))
+    Span::enclosing(&course.airborne).unwrap_or(Span::ALL)
 }
 
 fn past_limit(limit_s: f64) -> String {

@@ -97,8 +97,7 @@ fn ending(flight: &Flight, sortie: &Sortie) -> Outcome {
             (OutcomeKind::Unknown, text)
         }
         Ending::InTheAir => {
-            let rates = flight.descent_rates(Span::new(end_s - 1.5, end_s));
-            let descent = rates.into_iter().flatten().reduce(f32::min).filter(|&rate| rate > NOTABLE_DESCENT);
+            let descent = flight.least_descent(Span::new(end_s - 1.5, end_s)).filter(|&rate| rate > NOTABLE_DESCENT);
             let descent = descent.map(|rate| format!(", descending at {} m/s", number(rate))).unwrap_or_default();
             let text =
                 format!("The log {stops} in the air at {at}{descent}, so it does not show how the flight ended.");

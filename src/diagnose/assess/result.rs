@@ -172,7 +172,7 @@ impl Diagnosis {
 
     /// From the first take-off to the last landing.
     pub fn flown(&self) -> Option<Span> {
-        Some(Span::new(self.airborne.first()?.start_s, self.airborne.last()?.end_s))
+        Span::enclosing(&self.airborne)
     }
 
     pub fn outcome_label(&self) -> &'static str {

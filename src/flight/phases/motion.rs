@@ -55,6 +55,16 @@ impl Flight {
         ]
     }
 
+    /// The lower of [`Self::descent_rates`], which one faulty sensor cannot raise.
+    pub fn least_descent(&self, window: Span) -> Option<f32> {
+        self.descent_rates(window).into_iter().flatten().reduce(f32::min)
+    }
+
+    /// The same of [`Self::speeds`].
+    pub(super) fn least_speed(&self, window: Span) -> Option<f32> {
+        self.speeds(window).into_iter().flatten().reduce(f32::min)
+    }
+
     /// The accelerometer's median reading.
     pub fn specific_force(&self, window: Span) -> Option<Vec3> {
         let [x, y, z] = [Channel::AccelX, Channel::AccelY, Channel::AccelZ].map(|axis| self.median_of(axis, window));

@@ -53,15 +53,15 @@ impl Search<'_> {
         let is_last = time_s > last_second_s;
         let rest = self.first_rest(Span::new(time_s.min(last_second_s), around.end_s));
         let falling = Span::new(time_s - if shock.is_some() { 1.0 } else { REACH_S }, time_s);
-        let least_descent = if is_plane { FALLING_SPEED } else { SINKING_SPEED };
+        let too_fast = if is_plane { FALLING_SPEED } else { SINKING_SPEED };
         let rolls = self.flight.vectors(Channel::GyroX, around).map(|(_, rates)| rates.truncate().abs().max_element());
         let report_s = reports_s.get(reports_s.partition_point(|&at| at < around.start_s));
         Signs {
             time_s,
             upset,
             shock,
-            descents: self.descents(falling).map(|rate| rate.filter(|&rate| rate > least_descent)),
-            speed: self.coarse.speeds(Span::new(time_s - 1.0, time_s)).into_iter().flatten().reduce(f32::min),
+            descents: self.descents(falling).map(|rate| rate.filter(|&rate| rate > too_fast)),
+            speed: self.coarse.least_speed(Span::new(time_s - 1.0, time_s)),
             overturned: rest.and_then(|rest| self.overturned(turned_s, rest)),
             // One sample alone may be garbled.
             fastest_roll: rolls.clone().zip(rolls.skip(1)).map(|(a, b)| a.min(b)).fold(0.0, f32::max),
@@ -131,14 +131,14 @@ impl Search<'_> {
             && vertical.values.windows(2).any(|pair| pair[0] != pair[1])
     }
 
-    /// The first second that starts in a span and in which the vehicle neither turns nor travels.
+    /// The first second that starts in a span and in which the vehicle neither turns nor falls.
     fn first_rest(&self, span: Span) -> Option<Span> {
         const TURN: f32 = 5f32.to_radians();
         const RATE: f32 = 30f32.to_radians();
         let is_at_rest = |&second: &Span| {
             let sway = self.coarse.sway(second);
             let rate = self.coarse.median_length(Channel::GyroX, second);
-            let descent = self.coarse.descent_rates(second).into_iter().flatten().reduce(f32::min);
+            let descent = self.coarse.least_descent(second);
             sway.is_some_and(|sway| sway < TURN)
                 && rate.is_none_or(|rate| rate < RATE)
                 && descent.is_none_or(|rate| rate < SINKING_SPEED)

@@ -28,7 +28,7 @@ const CRASH_POINT: f32 = 2.0;
 const STEPS_OF_A_CRASH: usize = 32;
 
 /// What one step of time says.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Evidence {
     /// Against each state, in the order of [`State`].
     pub against: [f32; 4],

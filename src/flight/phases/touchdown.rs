@@ -31,7 +31,7 @@ pub fn ending(coarse: &Flight, flown: Span, hover_throttle: Option<f32>, bump: O
     let is_landing = lift.is_none() && coarse.spans_in_mode("land").any(|span| span.overlap(last).is_some());
     let load = coarse.specific_force(Span::new(last.end_s - 0.3, last.end_s)).map(|force| force.length() / GRAVITY);
     let descent = coarse.descent_rates(last).into_iter().flatten().map(f32::abs).reduce(f32::min);
-    let speed = coarse.speeds(last).into_iter().flatten().reduce(f32::min);
+    let speed = coarse.least_speed(last);
 
     let height = coarse.height_above(flown.start_s, flown.end_s);
     let spin = coarse.vectors(Channel::GyroX, last).map(|(_, rates)| rates.length()).reduce(f32::min);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::diagnose::sensors::ModelMismatch;
 use crate::diagnose::sensors::feed::Feed;
 use crate::flight::statistics::{mean, median};
-use crate::flight::{Airframe, Context, Flight, Sensor, Span};
+use crate::flight::{Airframe, Flight, Sensor, Span};
 use crate::onboard::monitor::frame::Source;
 use crate::onboard::monitor::params::Timing;
 
@@ -40,7 +40,7 @@ impl Configuration {
         });
         Self {
             airframe: flight.airframe_at(f64::NEG_INFINITY),
-            motors: flight.context.keys().filter(|name| matches!(name, Context::Motor(_))).count(),
+            motors: flight.motors().count(),
             calibration: calibration.map(|(name, &value)| (name.clone(), value)).collect(),
             timing: Feed::new(flight, judged).timing(),
             hover_throttle: mean(demands).unwrap_or(0.0),
